@@ -6,6 +6,8 @@ Making*. The names exported here are the public interface; the modules behind th
 
 from hdiv_core.comparison import compare_periods
 from hdiv_core.divergence import h_divergence, h_entropy
+from hdiv_core.inference.result import TestResult
+from hdiv_core.inference.two_sample import two_sample_test
 from hdiv_core.losses import KernelLoss, LogLoss, Loss, SquaredLoss, TableLoss
 from hdiv_core.phi import power_mean
 
@@ -15,8 +17,10 @@ __all__ = [
     "Loss",
     "SquaredLoss",
     "TableLoss",
+    "TestResult",
     "compare_periods",
     "h_divergence",
     "h_entropy",
     "power_mean",
+    "two_sample_test",
 ]
