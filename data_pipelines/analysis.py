@@ -1,6 +1,6 @@
 """From a spec and a dataset to a result."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +10,7 @@ import xarray as xr
 from data_pipelines.breaks import suspected_breaks
 from data_pipelines.dataset import sources_of, station_table
 from data_pipelines.decisions.base import Decision, Materials, Problem, Setup
+from data_pipelines.progress import Progress
 from data_pipelines.result import Result, make_result
 from data_pipelines.scenario import LATER
 from data_pipelines.spec import Spec
@@ -22,9 +23,7 @@ from hdiv_core.comparison import NUMBERS, PLANS, Comparison, conclude
 _CHUNK = 4_000_000
 
 
-def analyse(
-    materials: Materials, spec: Spec, progress: Callable[[int, int, str], None] | None = None
-) -> Result:
+def analyse(materials: Materials, spec: Spec, progress: Progress | None = None) -> Result:
     """Compare the two periods at every station."""
     setup = spec.decision.setup(materials)
     weather = weather_for(materials, spec, setup)
@@ -64,7 +63,7 @@ def problems(
     weather: xr.Dataset,
     decision: Decision,
     setup: Setup,
-    progress: Callable[[int, int, str], None] | None = None,
+    progress: Progress | None = None,
 ) -> Iterator[Problem]:
     """The decision at every station, in order, as many at a time as memory allows."""
     count, step = weather.sizes["station"], max(1, _CHUNK // (weather.sizes["year"] * setup.width))

@@ -1,6 +1,5 @@
 """Rerun an analysis with other periods and other parameters, to see which findings hold."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,6 +10,7 @@ from data_pipelines.analysis import analyse
 from data_pipelines.decisions.base import Materials
 from data_pipelines.errors import UserError
 from data_pipelines.periods import format_years, parse_years
+from data_pipelines.progress import Progress
 from data_pipelines.result import Reruns, Result
 from data_pipelines.spec import Spec, make_spec
 
@@ -76,7 +76,7 @@ def trials_for(spec: Spec, known_years: np.ndarray) -> list[Trial]:
 
 
 def with_sensitivity(
-    materials: Materials, result: Result, progress: Callable[[int, int, str], None] | None = None
+    materials: Materials, result: Result, progress: Progress | None = None
 ) -> Result:
     """The result with every rerun's finding at every station."""
     trials = trials_for(result.spec, materials.dataset["year"].to_numpy())

@@ -1,7 +1,7 @@
 """``hdiv fetch``: download weather or crop statistics, and make them ready to use."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from dashboard.commands.console import progress_bar
+from data_pipelines.progress import Progress
 
 
 def fetch(
@@ -79,7 +80,7 @@ def _someone_can_answer() -> bool:
 
 
 @contextmanager
-def _showing_progress() -> Iterator[Callable[[int, int, str], None]]:
+def _showing_progress() -> Iterator[Progress]:
     """A bar on a terminal. In a log, a line at each quarter of a step."""
     logged: set[tuple[str, int]] = set()
     with progress_bar("Starting") as bar:

@@ -1,15 +1,16 @@
 """A progress bar for the pipelines to move."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import streamlit as st
 
 from dashboard.markup import plain
+from data_pipelines.progress import Progress
 
 
 @contextmanager
-def progress_bar(start: str) -> Iterator[Callable[[int, int, str], None]]:
+def progress_bar(start: str) -> Iterator[Progress]:
     bar = st.progress(0.0, start)
 
     def move(done: int, total: int, what: str) -> None:

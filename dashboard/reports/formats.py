@@ -15,6 +15,7 @@ from dashboard.reports.pdf import pdf
 from data_pipelines import regions
 from data_pipelines.csv_export import csv_text
 from data_pipelines.errors import UserError
+from data_pipelines.progress import Progress
 from data_pipelines.regions import Region
 from data_pipelines.regions.catalogue import Level, folded
 from data_pipelines.result import Result
@@ -61,7 +62,7 @@ def all_regions(
     level: Level,
     ending: str = ".pdf",
     weighting: str | None = None,
-    progress: Callable[[int, int, str], None] | None = None,
+    progress: Progress | None = None,
 ) -> Rendered:
     """A zip with a report for each region that has a station, and their figures as index.csv."""
     chosen = regions_to_report(results, level)

@@ -17,10 +17,10 @@ from data_pipelines.fetch.listing import Entry, list_files
 from data_pipelines.fetch.remote import Remote
 from data_pipelines.fetch.services import Service
 from data_pipelines.fetch.transfer import ABSENT, Partial, Transfer
+from data_pipelines.progress import Progress
 
 T = TypeVar("T")
 R = TypeVar("R")
-Progress = Callable[[int, int, str], None]
 """Told how much of a step is done, out of how much, and what the step is."""
 
 REQUESTS_AT_ONCE = 4

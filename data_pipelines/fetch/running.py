@@ -18,7 +18,6 @@ from data_pipelines.fetch.cache import Record, recipe
 from data_pipelines.fetch.downloader import (
     Downloaded,
     Downloader,
-    Progress,
     open_downloader,
     unavailable,
 )
@@ -26,6 +25,7 @@ from data_pipelines.fetch.planning import Batch, Plan
 from data_pipelines.fetch.selection import Selection
 from data_pipelines.ingest import log_of, yearly_table
 from data_pipelines.periods import format_years
+from data_pipelines.progress import Progress
 from data_pipelines.wording import counted, size_in_words, years_in_words
 
 TOLERATED_FAILURES = 0.1

@@ -12,8 +12,8 @@ from data_pipelines.ingest.batches import in_threads, summarise_files
 from data_pipelines.ingest.members import MEBIBYTE
 from data_pipelines.ingest.options import Options
 from data_pipelines.ingest.summary import Summary, is_whole
+from data_pipelines.progress import Progress
 
-Progress = Callable[[int, int, str], None]
 Job = list[Path]
 
 _ALONE_BYTES = MEBIBYTE

@@ -23,6 +23,7 @@ from data_pipelines.ingest.sites import site_of_each_id
 from data_pipelines.ingest.stations import DETAILS, describe_stations, read_station_list
 from data_pipelines.ingest.summary import Summary, has_months, load_without_tables
 from data_pipelines.ingest.table.headers import check_headers_exist, check_mapping
+from data_pipelines.progress import Progress
 from data_pipelines.sources import Source
 
 STATIONS_BESIDE = "stations.csv"
@@ -45,7 +46,7 @@ def ingest(
     workers: int | None = None,
     scheduler: str | None = None,
     cache: Path | None = None,
-    progress: jobs.Progress | None = None,
+    progress: Progress | None = None,
 ) -> xr.Dataset:
     """Read weather files, folders and archives into a dataset. ``log_of`` tells what was dropped.
 
