@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from data_pipelines import limits
 from data_pipelines.breaks import suspected_breaks
 from data_pipelines.dataset import sources_of, station_table
 from data_pipelines.decisions.base import Decision, Materials, Problem, Setup
@@ -29,6 +30,7 @@ def analyse(materials: Materials, spec: Spec, progress: Progress | None = None) 
     weather = weather_for(materials, spec, setup)
     table = _screen(materials.dataset, weather, spec, setup.inputs)
     eligible = np.flatnonzero(table["status"] == "")
+    require_affordable(spec, setup, len(eligible))
 
     def measure(stations: xr.Dataset, comparison: Comparison) -> pd.DataFrame:
         """A row for each station where the decision applies. The others get their reasons."""
@@ -59,6 +61,12 @@ def analyse(materials: Materials, spec: Spec, progress: Progress | None = None) 
     return make_result(table, spec, materials.dataset, _with_scenario(setup, materials, spec))
 
 
+def require_affordable(spec: Spec, setup: Setup, stations: int, reruns: int = 1) -> None:
+    """Refuse work beyond the budget in force. A scenario is not shuffled."""
+    shuffles = 1 if spec.scenario else spec.comparison.shuffles
+    limits.require_comparisons(stations, setup.width, shuffles, reruns)
+
+
 def problems(
     weather: xr.Dataset,
     decision: Decision,
@@ -68,6 +76,7 @@ def problems(
     """The decision at every station, in order, as many at a time as memory allows."""
     count, step = weather.sizes["station"], max(1, _CHUNK // (weather.sizes["year"] * setup.width))
     for start in range(0, count, step):
+        limits.checkpoint()
         if progress:
             progress(start, count, "Testing stations")
         yield decision.problem(weather.isel(station=slice(start, start + step)), setup)

@@ -14,10 +14,8 @@ from typing import Any
 import numpy as np
 
 from data_pipelines.errors import UserError, did_you_mean
+from data_pipelines.limits import MAX_FORMULA_LENGTH, MAX_OPERATIONS
 from hdiv_core.arrays import Floats
-
-MAX_LENGTH = 1000
-MAX_OPERATIONS = 100
 
 Operation = Callable[..., Any]
 
@@ -113,8 +111,10 @@ class Expression:
         text = self._text
         if not text:
             raise UserError("The formula is empty.")
-        if len(text) > MAX_LENGTH:
-            raise FormulaError(f"a formula may have {MAX_LENGTH} characters.", text, MAX_LENGTH)
+        if len(text) > MAX_FORMULA_LENGTH:
+            raise FormulaError(
+                f"a formula may have {MAX_FORMULA_LENGTH} characters.", text, MAX_FORMULA_LENGTH
+            )
         for place, character in enumerate(text):
             if character in "^²³":
                 raise FormulaError("write a power with **, as in x**2.", text, place)

@@ -11,9 +11,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from data_pipelines.errors import UserError
+from data_pipelines.limits import MAX_SPEC_BYTES
 from data_pipelines.spec import Spec, make_spec
 
-_MAX_BYTES = 400_000
 _DAMAGED = "It is incomplete or damaged. Check that it was copied whole."
 
 
@@ -46,7 +46,9 @@ def _pack(spec: Spec) -> str:
 def _unpack(text: str) -> Spec:
     unpacker = zlib.decompressobj()
     try:
-        fields = json.loads(unpacker.decompress(base64.urlsafe_b64decode(text + "==="), _MAX_BYTES))
+        fields = json.loads(
+            unpacker.decompress(base64.urlsafe_b64decode(text + "==="), MAX_SPEC_BYTES)
+        )
     except (ValueError, RecursionError, zlib.error):
         raise UserError(_DAMAGED) from None
     if not unpacker.eof or not isinstance(fields, dict):

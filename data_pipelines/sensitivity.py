@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from data_pipelines.analysis import analyse
+from data_pipelines.analysis import analyse, require_affordable
 from data_pipelines.decisions.base import Materials
 from data_pipelines.errors import UserError
+from data_pipelines.limits import OutOfTime
 from data_pipelines.periods import format_years, parse_years
 from data_pipelines.progress import Progress
 from data_pipelines.result import Reruns, Result
@@ -80,6 +81,8 @@ def with_sensitivity(
 ) -> Result:
     """The result with every rerun's finding at every station."""
     trials = trials_for(result.spec, materials.dataset["year"].to_numpy())
+    setup = result.spec.decision.setup(materials)
+    require_affordable(result.spec, setup, len(result.tested), len(trials))
     stations = result.table.index
     regret = pd.DataFrame(np.nan, stations, range(len(trials)))
     changed = pd.DataFrame(False, stations, range(len(trials)))
@@ -89,6 +92,8 @@ def with_sensitivity(
             progress(done, len(trials), f"{trial.setting}: {trial.value}")
         try:
             rerun = analyse(materials, make_spec(result.spec.fields() | trial.fields))
+        except OutOfTime:
+            raise
         except UserError as error:
             problems[done] = str(error)
         else:

@@ -19,13 +19,13 @@ from pydantic import (
 from data_pipelines.decisions import DECISIONS
 from data_pipelines.decisions.base import Decision
 from data_pipelines.errors import UserError, did_you_mean
+from data_pipelines.limits import MAX_PERIOD_YEARS, MAX_PERMUTATIONS, MAX_SPEC_BYTES, MB
 from data_pipelines.periods import format_years, parse_years
 from data_pipelines.scenario import LATER, Scenario
 from hdiv_core.comparison import Comparison
 
 SPEC_VERSION = 1
 DEFAULT_DECISION = "crop-shares"
-MAX_PERMUTATIONS = 99_999
 
 
 class Spec(BaseModel):
@@ -50,7 +50,10 @@ class Spec(BaseModel):
     @classmethod
     def _read_period(cls, period: Any) -> str:
         text = ",".join(map(str, period)) if isinstance(period, list) else str(period)
-        return format_years(parse_years(text))
+        years = parse_years(text)
+        if len(years) > MAX_PERIOD_YEARS:
+            raise ValueError(f"a period may have {MAX_PERIOD_YEARS} years, not {len(years):,}")
+        return format_years(years)
 
     @field_validator("phi", mode="before")
     @classmethod
@@ -141,6 +144,8 @@ def make_spec(fields: Mapping[str, Any]) -> Spec:
 
 def parse_toml(content: bytes | str, name: str = "The spec") -> dict[str, Any]:
     """The fields of a spec, not yet checked."""
+    if len(content) > MAX_SPEC_BYTES:
+        raise UserError(f"{name} is over {MAX_SPEC_BYTES / MB:g} MB, too large for a spec.")
     try:
         return tomllib.loads(content if isinstance(content, str) else content.decode("utf-8-sig"))
     except UnicodeDecodeError:

@@ -12,7 +12,7 @@ from dashboard.reports.compose import compose, subjects_of
 from dashboard.reports.document import Chart, Rendered, Report
 from dashboard.reports.drawing import picture
 from dashboard.reports.pdf import pdf
-from data_pipelines import regions
+from data_pipelines import limits, regions
 from data_pipelines.csv_export import csv_text
 from data_pipelines.errors import UserError
 from data_pipelines.progress import Progress
@@ -68,9 +68,11 @@ def all_regions(
     chosen = regions_to_report(results, level)
     if not chosen:
         raise UserError(f"No region of the level '{level}' has a station in this result.")
+    limits.require_reports(len(chosen))
     file, index, missing = io.BytesIO(), [], frozenset[str]()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for done, region in enumerate(chosen):
+            limits.checkpoint()
             if progress:
                 progress(done, len(chosen), region.full_name)
             name = file_stem(region.full_name) + ending

@@ -20,12 +20,11 @@ from data_pipelines.decisions.base import (
 )
 from data_pipelines.errors import UserError
 from data_pipelines.expression import FUNCTIONS, Expression
+from data_pipelines.limits import MAX_ACTIONS, MAX_CONSTANTS
 from data_pipelines.scenario import LATER
 from data_pipelines.variables import VARIABLES
 from hdiv_core.arrays import Floats
 
-MAX_ACTIONS = 2001
-MAX_CONSTANTS = 20
 #: Beyond this a loss counts as undefined: its square would overflow.
 MAX_LOSS = 1e100
 

@@ -14,9 +14,9 @@ from data_pipelines.ingest.options import Question
 from data_pipelines.ingest.table.headers import guess
 from data_pipelines.ingest.table.numbers import read_numbers
 from data_pipelines.ingest.table.sheets import Sheet, read_sheets
+from data_pipelines.limits import MAX_PAYOFF_BYTES, MB
 from data_pipelines.variables import VARIABLES
 
-MAX_BYTES = 1_000_000
 _NUMBER = re.compile(r"'?[-+−–]?[\d.,]+([;\t|].*)?")
 
 
@@ -64,11 +64,11 @@ def _holds_remarks(sheet: Sheet, column: int) -> bool:
 def _only_sheet(path: Path) -> Sheet:
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+            content = file.read(MAX_PAYOFF_BYTES + 1)
     except OSError as error:
         raise UserError(f"Cannot read {path.name}: {error.strerror}.") from None
-    if len(content) > MAX_BYTES:
-        raise UserError(f"{path.name} is over {MAX_BYTES / 1e6:g} MB, too large for payoffs.")
+    if len(content) > MAX_PAYOFF_BYTES:
+        raise UserError(f"{path.name} is over {MAX_PAYOFF_BYTES / MB:g} MB, too large for payoffs.")
     sheets = [s for s in read_sheets(Member(path.name, content), _header_score) if len(s.cells)]
     if not sheets:
         raise UserError(f"{path.name} has no rows of payoffs below a header.")

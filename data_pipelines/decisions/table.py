@@ -18,9 +18,9 @@ from data_pipelines.decisions.base import (
     parameter,
 )
 from data_pipelines.errors import UserError, did_you_mean
+from data_pipelines.limits import MAX_LABEL_LENGTH, MAX_OPTIONS, MAX_POINTS
 from data_pipelines.variables import VARIABLES
 
-MAX_OPTIONS, MAX_POINTS, MAX_NAME_LENGTH = 50, 200, 80
 MAX_NUMBER = 1e15
 #: A station gets a caution when this share of its years is beyond the ends of the table.
 MANY_YEARS = 0.25
@@ -104,10 +104,10 @@ def check_table(points: Sequence[float], payoffs: Mapping[str, Sequence[float]])
                 f"The table's weather values must rise, but {later:g} comes after {earlier:g}."
             )
     for name, curve in payoffs.items():
-        if not name.strip() or len(name) > MAX_NAME_LENGTH:
+        if not name.strip() or len(name) > MAX_LABEL_LENGTH:
             raise UserError(
-                f"Each option needs a name of 1 to {MAX_NAME_LENGTH} characters, which "
-                f"'{name[:MAX_NAME_LENGTH]}' is not."
+                f"Each option needs a name of 1 to {MAX_LABEL_LENGTH} characters, which "
+                f"'{name[:MAX_LABEL_LENGTH]}' is not."
             )
         if len(curve) != len(points):
             raise UserError(

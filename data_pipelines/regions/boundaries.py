@@ -11,12 +11,12 @@ from shapely.affinity import translate
 
 from data_pipelines import geography
 from data_pipelines.errors import UserError, did_you_mean
+from data_pipelines.limits import MAX_REGIONS
 from data_pipelines.regions.boundary_files import read_layers
 from data_pipelines.regions.places import Outlines, land
 from data_pipelines.result import Result
 from hdiv_core.arrays import Floats, Integers
 
-MAX_REGIONS = 5000
 SELECTION = "selection"
 #: How far two maps of one coast may disagree.
 SHORE_KM = 5.0

@@ -93,11 +93,11 @@ def test_a_link_with_unusual_settings_comes_back_unchanged():
 def test_changing_what_is_shown_recomputes_nothing(monkeypatch):
     calls = []
 
-    def counting(*arguments, analyse=session.analyse):
+    def counting(*arguments, analyse=session.results.analyse):
         calls.append(arguments)
         return analyse(*arguments)
 
-    monkeypatch.setattr(session, "analyse", counting)
+    monkeypatch.setattr(session.results, "analyse", counting)
     page = open_page(link=query(decision=SQUARED))
     control(page, "Colour shows").set_value("impact").run()
     control(page, "Find a station").set_value("108").run()

@@ -1,0 +1,63 @@
+"""A cache that is bounded by the memory that its values take."""
+
+import sys
+import threading
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import is_dataclass
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+T = TypeVar("T")
+
+#: What any entry is taken to cost besides its arrays, so that small ones are bounded too.
+_OVERHEAD_BYTES = 100_000
+
+
+def size_of(value: Any) -> int:
+    """Roughly the bytes of the arrays, tables and texts in a value."""
+    if isinstance(value, np.ndarray | xr.Dataset | xr.DataArray):
+        return value.nbytes
+    if isinstance(value, pd.DataFrame | pd.Series):
+        return int(np.sum(value.memory_usage(deep=True)))
+    if is_dataclass(value):
+        value = getattr(value, "__dict__", ())
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        return sum(map(size_of, value))
+    return sys.getsizeof(value)
+
+
+class SizedCache:
+    """Drops the values used longest ago once it is over its size. The newest always stays."""
+
+    def __init__(self, most_bytes: int) -> None:
+        self._most_bytes = most_bytes
+        self._entries: dict[Hashable, tuple[Any, int]] = {}
+        self._lock = threading.Lock()
+        self._makers: WeakValueDictionary[Hashable, threading.RLock] = WeakValueDictionary()
+
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._entries
+
+    def get(self, key: Hashable, make: Callable[[], T]) -> T:
+        """The value under a key. Whoever asks while it is being made waits for it."""
+        with self._lock:
+            maker = self._makers.setdefault(key, threading.RLock())
+        with maker:
+            with self._lock:
+                if key in self._entries:
+                    self._entries[key] = self._entries.pop(key)
+                    return self._entries[key][0]
+            value = make()
+            size = size_of(value) + _OVERHEAD_BYTES
+            with self._lock:
+                held = size + sum(size for _, size in self._entries.values())
+                while self._entries and held > self._most_bytes:
+                    held -= self._entries.pop(next(iter(self._entries)))[1]
+                self._entries[key] = value, size
+            return value

@@ -1,0 +1,80 @@
+"""The one gate through which every visitor's heavy work passes."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import replace
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from data_pipelines import limits
+
+#: Jobs in order of arrival. The first ``HEAVY_JOBS`` are running.
+_line: list[object] = []
+_moved = threading.Condition()
+_inside = ContextVar("inside", default=False)
+
+
+def read_only() -> bool:
+    """Whether this is a shared server: visitors cannot download or save, and have a budget."""
+    return os.environ.get("HDIV_READ_ONLY") == "1"
+
+
+@contextmanager
+def heavy_work() -> Iterator[None]:
+    """Wait for a turn, saying so on the page, and then work within a visitor's budget.
+
+    Blocks may nest: the outermost holds the turn and the budget.
+    """
+    if _inside.get():
+        yield
+        return
+    budget = limits.VISITORS_BUDGET if read_only() else limits.Budget()
+    job, token = object(), _inside.set(True)
+    with _moved:
+        _line.append(job)
+    try:
+        _wait_for_turn(job)
+        with limits.spending(replace(budget, attend=_attend)):
+            yield
+    finally:
+        _inside.reset(token)
+        with _moved:
+            _line.remove(job)
+            _moved.notify_all()
+
+
+def _on_a_page() -> bool:
+    """False in a reader's threads, and while a file is made for a download button."""
+    return get_script_run_ctx(suppress_warning=True) is not None
+
+
+def _attend() -> None:
+    """Streamlit ends a run that was left or overtaken when that run next reads its state."""
+    if _on_a_page():
+        st.session_state.get("edition")
+
+
+def _wait_for_turn(job: object) -> None:
+    notice, shown = None, 0
+    while True:
+        with _moved:
+            place = _line.index(job) + 1 - limits.HEAVY_JOBS
+            if place == shown > 0:
+                _moved.wait(timeout=0.5)
+        if place <= 0:
+            break
+        _attend()
+        if place != shown and _on_a_page():
+            notice = notice or st.empty()
+            notice.info(
+                f"The server is busy with other work. You are number {place} in line, and yours "
+                "will start by itself.",
+                icon=":material/hourglass_top:",
+            )
+        shown = place
+    if notice:
+        notice.empty()

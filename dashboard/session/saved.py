@@ -1,0 +1,39 @@
+"""The saved results that a visitor can open: the bundled ones and her own."""
+
+import streamlit as st
+
+from dashboard.session.choices import redraw
+from data_pipelines.bundled.results import WORLD_RESULTS, bundled_result
+from data_pipelines.limits import MAX_RESULTS_HELD
+from data_pipelines.result import Result
+
+
+def saved_results() -> dict[str, Result]:
+    """The bundled results, then those that this visitor uploaded, which are hers alone."""
+    return {key: saved_result(key) for key in [*WORLD_RESULTS, *st.session_state.result_uploads]}
+
+
+def saved_result(key: str) -> Result:
+    return bundled_result(key) if key in WORLD_RESULTS else st.session_state.result_uploads[key]
+
+
+def keep_result(name: str, uploaded: Result) -> None:
+    """Open an uploaded result. It replaces one of the same name, or the oldest of too many."""
+    uploads = st.session_state.result_uploads
+    uploads.pop(name, None)
+    if len(uploads) >= MAX_RESULTS_HELD:
+        del uploads[next(iter(uploads))]
+    uploads[name] = uploaded
+    open_saved(name)
+
+
+def open_saved(key: str | None) -> None:
+    """Show a saved result in place of the analysis that the controls describe."""
+    st.session_state.saved = key
+    redraw()
+
+
+def opened() -> Result | None:
+    """The saved result that the pages show. While there is one, they have no yearly values."""
+    key = st.session_state.get("saved")
+    return saved_result(key) if key else None
