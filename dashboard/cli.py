@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from dashboard.commands.benchmark import benchmark
 from dashboard.commands.dashboard import dashboard
 from dashboard.commands.fetch import fetch
 from dashboard.commands.fit_crops import fit_crops
@@ -32,6 +33,7 @@ app.command()(report)
 app.command()(fit_crops)
 app.command()(ingest)
 app.command()(fetch)
+app.command()(benchmark)
 
 
 def main() -> None:

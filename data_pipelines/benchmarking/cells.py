@@ -47,6 +47,15 @@ class Cell:
     #: and a new one after this many trials. With 0 it splits each trial's own sample.
     trials_per_training: int = 0
 
+    @property
+    def label(self) -> str:
+        return label(self.method, self.options)
+
+
+def label(method: str, options: Mapping[str, Any]) -> str:
+    settings = ", ".join(f"{name} {value}" for name, value in options.items())
+    return f"{method} ({settings})" if settings else method
+
 
 def grid(
     problem: Problem, values: Iterable[float], methods: Iterable[str], **settings: Any

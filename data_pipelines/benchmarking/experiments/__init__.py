@@ -1,0 +1,1 @@
+"""Measurements other than power. Each module has ``run(seed, progress)``."""

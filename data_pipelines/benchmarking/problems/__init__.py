@@ -1,0 +1,1 @@
+"""Ways to draw samples, and the cells that a full run measures on them."""

@@ -1,0 +1,116 @@
+"""The problems of Zhao et al. (2022) and Liu et al. (2020), and one that no mixture suits."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from data_pipelines.benchmarking.cells import Cell, Problem, grid
+from data_pipelines.benchmarking.inputs import input_file
+from hdiv_core.arrays import Floats
+
+_CENTRES = np.array([(i // 3, i % 3) for i in range(9)], dtype=float)
+_BLOB_VARIANCE = 0.03
+_BLOB_COVARIANCES = (-0.020, -0.022, -0.024, -0.026, 0, 0.020, 0.022, 0.024, 0.026)
+#: HIGGS stores its angles scaled to this size.
+_HIGGS_PI = 1.743
+
+
+def blob(per_mode: float, null: bool, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """The published samplers multiply by the Cholesky factor from the wrong side. So does this."""
+
+    def side(tilted: bool) -> Floats:
+        covariances = [
+            [[_BLOB_VARIANCE, c * tilted], [c * tilted, _BLOB_VARIANCE]] for c in _BLOB_COVARIANCES
+        ]
+        modes = rng.integers(9, size=9 * int(per_mode))
+        factors = np.linalg.cholesky(covariances)[modes]
+        return _CENTRES[modes] + np.einsum("ni,nij->nj", rng.normal(size=(len(modes), 2)), factors)
+
+    return side(False), side(not null)
+
+
+def hdgm(
+    total: float, null: bool, rng: np.random.Generator, dimension: int = 10
+) -> tuple[Floats, Floats]:
+    def side(correlation: float) -> Floats:
+        points = rng.normal(size=(2, int(total) // 4, dimension))
+        signed = correlation * np.array([[1], [-1]])
+        points[..., 1] = signed * points[..., 0] + np.sqrt(1 - signed**2) * points[..., 1]
+        points[1] += 0.5
+        return rng.permutation(points.reshape(-1, dimension))
+
+    return side(0), side(0 if null else 0.5)
+
+
+@cache
+def _higgs_pools() -> tuple[Floats, Floats]:
+    events = pd.read_csv(input_file("higgs_jet_angles.csv.gz"))
+    signal = events.pop("signal").to_numpy() == 1
+    radians = events.to_numpy(float) * np.pi / _HIGGS_PI
+    return radians[~signal], radians[signal]
+
+
+def higgs(total: float, null: bool, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    (background, signal), m = _higgs_pools(), int(total) // 2
+    drawn = rng.choice(background, 2 * m if null else m, replace=False)
+    return drawn[:m], drawn[m:] if null else rng.choice(signal, m, replace=False)
+
+
+def rings(total: float, null: bool, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    def side(ripple: float) -> Floats:
+        m = int(total) // 2
+        angle = rng.uniform(0, 2 * np.pi, m)
+        radius = rng.integers(1, 3, m) + ripple * np.sin(5 * angle) + 0.06 * rng.standard_t(3, m)
+        return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])
+
+    return side(0), side(0 if null else 0.12)
+
+
+_BOTH = "Points in both samples together"
+_HDGM = (
+    "Two overlapping clouds. In the second sample, the first two columns rise together in one "
+    "cloud and move against each other in the other. Every column on its own is unchanged."
+)
+BLOB = Problem(
+    "blob",
+    "two-sample",
+    "Blob",
+    "Nine small round clouds on a grid. In the second sample eight of them are stretched and "
+    "tilted. The difference is in fine detail, which tests that look at the whole picture miss.",
+    "Points in each cloud, per sample",
+    blob,
+)
+HDGM = Problem("hdgm", "two-sample", "HDGM by size", f"{_HDGM} There are 10 columns.", _BOTH, hdgm)
+HDGM_BY_DIMENSION = Problem(
+    "hdgm-dimension",
+    "two-sample",
+    "HDGM by dimension",
+    f"{_HDGM} There are 4,000 points in all, and each added column is more noise to see through.",
+    "Columns",
+    lambda dimension, null, rng: hdgm(4000, null, rng, int(dimension)),
+)
+HIGGS = Problem(
+    "higgs",
+    "two-sample",
+    "HIGGS",
+    "The directions of four jets in simulated particle collisions, with and without a Higgs boson "
+    "(Baldi, Sadowski and Whiteson 2014). Trials draw from a pool of 18,478 events, so large "
+    "samples overlap. hdiv-angular is told that the columns are angles; no other method is.",
+    _BOTH,
+    higgs,
+    simulated=False,
+)
+RINGS = Problem(
+    "rings",
+    "two-sample",
+    "Rings",
+    "Two thin rings with occasional far outliers. In the second sample the rings ripple. Unlike "
+    "Blob and HDGM, this is no mixture of Gaussians, so it does not favour that model.",
+    _BOTH,
+    rings,
+)
+
+CELLS: list[Cell] = [
+    *grid(BLOB, (10, 20), ["hdiv"], trials=200, null_trials=200),
+]
