@@ -8,6 +8,13 @@ import numpy as np
 from hdiv_core.arrays import Floats
 
 KernelName = Literal["gaussian", "laplace", "cauchy", "polynomial"]
+#: Analytic and integrable: a few locations tell any two distributions apart.
+SMOOTH = ("gaussian", "cauchy")
+
+
+def check_kernel(name: object, allowed: tuple[str, ...] = get_args(KernelName)) -> None:
+    if not isinstance(name, str) or name not in allowed:
+        raise ValueError(f"kernel must be one of {', '.join(allowed)}, not {name!r}.")
 
 
 def squared_distances(a: Floats, b: Floats) -> Floats:
@@ -47,10 +54,7 @@ class Kernel:
     degree: int = 3
 
     def __post_init__(self) -> None:
-        if self.name not in get_args(KernelName):
-            raise ValueError(
-                f"kernel must be one of {', '.join(get_args(KernelName))}, not {self.name!r}."
-            )
+        check_kernel(self.name)
         if not 0 < self.width < np.inf:
             raise ValueError(f"A kernel's width must be a positive number, not {self.width}.")
 
@@ -60,6 +64,13 @@ class Kernel:
             return (1 + a @ b.T / self.width**2) ** self.degree
         return self.profile(squared_distances(a, b))
 
+    def paired(self, a: Floats, b: Floats) -> Floats:
+        """The diagonal of that matrix."""
+        if self.name == "polynomial":
+            return (1 + np.einsum("ij,ij->i", a, b) / self.width**2) ** self.degree
+        gaps = a - b
+        return self.profile(np.einsum("ij,ij->i", gaps, gaps))
+
     def profile(self, squares: Floats) -> Floats:
         """The kernel's value at these squared distances. Not for the polynomial."""
         if self.name == "cauchy":
@@ -67,3 +78,20 @@ class Kernel:
         if self.name == "laplace":
             return np.exp(np.sqrt(squares) / -self.width)
         return np.exp(squares / (-2 * self.width**2))
+
+    def slope(self, values: Floats) -> Floats:
+        """A smooth profile's derivative by the squared distance, where it has these values."""
+        return (values**2 if self.name == "cauchy" else values / 2) / -(self.width**2)
+
+    def curvature(self, values: Floats) -> Floats:
+        """Its second derivative."""
+        return (2 * values**2 * values if self.name == "cauchy" else values / 4) / self.width**4
+
+    def frequencies(self, columns: int, count: int, rng: np.random.Generator) -> Floats:
+        """Rows ω for which cos(ω·(x − y)) has the kernel as its mean. Not for the polynomial."""
+        draws = rng.standard_normal((count, columns)) / self.width
+        if self.name == "cauchy":
+            return draws * np.sqrt(2 * rng.standard_exponential((count, 1)))
+        if self.name == "laplace":
+            return draws / rng.standard_normal((count, 1))
+        return draws

@@ -1,0 +1,122 @@
+"""Tests on the covariance of a few features of x with a few of y: HSIC in linear time, and RDC."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from hdiv_core.arrays import Floats
+from hdiv_core.inference.dependence.groups import Grouped, Groups
+from hdiv_core.inference.dependence.sides import Side, joint_witness
+from hdiv_core.inference.kernels import KernelName, check_kernel
+from hdiv_core.inference.linear import nulls
+from hdiv_core.inference.linear.search import check_count, some_rows
+from hdiv_core.inference.linear.space import blocks, by_blocks
+from hdiv_core.inference.permutation import resampled
+from hdiv_core.inference.result import TestResult
+
+
+def shuffled_statistics(
+    a: Floats,
+    b: Floats,
+    groups: Groups,
+    statistic: Callable[[Floats], Floats],
+    n_resamples: int,
+    rng: np.random.Generator,
+) -> Floats:
+    """The statistic of aᵀb/n for centred features: as they are, then with b's rows shuffled."""
+    batches = groups.orders(n_resamples, b.shape[1], rng)
+    return np.concatenate([statistic(a.T @ b.take(orders, axis=0) / len(a)) for orders in batches])
+
+
+def squared_norm(covariances: Floats) -> Floats:
+    return np.sum(covariances**2, axis=(1, 2))
+
+
+def _test(
+    a: Floats,
+    b: Floats,
+    groups: Groups,
+    statistic: Callable[[Floats], Floats],
+    n_resamples: int,
+    rng: np.random.Generator,
+) -> TestResult:
+    """By permutation, or by draws from the normal limit of aᵀb/n where that is accurate."""
+    n = len(a)
+    variances = np.outer(*(np.maximum(np.linalg.eigvalsh(f.T @ f / n), 0) for f in (a, b)))
+    fourth = nulls.fourth_moment(a) * nulls.fourth_moment(b)
+    if len(groups) > 1 or not nulls.near_normal(fourth, variances.ravel(), n):
+        return resampled(shuffled_statistics(a, b, groups, statistic, n_resamples, rng))
+    draws = [
+        statistic(
+            np.sqrt(variances / n) * rng.standard_normal((b.stop - b.start, *variances.shape))
+        )
+        for b in blocks(n_resamples, variances.size)
+    ]
+    return resampled(np.concatenate([statistic((a.T @ b / n)[None]), *draws]))
+
+
+def nystrom(side: Side, points: Floats, count: int, rng: np.random.Generator) -> Floats:
+    landmarks = side.space(some_rows(points, count, rng))
+    values, axes = np.linalg.eigh(side.kernel(landmarks, landmarks))
+    return side.features(points, landmarks) @ (axes / np.sqrt(np.abs(values) + 1e-6))
+
+
+def fourier(side: Side, points: Floats, count: int, rng: np.random.Generator) -> Floats:
+    """A cosine and a sine for each of half as many frequencies."""
+    check_kernel(side.kernel.name, ("gaussian", "laplace", "cauchy"))
+    frequencies = side.kernel.frequencies(points.shape[1], (count + 1) // 2, rng)
+
+    def waves(block: Floats) -> Floats:
+        phases = side.space(block) @ frequencies.T
+        return np.hstack([np.cos(phases), np.sin(phases)]) / np.sqrt(len(frequencies))
+
+    return by_blocks(waves, points, points.shape[1] + count)
+
+
+def approximate_hsic(
+    x: Floats,
+    y: Grouped,
+    *,
+    n_resamples: int,
+    rng: np.random.Generator,
+    landmarks: bool,
+    kernel: KernelName = "gaussian",
+    n_features: int = 10,
+    standardise: bool = True,
+) -> TestResult:
+    check_count(n_features, "n_features", 500)
+    first, second = (Side.by_median(points, kernel, standardise, rng) for points in (x, y.y))
+    features = nystrom if landmarks else fourier
+    a = y.groups.centre(features(first, x, n_features, rng))
+    b = y.groups.centre(features(second, y.y, n_features, rng))
+    return replace(
+        _test(a, b, y.groups, squared_norm, n_resamples, rng),
+        witness=joint_witness((first, second), x, y.y, y.groups, rng),
+        details={"widths": np.r_[first.widths, second.widths]},
+    )
+
+
+def rdc(
+    x: Floats, y: Grouped, *, n_resamples: int, rng: np.random.Generator, n_features: int = 10
+) -> TestResult:
+    """The largest canonical correlation of random features of ranks (Lopez-Paz et al. 2013)."""
+    check_count(n_features, "n_features", 500)
+
+    def whitened(points: Floats) -> Floats:
+        ranks = np.column_stack([_ranks(column) for column in points.T])
+        side = Side.by_median(ranks, "gaussian", False, rng)
+        features = y.groups.centre(fourier(side, ranks, n_features, rng))
+        variances, axes = np.linalg.eigh(features.T @ features / len(features))
+        return features @ (axes / np.sqrt(np.abs(variances) + 1e-5))
+
+    def largest(covariances: Floats) -> Floats:
+        return np.linalg.svd(covariances, compute_uv=False)[:, 0]
+
+    return _test(whitened(x), whitened(y.y), y.groups, largest, n_resamples, rng)
+
+
+def _ranks(values: Floats) -> Floats:
+    """Equal values share the mean of their ranks."""
+    _, which, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(counts) - counts / 2)[which]

@@ -1,0 +1,141 @@
+"""The ME test of Jitkrittum et al. (2016): two samples' kernel means at a few locations."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from hdiv_core.arrays import Floats
+from hdiv_core.inference.kernels import (
+    SMOOTH,
+    Kernel,
+    KernelName,
+    check_kernel,
+    median_distance,
+    squared_distances,
+)
+from hdiv_core.inference.linear import search
+from hdiv_core.inference.linear.contrast import Contrast, pool
+from hdiv_core.inference.linear.importance import DESCRIBING_ROWS, shares, shuffle_losses
+from hdiv_core.inference.linear.space import Space, by_blocks
+from hdiv_core.inference.result import TestResult
+
+
+@dataclass(frozen=True)
+class MeanEmbedding:
+    space: Space
+    kernel: Kernel
+    locations: Floats
+
+    def __call__(
+        self, x: Floats, y: Floats, *, n_resamples: int, rng: np.random.Generator
+    ) -> TestResult:
+        points, contrast = pool(x, y)
+        features = by_blocks(
+            lambda block: self.kernel(self.space(block), self.locations), points, points.shape[1]
+        )
+        result = contrast.test(features, n_resamples, rng)
+        order = np.argsort(-np.abs(result.details["z"]), kind="stable")
+        rows, contrast = contrast.subset(DESCRIBING_ROWS, rng)
+        points = self.space(points[rows])
+        return replace(
+            result,
+            locations=self.space.restore(self.locations[order]),
+            witness=self.space.witness(
+                partial(difference, self.kernel, points, contrast), len(rows)
+            ),
+            importance=self._importance(points, contrast, rng),
+            details={
+                "z": result.details["z"][order],
+                "widths": self.kernel.width * self.space.scale,
+            },
+        )
+
+    def _importance(self, points: Floats, contrast: Contrast, rng: np.random.Generator) -> Floats:
+        squares, weights = squared_distances(points, self.locations), contrast.weights
+        direction = contrast.direction(self.kernel.profile(squares))
+        losses = shuffle_losses(
+            lambda column: (points[:, column, None] - self.locations[:, column]) ** 2,
+            squares,
+            lambda total: weights @ self.kernel.profile(np.abs(total)) @ direction,
+            points.shape[1],
+            rng.permutation(len(points)),
+        )
+        return shares(losses)
+
+
+def difference(kernel: Kernel, points: Floats, contrast: Contrast, at: Floats) -> Floats:
+    """The kernel mean of x minus that of y."""
+    values = kernel(at, points)
+    return values[:, : contrast.n_x].mean(axis=1) - values[:, contrast.n_x :].mean(axis=1)
+
+
+def criterion(
+    name: KernelName, points: Floats, contrast: Contrast, parameters: Floats
+) -> tuple[float, Floats]:
+    kernel = Kernel(name, np.exp(parameters[-1]))
+    locations = parameters[:-1].reshape(-1, points.shape[1])
+    squares = squared_distances(points, locations)
+    values = kernel.profile(squares)
+    value, by_value = contrast.criterion(values)
+    by_location, by_width = search.kernel_gradient(
+        kernel, points, locations, squares, values, by_value
+    )
+    return value, np.r_[by_location.ravel(), by_width]
+
+
+def tune(
+    x: Floats,
+    y: Floats,
+    *,
+    rng: np.random.Generator,
+    optimise: bool,
+    kernel: KernelName = "gaussian",
+    n_locations: int = 5,
+    standardise: bool = True,
+) -> MeanEmbedding:
+    check_kernel(kernel, SMOOTH)
+    search.check_count(n_locations, "n_locations", 50)
+    points, contrast = pool(x, y)
+    rows, contrast = contrast.subset(search.TUNING_ROWS, rng)
+    space = Space.of(points[rows], standardise)
+    points = space(points[rows])
+    median = median_distance(points, rng)
+    if not optimise:
+        locations = search.gaussian_draws(points, n_locations, rng)
+        squares = squared_distances(points, locations)
+        kernels = [Kernel(kernel, median * 2**power) for power in np.linspace(-4, 2.5, 27)]
+        best = max(kernels, key=lambda k: contrast.criterion(k.profile(squares))[0])
+        return MeanEmbedding(space, best, locations)
+
+    rows, few = contrast.subset(search.SCREENING_ROWS, rng)
+    candidates = _candidates(points, contrast, rng)
+    squares = squared_distances(points[rows], candidates).astype(np.float32)
+    starts = [
+        (*few.select(Kernel(kernel, width).profile(squares), n_locations), width)
+        for width in (median * 2.0**power for power in range(-4, 1))
+    ]
+    chosen, _, width = max(starts, key=lambda start: start[1])
+    found, _ = search.climb(
+        partial(criterion, kernel, points, contrast),
+        search.pack(candidates[chosen], width),
+        *search.limits(points, n_locations, width),
+    )
+    locations = found[:-1].reshape(n_locations, -1)
+    return MeanEmbedding(space, Kernel(kernel, np.exp(found[-1])), locations)
+
+
+def _candidates(points: Floats, contrast: Contrast, rng: np.random.Generator) -> Floats:
+    """Rows of the data, the centre, and points along the ways in which two moments differ."""
+    columns = points.shape[1]
+    shift = contrast.weights @ points
+    squares = points**2
+    spread = (contrast.weights @ squares) / np.maximum(squares.std(axis=0), 1e-12)
+    telling = np.argsort(-(shift**2 + spread**2))[:8]
+    ways = np.zeros((len(telling) + 1, columns))
+    ways[np.arange(len(telling)), telling] = 1
+    ways[-1] = shift / max(np.linalg.norm(shift), 1e-12)
+    ways *= (points @ ways.T).std(axis=0)[:, None]
+    along = np.vstack([step * ways for step in (-3, -1.5, 1.5, 3)])
+    candidates = np.vstack([search.some_rows(points, 100, rng), np.zeros(columns), along])
+    return np.clip(candidates, points.min(axis=0), points.max(axis=0))
