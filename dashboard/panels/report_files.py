@@ -36,11 +36,14 @@ def _latest(name: str, key: object, make: Callable[[], T]) -> T:
     """Keep this visitor's last piece of work of a kind, so that a click does not repeat it."""
     held = st.session_state.setdefault("report_files", {})
     if name not in held or held[name][0] != key:
-        held[name] = key, make()
+        with session.heavy_work():
+            held[name] = key, make()
     return held[name][1]
 
 
 def _download(label: str, content: Any, name: str, **look: Any) -> None:
+    if callable(content):
+        content = session.heavy_work()(content)
     st.download_button(label, content, name, icon=":material/download:", on_click="ignore", **look)
 
 
@@ -79,7 +82,7 @@ def offer_reruns() -> None:
         icon=":material/tune:",
         help="Reruns the analysis with other periods and assumptions, and reports what holds.",
     ):
-        with progress_bar("Starting") as progress:
+        with session.heavy_work(), progress_bar("Starting") as progress:
             rerun = with_sensitivity(session.materials(result.spec), result, progress)
         st.session_state.reruns = result.table, rerun.sensitivity
         st.rerun()
@@ -104,7 +107,7 @@ def offer_all_regions(order: Order) -> None:
     )
     key = order.basis, level, order.ending
     if st.button(f"Write {words.counted(counts[level], 'report')}"):
-        with progress_bar("Starting") as progress:
+        with session.heavy_work(), progress_bar("Starting") as progress:
             arguments = order.results, level, order.ending, order.weighting, progress
             st.session_state.report_zip = key, formats.all_regions(*arguments)
     made_for, archive = st.session_state.get("report_zip", (None, None))

@@ -23,7 +23,7 @@ if found := sensitivity_of(result):
 elif session.opened():
     needs_dataset("This result was saved without its reruns, and running them", result)
 elif st.button("Run the test", type="primary"):
-    with progress_bar("Starting") as progress:
+    with session.heavy_work(), progress_bar("Starting") as progress:
         rerun = with_sensitivity(session.materials(result.spec), result, progress)
     st.session_state.reruns = result.table, rerun.sensitivity
     st.rerun()
