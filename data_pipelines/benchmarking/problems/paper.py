@@ -111,6 +111,51 @@ RINGS = Problem(
     rings,
 )
 
+_OURS = {"trials": 200, "null_trials": 50}
+_THOROUGH = {"trials": 1000, "null_trials": 1000}
+_QUICK = {"trials": 200, "null_trials": 100}
+_SLOW = {"trials": 50, "null_trials": 20}
+#: As in the papers, a baseline that tunes sees a second sample of the same size. Ours do not.
+_TUNED = {"trials": 100, "null_trials": 40, "trials_per_training": 20}
+_TUNED_SLOW = {"trials": 60, "null_trials": 20, "trials_per_training": 20}
+_NEURAL = ("mmd-d", "c2st-s", "c2st-l")
+_TEN, _FOUR = {"components": 10}, {"components": 4}
+_REFIT = {"trials": 200, "n_resamples": 19}
+
 CELLS: list[Cell] = [
-    *grid(BLOB, (10, 20), ["hdiv"], trials=200, null_trials=200),
+    *grid(BLOB, [10], ["hdiv", "hdiv-kde"], **_THOROUGH),
+    *grid(BLOB, [10, 20], ["hdiv-gmm"], options=_TEN, **_THOROUGH),
+    *grid(BLOB, [20], ["hdiv", "hdiv-kde"], trials=400, null_trials=100),
+    *grid(BLOB, [5, 40], ["hdiv", "hdiv-kde"], **_OURS),
+    *grid(BLOB, [5, 40], ["hdiv-gmm"], options=_TEN, **_OURS),
+    *grid(
+        BLOB,
+        [10],
+        ["hdiv-refit"],
+        null_trials=1000,
+        trials_per_training=50,
+        **_REFIT,
+        options={"family": "kde"},
+    ),
+    *grid(BLOB, [5, 10, 20, 40], ["mmd", "mmd-fuse"], **_QUICK),
+    *grid(BLOB, [5, 10, 20, 40], ["mmd-o", "me", "scf"], **_TUNED),
+    *grid(BLOB, [10, 40], _NEURAL, **_TUNED_SLOW),
+    *grid(HDGM, [1000, 2000, 4000], ["hdiv"], **_OURS),
+    *grid(HDGM, [1000, 2000, 4000], ["hdiv-gmm"], options=_FOUR, **_OURS),
+    *grid(HDGM, [1000, 2000, 4000], ["mmd", "mmd-fuse"], **_SLOW),
+    *grid(HDGM, [1000, 2000, 4000], ["mmd-o", "me", "scf"], **_TUNED_SLOW),
+    *grid(HDGM, [2000, 4000], _NEURAL, **_TUNED_SLOW),
+    *grid(HIGGS, [1000], ["hdiv-angular"], **_THOROUGH),
+    *grid(HIGGS, [2000, 3000, 5000], ["hdiv-angular"], trials=1000, null_trials=200),
+    *grid(HIGGS, [1000, 2000, 3000], ["hdiv"], **_OURS),
+    *grid(HIGGS, [1000, 2000, 3000], ["mmd", "mmd-fuse"], **_SLOW),
+    *grid(HIGGS, [1000, 2000, 3000], ["mmd-o", "me", "scf"], **_TUNED_SLOW),
+    *grid(HIGGS, [1000, 3000], _NEURAL, **_TUNED_SLOW),
+    *grid(RINGS, [200, 400, 800], ["hdiv", "hdiv-kde", "mmd", "mmd-fuse"], **_OURS),
+    *grid(RINGS, [200, 400, 800], ["mmd-o", "me", "scf"], **_TUNED),
+    *grid(RINGS, [800], _NEURAL, **_TUNED_SLOW),
+    *grid(HDGM_BY_DIMENSION, [3, 5, 10, 15, 20], ["hdiv-gmm"], options=_FOUR, **_OURS),
+    *grid(HDGM_BY_DIMENSION, [5, 20], ["hdiv"], trials=200, null_trials=25),
+    *grid(HDGM_BY_DIMENSION, [3, 10, 20], ["mmd"], **_SLOW),
+    *grid(HDGM_BY_DIMENSION, [3, 10, 20], ["me", "scf"], **_TUNED_SLOW),
 ]

@@ -1,7 +1,7 @@
 """The log-loss of a Gaussian kernel density estimate, for all labellings at once.
 
 With K the kernel matrix and W the matrix of labellings, KW holds every point's density under
-every labelling. A point's own kernel is shared between the sides, as if its label were unknown,
+every labelling. A point's own kernel is reduced and shared between the sides, whatever its label,
 so it neither flatters its side nor leaves an outlier with a density of zero.
 """
 
@@ -19,8 +19,8 @@ from hdiv_core.phi import Phi, as_phi
 #: Beyond this many points, kernels sit on a random subset, and time grows only linearly.
 CENTRES = 4000
 _BANDWIDTHS = 5
-_FEWEST = 2
-_OWN = 1.0
+#: The weight of a point's own kernel.
+_OWN = 0.2
 _BLOCK = 256
 #: Smaller exponents would give subnormal numbers, which are slow to multiply.
 _LEAST_EXPONENT = np.float32(-40)
@@ -43,7 +43,7 @@ def test(
 
 
 def bandwidths(centres: Floats) -> Floats:
-    """Widths at which a typical point's kernel covers from two of the others to half of them.
+    """Widths at which a typical point's kernel covers from one of the others to half of them.
 
     Rules based on the data's overall spread miss fine structure, such as small clusters.
     """
@@ -56,7 +56,7 @@ def bandwidths(centres: Floats) -> Floats:
         return np.ones(1)
     widths = np.sqrt(np.geomspace(max(typical.min(), 1e-6) / 100, 4 * typical.max() + 1e-6, 40))
     covered = np.exp(np.maximum(typical / (-2 * widths[:, None] ** 2), -60)).sum(axis=1)
-    wanted = np.geomspace(min(_FEWEST, len(typical) / 8), len(typical) / 2, _BANDWIDTHS)
+    wanted = np.geomspace(min(1, len(typical) / 8), len(typical) / 2, _BANDWIDTHS)
     return np.exp(np.interp(np.log(wanted), np.log(covered), np.log(widths)))
 
 
@@ -105,6 +105,6 @@ def _witness(centres: Floats, in_x: Mask, width: float) -> Callable[[Floats], Fl
     def witness(rows: Floats) -> Floats:
         blocks = (rows[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK))
         masses = [np.exp(squared_distances(b, centres) / (-2 * width**2)) @ weights for b in blocks]
-        return np.log1p(np.vstack(masses)) @ [1, -1]
+        return np.log(np.vstack(masses) + _OWN) @ [1, -1]
 
     return witness

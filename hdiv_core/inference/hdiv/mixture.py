@@ -14,13 +14,13 @@ from hdiv_core.inference.hdiv.pool import Model, Pool, conclude, make_pool, posi
 from hdiv_core.inference.result import TestResult
 from hdiv_core.phi import Phi, as_phi
 
-STEPS = 1
-PSEUDO_POINTS = 5.0
+STEPS = 2
+PSEUDO_POINTS = 3.0
 _LADDER = (1, 2, 3, 4, 6, 8, 10, 12, 16)
 #: The starting fit sees at most this many points.
 _MOST_FITTED = 4000
 #: Numbers held at once for a batch of labellings.
-_BATCH = 1_000_000
+_BATCH = 250_000
 
 
 def test(

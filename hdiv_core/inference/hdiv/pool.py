@@ -20,6 +20,8 @@ from hdiv_core.phi import Phi
 _FAR = 6.0
 #: Divergences are computed in single precision. Differences below this many nats are rounding.
 _ROUNDING = 1e-6
+#: How close the soft maximum of standardised divergences is to the plain one.
+_SHARPNESS = 4.0
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ def conclude(pool: Pool, models: Sequence[Model], phi: Phi) -> TestResult:
         flat, np.inf, spread
     )
     if len(models) > 1:
-        statistics = logsumexp(scores, axis=0) - np.log(len(models))
+        statistics = (logsumexp(_SHARPNESS * scores, axis=0) - np.log(len(models))) / _SHARPNESS
     else:
         statistics = np.where(flat[0], divergences[0, 0], divergences[0])
     best = int(np.argmax(scores[:, 0]))
