@@ -9,7 +9,7 @@ import xarray as xr
 from data_pipelines.dataset import variables_of
 from data_pipelines.errors import UserError
 from data_pipelines.variables import VARIABLES
-from hdiv_core.arrays import Integers
+from hdiv_core.arrays import Floats, Integers
 
 #: Four months predicted held-out harvests a little better than five or six.
 SEASON_MONTHS = 4
@@ -44,6 +44,15 @@ def own_starts(dataset: xr.Dataset, months: int) -> Integers:
     return runs.round(9).argmax(axis=1) + 1
 
 
+def months_in_season(monthly: xr.DataArray, starts: Integers, months: int) -> Floats:
+    """Each station's season as (station, year in which it ends, months before its end)."""
+    last = (starts + months - 2) % 12
+    columns = (12 + last[:, None] - np.arange(months))[:, None]
+    year_before = monthly.reindex(year=monthly["year"].to_numpy() - 1)
+    two_years = np.concatenate([year_before, monthly], axis=2, dtype=float)
+    return np.take_along_axis(two_years, columns, axis=2)
+
+
 def season_weather(
     dataset: xr.Dataset, names: Sequence[str], starts: Integers, months: int
 ) -> xr.Dataset:
@@ -51,14 +60,9 @@ def season_weather(
 
     A season that lacks a month is missing.
     """
-    last = (starts + months - 2) % 12
-    columns = (12 + last[:, None] - np.arange(months))[:, None]
     seasons = {}
     for name in names:
-        monthly = dataset[f"{name}_monthly"]
-        year_before = monthly.reindex(year=monthly["year"].to_numpy() - 1)
-        two_years = np.concatenate([year_before, monthly], axis=2, dtype=float)
-        inside = np.take_along_axis(two_years, columns, axis=2)
+        inside = months_in_season(dataset[f"{name}_monthly"], starts, months)
         summary = np.mean if VARIABLES[name].kind == "mean" else np.sum
         seasons[name] = dataset[name].copy(data=summary(inside, axis=2))
     return xr.Dataset(seasons)
