@@ -58,12 +58,13 @@ def benchmark(
     if inputs:
         os.environ[SETTING] = str(inputs)
     folder, store = out or home() / "benchmarks", home() / "benchmark-trials"
+    options = f"--seed {seed}" + (f" --trials {trials}" if trials else "")
     left_out: dict[str, str] = {}
     cells = _cells(chosen, method or [], trials, left_out)
     with progress_bar("Starting") as progress:
         settings: dict[str, Any] = {"jobs": jobs or -1, "store": store, "again": again}
         for cell, record in running.run_cells(cells, seed, progress, **settings):
-            results.save_cell(folder, cell.problem.name, record, seed)
+            results.save_cell(folder, cell.problem.name, record, options)
             print(_line(cell, record), flush=True)
         for name in [name for name in chosen if name in EXPERIMENTS and not method]:
             try:
@@ -71,7 +72,7 @@ def benchmark(
             except UserError as error:
                 left_out[name] = str(error)
                 continue
-            results.save_experiment(folder, name, found, seed)
+            results.save_experiment(folder, name, found, options)
             print(f"{name}: done", flush=True)
     if left_out:
         reasons = "".join(f"\n  {name}: {why}" for name, why in left_out.items())

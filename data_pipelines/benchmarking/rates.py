@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from data_pipelines.benchmarking.cells import Cell
 from data_pipelines.benchmarking.trials import Trials
@@ -12,8 +13,15 @@ LEVELS = (0.05, 0.01)
 _Z = 1.959964  # 95%
 
 
+def wilson(share: float, n: float) -> tuple[float, float]:
+    """Wilson's 95% interval. SciPy's takes only whole numbers of trials."""
+    centre = (share + _Z**2 / (2 * n)) / (1 + _Z**2 / n)
+    half = _Z * np.sqrt(share * (1 - share) / n + _Z**2 / (4 * n**2)) / (1 + _Z**2 / n)
+    return round(max(float(centre - half), 0.0), 4), round(min(float(centre + half), 1.0), 4)
+
+
 def rate(groups: Sequence[Sequence[float]], level: float, clustered: bool) -> dict[str, float]:
-    """The count and share of p ≤ level, with Wilson's 95% interval.
+    """The count and share of p ≤ level, with its interval.
 
     Trials that share a training are not independent. With ``clustered``, the interval is widened
     by the design effect: how much more the groups vary than independent trials would.
@@ -25,14 +33,8 @@ def rate(groups: Sequence[Sequence[float]], level: float, clustered: bool) -> di
     if clustered and len(groups) > 1 and 0 < share < 1:
         spread = np.sum((hits - share * sizes) ** 2) * len(groups) / (len(groups) - 1)
         n /= max(1.0, spread / (n * share * (1 - share)))
-    centre = (share + _Z**2 / (2 * n)) / (1 + _Z**2 / n)
-    half = _Z * np.sqrt(share * (1 - share) / n + _Z**2 / (4 * n**2)) / (1 + _Z**2 / n)
-    return {
-        "rejected": int(hits.sum()),
-        "rate": round(float(share), 4),
-        "low": round(max(float(centre - half), 0.0), 4),
-        "high": round(min(float(centre + half), 1.0), 4),
-    }
+    low, high = wilson(share, n)
+    return {"rejected": int(hits.sum()), "rate": round(float(share), 4), "low": low, "high": high}
 
 
 def summary(cell: Cell, power: Sequence[Trials], null: Sequence[Trials]) -> dict[str, Any]:
@@ -58,3 +60,17 @@ def summary(cell: Cell, power: Sequence[Trials], null: Sequence[Trials]) -> dict
             sum(one.seconds * len(one.pvalues) + one.training_seconds for one in [*power, *null]), 1
         ),
     }
+
+
+def false_alarms(cells: pd.DataFrame, null_only: bool) -> pd.DataFrame:
+    """Each method's type-I error over all its cells in a table of results."""
+    if null_only:
+        cells = cells.assign(
+            type_1_count=cells[["type_1_count", "power_count"]].sum(axis=1),
+            null_trials=cells["null_trials"] + cells["trials"],
+        )
+    totals = cells.groupby(["label", "method"])[["type_1_count", "null_trials"]].sum().reset_index()
+    totals = totals[totals["null_trials"] > 0]
+    share = totals["type_1_count"] / totals["null_trials"]
+    low, high = zip(*map(wilson, share, totals["null_trials"]), strict=True)
+    return totals.assign(type_1=share, type_1_low=low, type_1_high=high)

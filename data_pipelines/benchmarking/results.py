@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from data_pipelines.benchmarking.cells import label
 from data_pipelines.errors import UserError
 from data_pipelines.storage import replacing
 
@@ -17,13 +18,13 @@ BUNDLED = Path(__file__).parents[1] / "bundled" / "benchmarks"
 FORMAT_VERSION = 1
 
 
-def provenance(name: str, seed: int) -> dict[str, Any]:
+def provenance(name: str, options: str) -> dict[str, Any]:
     """How and where a figure was made."""
     processor = platform.processor() or platform.machine()
     if (cpus := Path("/proc/cpuinfo")).is_file():
         processor = next(iter(re.findall(r"model name\s*: (.+)", cpus.read_text())), processor)
     return {
-        "command": f"hdiv benchmark {name} --seed {seed}",
+        "command": f"hdiv benchmark {name} {options}",
         "hardware": f"{processor}, {os.cpu_count()} cores, Python {platform.python_version()}",
     }
 
@@ -49,7 +50,7 @@ def _write(path: Path, content: dict[str, Any]) -> None:
         )
 
 
-def save_cell(folder: Path, problem: str, record: dict[str, Any], seed: int) -> None:
+def save_cell(folder: Path, problem: str, record: dict[str, Any], options: str) -> None:
     """Add a cell to a problem's file, in place of an earlier run of the same cell."""
 
     def which(cell: dict[str, Any]) -> tuple[str, str, float]:
@@ -57,12 +58,14 @@ def save_cell(folder: Path, problem: str, record: dict[str, Any], seed: int) -> 
 
     path = folder / f"{problem}.json"
     cells = {which(cell): cell for cell in (read(path)["cells"] if path.exists() else [])}
-    cells[which(record)] = record | provenance(problem, seed)
+    cells[which(record)] = record | provenance(problem, options)
     _write(path, {"problem": problem, "cells": [cells[key] for key in sorted(cells)]})
 
 
-def save_experiment(folder: Path, name: str, found: Any, seed: int) -> None:
-    _write(folder / f"{name}.json", {"experiment": name, **provenance(name, seed), "found": found})
+def save_experiment(folder: Path, name: str, found: Any, options: str) -> None:
+    _write(
+        folder / f"{name}.json", {"experiment": name, **provenance(name, options), "found": found}
+    )
 
 
 @cache
@@ -75,6 +78,7 @@ def as_table(cells: list[dict[str, Any]], level: float = 0.05) -> pd.DataFrame:
     endings = {"rate": "", "low": "_low", "high": "_high", "rejected": "_count"}
     return pd.DataFrame(
         cell
+        | {"label": label(cell["method"], cell["options"])}
         | {
             kind + ending: cell[kind].get(f"{level}", {}).get(part, float("nan"))
             for kind in ("power", "type_1")
