@@ -151,7 +151,7 @@ def tune(
     sides = _sides(x[rows], y.y[rows], kernel, n_locations, standardise, rng)
     first, second, groups = sides[0].space(x[rows]), sides[1].space(y.y[rows]), y.groups[rows]
     locations, widths = _start(sides, first, second, groups, n_locations, rng)
-    found, _ = search.climb(
+    found = search.climb(
         partial(criterion, kernel, first, second, groups),
         search.pack(locations, *widths),
         *search.limits(np.hstack([first, second]), n_locations, *widths),

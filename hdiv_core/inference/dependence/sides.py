@@ -7,9 +7,9 @@ import numpy as np
 
 from hdiv_core.arrays import Floats
 from hdiv_core.inference.dependence.groups import Groups
-from hdiv_core.inference.kernels import Kernel, KernelName, median_distance
+from hdiv_core.inference.kernels import Kernel, KernelName
 from hdiv_core.inference.linear.importance import DESCRIBING_ROWS
-from hdiv_core.inference.linear.space import Space, at_most, by_blocks
+from hdiv_core.inference.linear.space import Space, at_most, by_blocks, typical_distance
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,7 @@ class Side:
         cls, points: Floats, name: KernelName, standardise: bool, rng: np.random.Generator
     ) -> "Side":
         space = Space.of(points, standardise)
-        few = space(points[at_most(1000, len(points), rng)])
-        return cls(space, Kernel(name, median_distance(few, rng)))
+        return cls(space, Kernel(name, typical_distance(space(points), rng)))
 
     @property
     def widths(self) -> Floats:

@@ -10,6 +10,7 @@ import numpy as np
 
 from hdiv_core.arrays import Floats
 from hdiv_core.inference.linear import search
+from hdiv_core.inference.linear.columns import Start, best_start, marginal_evidence, widen
 from hdiv_core.inference.linear.contrast import Contrast, pool
 from hdiv_core.inference.linear.importance import shares, shuffle_losses
 from hdiv_core.inference.linear.space import Space, by_blocks
@@ -88,31 +89,30 @@ def tune(
     rows, contrast = contrast.subset(search.TUNING_ROWS, rng)
     space = Space.of(points[rows], standardise)
     points = space(points[rows])
-    columns = points.shape[1]
-
-    candidates = _candidates(columns, rng)
-    rows, few = contrast.subset(search.SCREENING_ROWS, rng)
-    sums = _sums(points[rows], candidates).astype(np.float32)
-    starts = [
-        (*few.select(_waves(sums, width), n_frequencies), width)
-        for width in (columns**0.5 * factor for factor in (0.5, 2))
-    ]
-    chosen, _, width = max(starts, key=lambda start: start[1])
-    fastest = np.full((n_frequencies, columns), 50.0)
-    found, _ = search.climb(
-        partial(criterion, points, contrast),
-        search.pack(candidates[chosen % len(candidates)], width),
-        search.pack(-fastest, width / 4),
-        search.pack(fastest, width * 4),
+    start, used = best_start(partial(_start, n_frequencies, contrast, rng), points, contrast)
+    fastest = np.full_like(start.vectors, 50)
+    found = search.climb(
+        partial(criterion, points[:, used], contrast),
+        search.pack(start.vectors, start.width),
+        search.pack(-fastest, start.width / 4),
+        search.pack(fastest, start.width * 4),
     )
-    return Characteristic(space, np.exp(found[-1]), found[:-1].reshape(n_frequencies, -1))
+    frequencies = widen(found[:-1].reshape(n_frequencies, -1), used)
+    return Characteristic(space.only(used), np.exp(found[-1]), frequencies)
 
 
-def _candidates(columns: int, rng: np.random.Generator) -> Floats:
-    """Slow waves along single columns, and waves of many lengths in random directions."""
-    axes = np.zeros((min(columns, 100), columns))
-    axes[np.arange(len(axes)), rng.permutation(columns)[: len(axes)]] = 1
+def _start(count: int, contrast: Contrast, rng: np.random.Generator, points: Floats) -> Start:
+    """The best of slow waves along single columns, and of many waves in random directions."""
+    columns = points.shape[1]
+    axes = np.argsort(-marginal_evidence(points, contrast))[:8, None] == range(columns)
     ways = rng.standard_normal((150, columns))
     ways /= np.linalg.norm(ways, axis=1, keepdims=True)
-    fastest = max(2, 30 / columns)  # among many columns, a fast wave never hits by chance
-    return np.vstack([axes, ways * np.linspace(0.3, fastest, len(ways))[:, None]])
+    fastest = np.clip(30 / columns, 2, 15)  # among many columns, a fast wave never hits by chance
+    candidates = np.vstack([axes, ways * np.linspace(0.3, fastest, len(ways))[:, None]])
+    rows, few = contrast.subset(search.SCREENING_ROWS, rng)
+    sums = _sums(points[rows], candidates).astype(np.float32)
+    starts = []
+    for width in (columns**0.5 / 2, columns**0.5 * 2):
+        chosen, value = few.select(_waves(sums, width), count)
+        starts.append(Start(candidates[chosen % len(candidates)], width, value))
+    return max(starts, key=lambda start: start.value)

@@ -11,13 +11,13 @@ from hdiv_core.inference.kernels import (
     Kernel,
     KernelName,
     check_kernel,
-    median_distance,
     squared_distances,
 )
 from hdiv_core.inference.linear import search
+from hdiv_core.inference.linear.columns import Start, best_start, marginal_evidence, widen
 from hdiv_core.inference.linear.contrast import Contrast, pool
 from hdiv_core.inference.linear.importance import DESCRIBING_ROWS, shares, shuffle_losses
-from hdiv_core.inference.linear.space import Space, by_blocks
+from hdiv_core.inference.linear.space import Space, by_blocks, typical_distance
 from hdiv_core.inference.result import TestResult
 
 
@@ -100,41 +100,44 @@ def tune(
     rows, contrast = contrast.subset(search.TUNING_ROWS, rng)
     space = Space.of(points[rows], standardise)
     points = space(points[rows])
-    median = median_distance(points, rng)
     if not optimise:
+        median = typical_distance(points, rng)
         locations = search.gaussian_draws(points, n_locations, rng)
         squares = squared_distances(points, locations)
         kernels = [Kernel(kernel, median * 2**power) for power in np.linspace(-4, 2.5, 27)]
         best = max(kernels, key=lambda k: contrast.criterion(k.profile(squares))[0])
         return MeanEmbedding(space, best, locations)
 
-    rows, few = contrast.subset(search.SCREENING_ROWS, rng)
-    candidates = _candidates(points, contrast, rng)
-    squares = squared_distances(points[rows], candidates).astype(np.float32)
-    starts = [
-        (*few.select(Kernel(kernel, width).profile(squares), n_locations), width)
-        for width in (median * 2.0**power for power in range(-4, 1))
-    ]
-    chosen, _, width = max(starts, key=lambda start: start[1])
-    found, _ = search.climb(
-        partial(criterion, kernel, points, contrast),
-        search.pack(candidates[chosen], width),
-        *search.limits(points, n_locations, width),
+    start, used = best_start(partial(_start, kernel, n_locations, contrast, rng), points, contrast)
+    found = search.climb(
+        partial(criterion, kernel, points[:, used], contrast),
+        search.pack(start.vectors, start.width),
+        *search.limits(points[:, used], n_locations, start.width),
     )
-    locations = found[:-1].reshape(n_locations, -1)
-    return MeanEmbedding(space, Kernel(kernel, np.exp(found[-1])), locations)
+    locations = widen(found[:-1].reshape(n_locations, -1), used)
+    return MeanEmbedding(space.only(used), Kernel(kernel, np.exp(found[-1])), locations)
+
+
+def _start(
+    name: KernelName, count: int, contrast: Contrast, rng: np.random.Generator, points: Floats
+) -> Start:
+    """The best width on a grid, with the best few of many candidate locations."""
+    candidates, median = _candidates(points, contrast, rng), typical_distance(points, rng)
+    rows, few = contrast.subset(search.SCREENING_ROWS, rng)
+    squares = squared_distances(points[rows], candidates).astype(np.float32)
+    starts = []
+    for width in (median * 2.0**power for power in range(-4 if points.shape[1] > 1 else -3, 1)):
+        chosen, value = few.select(Kernel(name, width).profile(squares), count)
+        starts.append(Start(candidates[chosen], width, value))
+    return max(starts, key=lambda start: start.value)
 
 
 def _candidates(points: Floats, contrast: Contrast, rng: np.random.Generator) -> Floats:
-    """Rows of the data, the centre, and points along the ways in which two moments differ."""
+    """Rows of the data, the centre, and points along the mean shift and the telling columns."""
     columns = points.shape[1]
+    telling = np.argsort(-marginal_evidence(points, contrast))[:8]
     shift = contrast.weights @ points
-    squares = points**2
-    spread = (contrast.weights @ squares) / np.maximum(squares.std(axis=0), 1e-12)
-    telling = np.argsort(-(shift**2 + spread**2))[:8]
-    ways = np.zeros((len(telling) + 1, columns))
-    ways[np.arange(len(telling)), telling] = 1
-    ways[-1] = shift / max(np.linalg.norm(shift), 1e-12)
+    ways = np.vstack([telling[:, None] == range(columns), shift / (np.linalg.norm(shift) or 1)])
     ways *= (points @ ways.T).std(axis=0)[:, None]
     along = np.vstack([step * ways for step in (-3, -1.5, 1.5, 3)])
     candidates = np.vstack([search.some_rows(points, 100, rng), np.zeros(columns), along])

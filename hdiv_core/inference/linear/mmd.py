@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 
 from hdiv_core.arrays import Floats
-from hdiv_core.inference.kernels import Kernel, KernelName, check_kernel, median_distance
+from hdiv_core.inference.kernels import Kernel, KernelName, check_kernel
 from hdiv_core.inference.linear.contrast import pool
 from hdiv_core.inference.linear.importance import DESCRIBING_ROWS
 from hdiv_core.inference.linear.mean_embedding import difference
 from hdiv_core.inference.linear.nulls import positive_mean, standard_scores
 from hdiv_core.inference.linear.search import TUNING_ROWS
-from hdiv_core.inference.linear.space import Space, at_most, blocks
+from hdiv_core.inference.linear.space import Space, at_most, blocks, typical_distance
 from hdiv_core.inference.result import TestResult
 
 
@@ -69,7 +69,7 @@ def tune(
     points = np.vstack([s[rng.choice(len(s), n, replace=False)] for s in (x, y)])
     space = Space.of(points, standardise)
     points = space(points)
-    median = median_distance(points, rng)
+    median = typical_distance(points, rng)
     kernels = [Kernel(kernel, median * 2**power) for power in np.linspace(-3, 3, 13)]
     estimates = np.array([terms(k, points[:n], points[n:]) for k in kernels])
     scores = standard_scores(estimates.sum(axis=1), np.sum(estimates**2, axis=1) + 1e-8 * n)

@@ -15,7 +15,8 @@ SCREENING_ROWS = 1500
 #: Maps parameters to a criterion in units of χ², and to its gradient.
 Criterion = Callable[[Floats], tuple[float, Floats]]
 STEPS = 30
-PULL = 1.0
+#: What moving a parameter by one unit costs, in units of χ².
+PULL = 5.0
 
 
 def check_count(value: object, name: str, most: int) -> None:
@@ -57,8 +58,8 @@ def forward_selection(
     return chosen, total
 
 
-def climb(criterion: Criterion, start: Floats, low: Floats, high: Floats) -> tuple[Floats, float]:
-    """The parameters within the bounds that L-BFGS finds best, and their value.
+def climb(criterion: Criterion, start: Floats, low: Floats, high: Floats) -> Floats:
+    """The parameters within the bounds that L-BFGS finds best.
 
     A pull towards the start acts as a prior: a parameter moves only as far as the evidence for
     it goes, so hundreds of them can be tuned on hundreds of rows.
@@ -74,7 +75,7 @@ def climb(criterion: Criterion, start: Floats, low: Floats, high: Floats) -> tup
     found = minimize(
         loss, start, jac=True, method="L-BFGS-B", bounds=Bounds(low, high), options=options
     )
-    return found.x, -found.fun
+    return found.x
 
 
 def pack(locations: Floats, *widths: float) -> Floats:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hdiv_core.arrays import Floats, Integers
+from hdiv_core.arrays import Floats, Integers, Mask
+from hdiv_core.inference.kernels import median_distance
 from hdiv_core.inference.samples import as_points, centre_and_scale
 
 #: How many numbers one block of work holds.
@@ -36,7 +37,11 @@ class Space:
         return np.clip(scaled, -1e30, 1e30, out=scaled)  # an outlier's square stays finite
 
     def restore(self, scaled: Floats) -> Floats:
-        return scaled * self.scale + self.centre
+        return scaled * np.where(np.isinf(self.scale), 0, self.scale) + self.centre
+
+    def only(self, columns: Mask) -> "Space":
+        """This space, with the other columns shrunk to nothing."""
+        return Space(self.centre, np.where(columns, self.scale, np.inf))
 
     def beside(self, other: "Space") -> "Space":
         """The space of this one's columns followed by the other's."""
@@ -66,6 +71,11 @@ def blocks(n: int, cost: int) -> Iterator[slice]:
 def by_blocks(function: Callable[[Floats], Floats], points: Floats, cost: int) -> Floats:
     """``function(points)``, a block of rows at a time."""
     return np.concatenate([function(points[rows]) for rows in blocks(len(points), cost)])
+
+
+def typical_distance(points: Floats, rng: np.random.Generator) -> float:
+    """The median distance among 300 rows, which is as good a width as that among all."""
+    return median_distance(points[at_most(300, len(points), rng)], rng)
 
 
 def at_most(count: int, n: int, rng: np.random.Generator) -> Integers:

@@ -7,13 +7,16 @@ from functools import partial
 import numpy as np
 
 from hdiv_core.arrays import Floats
-from hdiv_core.inference.kernels import SMOOTH, Kernel, KernelName, check_kernel, median_distance
+from hdiv_core.inference.kernels import SMOOTH, Kernel, KernelName, check_kernel
 from hdiv_core.inference.linear import nulls, search
 from hdiv_core.inference.linear.importance import shares
-from hdiv_core.inference.linear.space import Space, at_most, blocks
+from hdiv_core.inference.linear.space import Space, at_most, blocks, typical_distance
 from hdiv_core.inference.permutation import resampled
 from hdiv_core.inference.result import TestResult
 from hdiv_core.inference.stein import surface
+
+#: The criterion levels off as the evidence grows. This lets it still outweigh the search's pull.
+GAIN = 10.0
 
 
 @dataclass(frozen=True)
@@ -66,9 +69,9 @@ class Fssd:
 
 
 def criterion(
-    name: KernelName, points: Floats, scores: Floats, parameters: Floats
+    name: KernelName, points: Floats, scores: Floats, floor: float, parameters: Floats
 ) -> tuple[float, Floats]:
-    """√n·FSSD² over its standard deviation, and the gradient of that."""
+    """A multiple of FSSD² over its standard error, and the gradient of that."""
     n, kernel = len(points), Kernel(name, np.exp(parameters[-1]))
     locations = parameters[:-1].reshape(-1, points.shape[1])
     stein = surface.features(kernel, points, scores, locations)
@@ -76,7 +79,7 @@ def criterion(
     along = np.tensordot(stein, mean)
     along -= along.mean()
     discrepancy = (n * np.vdot(mean, mean) - np.vdot(stein, stein) / n) / (n - 1)
-    variance = 4 * np.mean(along**2) + surface.FLOOR * len(locations) ** 2
+    variance = 4 * np.mean(along**2) + floor * len(locations) ** 2
     by_discrepancy = 2 * (mean - stein / n) / (n - 1)
     by_variance = 8 / n * (along[:, None, None] * mean + np.tensordot(along, stein, 1) / n)
     factor = np.sqrt(n / variance) * GAIN
@@ -96,10 +99,6 @@ def criterion(
     return float(factor * discrepancy), np.r_[by_location.ravel(), by_width]
 
 
-GAIN = 10.0
-POWERS = (-2, -1.5, -1, -0.5, 0, 0.5)
-
-
 def tune(
     x: Floats,
     y: Floats,
@@ -114,20 +113,19 @@ def tune(
     rows = at_most(count, len(x), rng)
     space = Space.of(x[rows], standardise)
     points, scores = space(x[rows]), surface.scaled_scores(space, y[rows])
-    median = median_distance(points, rng)
+    median = typical_distance(points, rng)
 
     draws = search.gaussian_draws(points, 100, rng) * rng.uniform(0, 1.5, (100, 1))
     candidates = np.clip(draws, points.min(axis=0), points.max(axis=0))
     few = at_most(search.SCREENING_ROWS, len(points), rng)
-    objective = partial(criterion, kernel, points, scores)
     starts = []
-    for width in (median * 2.0**power for power in POWERS):
-        power = surface.surface(Kernel(kernel, width), points[few], scores[few], candidates)
-        starts.append(search.pack(candidates[np.argsort(-power)[:n_locations]], width))
-    start = max(starts, key=lambda parameters: objective(parameters)[0])
-    found, _ = search.climb(
-        objective, start, *search.limits(points, n_locations, np.exp(start[-1]))
-    )
+    for width in (median * 2.0**power for power in (-2, -1.5, -1, -0.5, 0, 0.5)):
+        floor = surface.variance_floor(Kernel(kernel, width), points)
+        power = surface.surface(Kernel(kernel, width), points[few], scores[few], floor, candidates)
+        best = candidates[np.argsort(-power)[:n_locations]]
+        starts.append((partial(criterion, kernel, points, scores, floor), search.pack(best, width)))
+    objective, start = max(starts, key=lambda start: start[0](start[1])[0])
+    found = search.climb(objective, start, *search.limits(points, n_locations, np.exp(start[-1])))
     return Fssd(space, Kernel(kernel, np.exp(found[-1])), found[:-1].reshape(n_locations, -1))
 
 
@@ -146,7 +144,7 @@ def random_test(
     space = Space.of(few, standardise)
     points = space(few)
     locations = search.gaussian_draws(points, n_locations, rng)
-    test = Fssd(space, Kernel(kernel, median_distance(points, rng)), locations)
+    test = Fssd(space, Kernel(kernel, typical_distance(points, rng)), locations)
     return test(x, y, n_resamples=n_resamples, rng=rng)
 
 

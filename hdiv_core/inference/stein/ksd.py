@@ -10,11 +10,10 @@ from hdiv_core.inference.kernels import (
     Kernel,
     KernelName,
     check_kernel,
-    median_distance,
     squared_distances,
 )
 from hdiv_core.inference.linear.nulls import positive_mean, random_signs
-from hdiv_core.inference.linear.space import Space, at_most, blocks
+from hdiv_core.inference.linear.space import Space, blocks, typical_distance
 from hdiv_core.inference.permutation import resampled
 from hdiv_core.inference.result import TestResult
 from hdiv_core.inference.stein import surface
@@ -53,7 +52,7 @@ def _by_median(
 ) -> tuple[Space, Kernel]:
     check_kernel(name, SMOOTH)
     space = Space.of(x, standardise)
-    return space, Kernel(name, median_distance(space(x[at_most(1000, len(x), rng)]), rng))
+    return space, Kernel(name, typical_distance(space(x), rng))
 
 
 def test(

@@ -10,8 +10,14 @@ from hdiv_core.inference.kernels import Kernel, squared_distances
 from hdiv_core.inference.linear.importance import DESCRIBING_ROWS
 from hdiv_core.inference.linear.space import Space, at_most
 
-#: Added to the variance of FSSD², so that a location far from all data scores 0.
-FLOOR = 1e-4
+
+def variance_floor(kernel: Kernel, points: Floats) -> float:
+    """What is added to the variance of FSSD², so that a location far from all data scores 0.
+
+    It follows the kernel's typical value, which is tiny where there are many columns.
+    """
+    values = kernel(points[::2][:: len(points) // 200 + 1], points[1::2][:: len(points) // 200 + 1])
+    return 0.1 * float(values.mean()) ** 4 + 1e-60
 
 
 def scaled_scores(space: Space, scores: Floats) -> Floats:
@@ -30,7 +36,7 @@ def features(kernel: Kernel, points: Floats, scores: Floats, locations: Floats) 
     return values * scores[:, None] + 2 * kernel.slope(values) * (points[:, None] - locations)
 
 
-def surface(kernel: Kernel, points: Floats, scores: Floats, at: Floats) -> Floats:
+def surface(kernel: Kernel, points: Floats, scores: Floats, floor: float, at: Floats) -> Floats:
     """FSSD² over its standard deviation, for each location on its own: the power of a test there.
 
     It expands the sums over ``features``, so that no array has three axes.
@@ -44,12 +50,13 @@ def surface(kernel: Kernel, points: Floats, scores: Floats, at: Floats) -> Float
     lengths += np.sum(slopes * (2 * values * outward + slopes * squares), axis=0)
     along = values * (scores @ means.T) + slopes * (points @ means.T - np.sum(at * means, axis=1))
     discrepancy = (n * np.sum(means**2, axis=1) - lengths / n) / (n - 1)
-    return discrepancy / np.sqrt(4 * along.var(axis=0) + FLOOR)
+    return discrepancy / np.sqrt(4 * along.var(axis=0) + floor)
 
 
 def witness(
     space: Space, kernel: Kernel, x: Floats, scores: Floats, rng: np.random.Generator
 ) -> Callable[[Floats], Floats]:
     rows = at_most(DESCRIBING_ROWS, len(x), rng)
-    function = partial(surface, kernel, space(x[rows]), scaled_scores(space, scores[rows]))
+    points, scores = space(x[rows]), scaled_scores(space, scores[rows])
+    function = partial(surface, kernel, points, scores, variance_floor(kernel, points))
     return space.witness(function, len(rows))
