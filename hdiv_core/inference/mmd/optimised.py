@@ -49,7 +49,7 @@ def power_criterion(pooled: Floats, n_x: int, kernels: list[Kernel]) -> Floats:
 
 
 def _widths(pooled: Floats, rng: np.random.Generator) -> Floats:
-    """From a third of the distance between neighbours to twice the median distance.
+    """From half the distance between neighbours to twice the median distance.
 
     A narrower kernel sees only a few pairs, and a wider one only the difference of the means.
     """
@@ -57,4 +57,4 @@ def _widths(pooled: Floats, rng: np.random.Generator) -> Floats:
     if len(some) == 1:
         return np.ones(1)
     nearest = np.partition(squareform(pdist(some)), 1, axis=1)[:, 1]
-    return np.geomspace(np.median(nearest) / 3, 2 * median_distance(some, rng), _WIDTHS)
+    return np.geomspace(np.median(nearest) / 2, 2 * median_distance(some, rng), _WIDTHS)

@@ -1,0 +1,1 @@
+"""Tests that train a network. Only this package imports PyTorch."""
