@@ -14,6 +14,7 @@ Name                              Dimensions                Holds
 """
 
 import hashlib
+import json
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -22,10 +23,12 @@ import pandas as pd
 import xarray as xr
 
 from data_pipelines import storage
+from data_pipelines.dataset_checks import whole_dataset
 from data_pipelines.errors import UserError
 from data_pipelines.sources import Source, decode_sources, encode_sources
 from data_pipelines.variables import VARIABLES
 
+LOG_COLUMNS = ["action", "what", "reason", "count", "example"]
 STATION_ATTRIBUTES = {
     "station": {"long_name": "Station identifier", "cf_role": "timeseries_id"},
     "name": {"long_name": "Station name", "standard_name": "platform_name"},
@@ -114,8 +117,21 @@ def save_dataset(dataset: xr.Dataset, path: Path) -> None:
     storage.write_netcdf(dataset, path)
 
 
+def log_of(stored: xr.Dataset) -> pd.DataFrame:
+    """A dataset's log: action (dropped, assumed or noted), what, reason, count and example."""
+    log = pd.DataFrame(json.loads(stored.attrs.get("log", "[]")), columns=LOG_COLUMNS)
+    return log.fillna("").astype(dict.fromkeys(LOG_COLUMNS, str) | {"count": int})
+
+
+def checked_dataset(data: xr.Dataset, name: str) -> xr.Dataset:
+    """The content of a dataset file, once nothing in it can make a page stumble."""
+    with storage.damage_explained(name):
+        sources_of(data), log_of(data)
+        return whole_dataset(data).assign_attrs(title=str(data.attrs["title"]))
+
+
 def open_dataset(path: Path) -> xr.Dataset:
     """Read a dataset that ``save_dataset`` wrote."""
-    dataset = storage.read_netcdf(path, "dataset")
+    dataset = checked_dataset(storage.read_netcdf(path, "dataset"), path.name)
     # Caches trust the identity, and a file that was edited elsewhere still carries its old one.
     return dataset.assign_attrs(identity=content_digest(dataset))

@@ -37,8 +37,11 @@ def stored_datasets() -> list[Entry]:
 def _entry(path: Path, changed: int) -> Entry | None:
     """Read once for each version of a file, since a page asks many times."""
     about = storage.stored_attributes(path)
-    is_dataset = about.get("hdiv_kind") == "dataset"
-    return Entry(about["identity"], about["title"], path) if is_dataset else None
+    if about.get("hdiv_kind") != "dataset":
+        return None
+    # One of a later version is listed too, and says what is wrong when it is chosen.
+    identity, title = (str(about.get(name, path.stem)) for name in ("identity", "title"))
+    return Entry(identity, title, path)
 
 
 def stored_dataset(identity: str) -> xr.Dataset | None:

@@ -34,20 +34,24 @@ MAX_LABEL_LENGTH = 80
 
 # Other files
 MAX_PAYOFF_BYTES = 1 * MB
+MAX_DOWNLOAD_BYTES = 50_000 * MB  # of one file, unpacked
+#: FAO's whole production table is about 600 MB.
+MAX_FAOSTAT_BYTES = 4000 * MB
 MAX_COLUMNS = 2000
+MAX_MAPPED_COLUMNS = 60
 MAX_REGIONS = 5000
 MAX_NESTING = 4
 #: NOAA's archives expand about 10 times, and the emptiest tables well under 200 times.
 MAX_EXPANSION = 200
 
 # The dashboard
-MAX_UPLOAD_BYTES = 200 * MB
+MAX_UPLOAD_MB = 200  # of all the files in one upload
 MAX_DATASETS_HELD = 3
 MAX_RESULTS_HELD = 6
 HEAVY_JOBS = 2
 #: Results kept for all visitors together and for each alone, and stored datasets kept open.
 RESULT_CACHE_BYTES = 200 * MB
-VISITOR_CACHE_BYTES = 50 * MB
+VISITOR_CACHE_BYTES = 100 * MB
 DATASET_CACHE_BYTES = 1500 * MB
 
 _ELSEWHERE = "or use hdiv on your own computer"
@@ -57,12 +61,16 @@ _ELSEWHERE = "or use hdiv on your own computer"
 class FileLimits:
     """How much one reading of files may hold."""
 
-    unpacked_bytes: int
-    rows: int  # of one plain table
-    cells: int  # of one workbook
+    unpacked_bytes: int  # of one archive
+    loaded_bytes: int  # of a file that is read whole, such as a dataset, a result or boundaries
+    rows: float
+    cells: float  # of one CSV file
+    workbook_cells: int
     stations: int
     values: int  # of one variable: stations × years, times 13 with months
-    corners: int  # of all the outlines in a boundary file
+    corners: float  # of all the outlines in a boundary file
+    trial_bytes: int  # the memory and time in which a binary file must pass its trial reading
+    trial_seconds: int
     shared: bool = False
 
     def require(self, count: float, most: float, what: str, remedy: str) -> None:
@@ -73,27 +81,35 @@ class FileLimits:
             found = what.replace("{}", f"{count:,.0f}")
             raise UserError(f"{found}, and the limit{where} is {most:,.0f}. {remedy}{elsewhere}.")
 
-    def require_unpacked(self, size: float, name: str) -> None:
-        """Refuse a file whose content is larger than ``unpacked_bytes``."""
-        megabytes, most = math.ceil(size / MB), self.unpacked_bytes / MB
-        self.require(megabytes, most, name + " unpacks to {} MB", "Give a smaller part of it")
+    def require_loadable(self, size: float, name: str) -> None:
+        """Refuse a file whose content is larger than ``loaded_bytes``."""
+        megabytes, most = math.ceil(size / MB), self.loaded_bytes / MB
+        self.require(megabytes, most, name + " holds {} MB unpacked", "Give a smaller part of it")
 
 
 OWN_FILES = FileLimits(
     unpacked_bytes=64_000 * MB,
-    rows=200_000_000,
-    cells=50_000_000,
+    loaded_bytes=8000 * MB,
+    rows=math.inf,
+    cells=math.inf,
+    workbook_cells=50_000_000,
     stations=250_000,
     values=500_000_000,
-    corners=50_000_000,
+    corners=math.inf,
+    trial_bytes=8000 * MB,
+    trial_seconds=600,
 )
 VISITORS_FILES = FileLimits(
     unpacked_bytes=400 * MB,
+    loaded_bytes=200 * MB,
     rows=5_000_000,
-    cells=5_000_000,
+    cells=100_000_000,
+    workbook_cells=5_000_000,
     stations=50_000,
-    values=5_000_000,
+    values=3_000_000,
     corners=2_000_000,
+    trial_bytes=1000 * MB,
+    trial_seconds=60,
     shared=True,
 )
 

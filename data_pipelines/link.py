@@ -1,19 +1,21 @@
 """A spec and a dataset's identity as the query of a link.
 
-``data`` is the identity. ``spec`` is the spec's JSON, which has a version, compressed with zlib and
-in URL-safe base 64. ``versus`` is a second spec, for the Compare page.
+``v`` is the link's version, and ``data`` the identity. ``spec`` is the spec's JSON, compressed with
+zlib and in URL-safe base 64. ``versus`` is a second spec, for the Compare page.
 """
 
 import base64
 import json
+import re
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from data_pipelines.errors import UserError
+from data_pipelines.errors import UserError, require_known_version
 from data_pipelines.limits import MAX_SPEC_BYTES
 from data_pipelines.spec import Spec, make_spec
 
+LINK_VERSION = 1
 _DAMAGED = "It is incomplete or damaged. Check that it was copied whole."
 
 
@@ -24,12 +26,14 @@ class Link:
     versus: Spec | None = None
 
     def query(self) -> dict[str, str]:
-        query = {"data": self.dataset_identity, "spec": _pack(self.spec)}
+        query = {"v": str(LINK_VERSION), "data": self.dataset_identity, "spec": _pack(self.spec)}
         return query | {"versus": _pack(self.versus)} if self.versus else query
 
 
 def read_link(query: Mapping[str, str]) -> Link | None:
     """What a link asks for, or None if it asks for nothing."""
+    if re.fullmatch("[0-9]{1,9}", version := query.get("v", "1")):
+        require_known_version("It", int(version), LINK_VERSION)
     if not any(name in query for name in ("data", "spec", "versus")):
         return None
     if "data" not in query or "spec" not in query:

@@ -11,16 +11,15 @@ import xarray as xr
 
 from data_pipelines import storage
 from data_pipelines.crops.model import CropModel
-from data_pipelines.dataset import sources_of
+from data_pipelines.dataset import log_of, sources_of
 from data_pipelines.decisions.base import Setup
-from data_pipelines.ingest.log import log_of
 from data_pipelines.sources import Source, encode_sources
 from data_pipelines.spec import Spec
 
 #: A detected cost below this share of what is at stake is called negligible.
 NEGLIGIBLE = 0.001
 
-_TEXT = {
+TEXT_COLUMNS = {
     "status": "detected, not_detected, too_few_years, not_applicable, or scenario (untested)",
     "reason": "Why the station was not tested",
     "unit": "Unit of the costs",
@@ -49,11 +48,11 @@ IN_UNIT = {
     "stake": "Size of the second period's loss under the old plan",
 }
 COLUMNS = {
-    **{name: _TEXT[name] for name in ("status", "reason")},
+    **{name: TEXT_COLUMNS[name] for name in ("status", "reason")},
     "years_before": "Years of the first period with every input",
     "years_after": "Years of the second period with every input",
     **_COSTS,
-    **_TEXT,
+    **TEXT_COLUMNS,
     "p_value": "Share of shuffles of the years with as large an h_divergence",
     "q_value": "Benjamini-Hochberg false discovery rate over all tested stations",
     **IN_UNIT,
@@ -176,7 +175,7 @@ def make_result(table: pd.DataFrame, spec: Spec, dataset: xr.Dataset, setup: Set
     means = [f"{name}_{period}" for name in setup.inputs for period in ("before", "after")]
     table = table.reindex(columns=["name", "lat", "lon", "country", *COLUMNS, *means])
     table["unit"] = setup.unit
-    for name in _TEXT:
+    for name in TEXT_COLUMNS:
         table[name] = table[name].astype(object).fillna("").astype(str)
     table["stake"] = (table["loss_after"] + table["regret"]).abs()
     table["regret_share"] = table["regret"] / table["stake"].replace(0, np.nan)

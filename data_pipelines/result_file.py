@@ -5,7 +5,7 @@ the analyst's own boundaries and the reruns of a sensitivity test are groups bes
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,15 +20,18 @@ import xarray as xr
 from data_pipelines import exports, storage
 from data_pipelines.csv_export import write_csv
 from data_pipelines.dataset import STATION_ATTRIBUTES
+from data_pipelines.dataset_checks import check_stations, require_room
 from data_pipelines.errors import UserError
-from data_pipelines.result import COLUMNS, IN_UNIT, REGION_COLUMNS, Reruns, Result
+from data_pipelines.regions.boundary_files import require_few_corners, require_few_regions
+from data_pipelines.result import COLUMNS, IN_UNIT, REGION_COLUMNS, TEXT_COLUMNS, Reruns, Result
 from data_pipelines.spec import make_spec, parse_toml
 from data_pipelines.variables import VARIABLES
 
 _PLACE = ["name", "lat", "lon", "country"]
 _ABOUT = ["title", "spec", "unit", "inputs", "comment", "dataset_title", "dataset_identity"]
-#: A file that unpacks to more than this is not a result, and would exhaust the memory.
-_MAX_BYTES = 1_000_000_000
+_REGION_TEXTS = ("code", "level", "name", "weighting", "status", "flag")
+_RERUN_TEXTS = ["setting", "value", "problem"]
+_LARGEST = 1e300
 
 
 def _arrays(table: pd.DataFrame, dimension: str, meanings: dict[str, str], unit: str) -> xr.Dataset:
@@ -116,40 +119,25 @@ def save_result(result: Result, path: Path) -> None:
 
 def open_result(path: Path) -> Result:
     """Read a NetCDF file that ``save_result`` wrote. It may have come from anyone."""
-    try:
-        groups = _checked_groups(path)
-        data = storage.read_netcdf(path, "result")
+    data = storage.read_netcdf(path, "result")
+    with storage.damage_explained(path.name):
+        about = {name: _attribute(name, value) for name, value in data.attrs.items()}
+        spec = make_spec(parse_toml(about["spec"]))
+        check_stations(data)
+        require_room(data.sizes["station"], 1, monthly=False)
         table = _table(data, ["station", *_PLACE, *data.data_vars]).set_index("station")
-        result = Result(table, make_spec(parse_toml(data.attrs["spec"])), data.attrs)
+        result = Result(table, spec, about)
         _check_whole(result)
+        with h5py.File(path, "r") as file:
+            groups = [name for name in _READERS if name in file]
         for name in groups:
-            group = xr.load_dataset(path, group=name, engine="h5netcdf", decode_timedelta=False)
-            result = replace(result, **{name: _READERS[name](group, table.index)})
-    except (OSError, KeyError, TypeError, ValueError, shapely.errors.ShapelyError) as error:
-        raise UserError(f"{path.name} is damaged and cannot be read ({error}).") from error
+            part = _READERS[name](storage.read_group(path, name), table.index)
+            result = replace(result, **{name: part})
     return result
 
 
-def _checked_groups(path: Path) -> list[str]:
-    """The file's groups, after refusing one that draws on other files or is absurdly large."""
-    if not path.is_file() or not h5py.is_hdf5(path):
-        return []
-    sizes = []
-    with h5py.File(path, "r") as file:
-
-        def points_outside(name: str, link: Any) -> bool | None:
-            if not isinstance(link, h5py.HardLink):
-                return True
-            if not isinstance(item := file[name], h5py.Dataset):
-                return None
-            sizes.append(item.nbytes)
-            return bool(item.external or item.is_virtual) or None
-
-        if file.visititems_links(points_outside):
-            raise UserError(f"{path.name} is not an hdiv result: it refers to other files.")
-        if sum(sizes) > _MAX_BYTES and file.attrs.get("hdiv_kind") == "result":
-            raise UserError(f"{path.name} is too large to open: it unpacks to over 1 GB.")
-        return [name for name in _READERS if name in file]
+def _attribute(name: str, value: Any) -> Any:
+    return int(value) if name in ("format_version", "own_borders") else str(value)
 
 
 def _check_whole(result: Result) -> None:
@@ -157,11 +145,20 @@ def _check_whole(result: Result) -> None:
     missing = {*COLUMNS, *means} - set(result.table) | {*_ABOUT, "sources"} - set(result.about)
     if missing := missing | set(result.inputs) - set(VARIABLES):
         raise ValueError(f"it lacks {min(missing)}")
-    if result.table.empty or not result.table.index.is_unique:
-        raise ValueError("its stations are missing or repeated")
+    _check_kinds(result.table[[*COLUMNS, *means]], TEXT_COLUMNS)
     # Each of these raises now what a page would otherwise stumble on later.
-    result.table[["lat", "lon", *IN_UNIT, *means]].astype(float)
     _ = result.sources, result.log, result.crop_skills()
+
+
+def _check_kinds(table: pd.DataFrame, texts: Collection[str]) -> pd.DataFrame:
+    """The table, if it has text in these columns and numbers of a sane size in the others."""
+    for name, values in table.items():
+        if name in texts:
+            if values.dtype.kind != "O" or values.isna().any():
+                raise ValueError(f"'{name}' is not text")
+        elif values.dtype.kind not in "fiu" or (values.abs() > _LARGEST).any():
+            raise ValueError(f"'{name}' does not hold numbers")
+    return table
 
 
 def _table(data: xr.Dataset, names: list[Any]) -> pd.DataFrame:
@@ -170,18 +167,37 @@ def _table(data: xr.Dataset, names: list[Any]) -> pd.DataFrame:
 
 
 def _read_regions(data: xr.Dataset, stations: pd.Index) -> pd.DataFrame:
-    return _table(data, list(REGION_COLUMNS))
+    regions = _check_kinds(_table(data, list(REGION_COLUMNS)), _REGION_TEXTS)
+    if regions.duplicated(["code", "weighting"]).any():
+        raise ValueError("a region is in it twice")
+    return regions
 
 
 def _read_boundaries(data: xr.Dataset, stations: pd.Index) -> gpd.GeoDataFrame:
     features = json.loads(data["geojson"].to_numpy().tobytes())
-    boundaries = gpd.GeoDataFrame.from_features(features, crs=4326)
+    try:
+        boundaries = gpd.GeoDataFrame.from_features(features, crs=4326)
+    except shapely.errors.ShapelyError as error:
+        raise ValueError("an outline is broken") from error
+    require_few_regions(len(boundaries))
+    require_few_corners(boundaries.geometry, "The result")
+    _check_kinds(boundaries[["code", "name"]], _REGION_TEXTS)
+    has_lists = all(isinstance(ids, list) for ids in boundaries["stations"])
+    is_known = has_lists and set().union(*boundaries["stations"]) <= set(stations)
+    on_globe = (np.abs(shapely.get_coordinates(boundaries.geometry)) <= [180.001, 90.001]).all()
+    are_areas = boundaries.geom_type.isin(["Polygon", "MultiPolygon"]).all()
+    if not (is_known and on_globe and are_areas and boundaries["code"].is_unique):
+        raise ValueError("its boundaries are not areas with its stations")
     return boundaries[["code", "name", "stations", "geometry"]]
 
 
 def _read_reruns(data: xr.Dataset, stations: pd.Index) -> Reruns:
-    regret, changed = (pd.DataFrame(data[name].values, stations) for name in ("regret", "changed"))
-    return Reruns(_table(data, ["setting", "value", "problem"]), regret, changed)
+    trials = _check_kinds(_table(data, _RERUN_TEXTS), _RERUN_TEXTS)
+    regret, changed = (
+        pd.DataFrame(data[name].to_numpy().astype(kind), stations, trials.index)
+        for name, kind in (("regret", float), ("changed", bool))
+    )
+    return Reruns(trials, regret, changed)
 
 
 _READERS: dict[str, Callable[[xr.Dataset, pd.Index], Any]] = {

@@ -26,4 +26,4 @@ def encode_sources(sources: Iterable[Source]) -> str:
 
 def decode_sources(text: str) -> list[Source]:
     """The sources that ``encode_sources`` wrote."""
-    return [Source(**fields) for fields in json.loads(text)]
+    return [Source(**{name: str(v) for name, v in fields.items()}) for fields in json.loads(text)]

@@ -18,7 +18,7 @@ from pydantic import (
 
 from data_pipelines.decisions import DECISIONS
 from data_pipelines.decisions.base import Decision
-from data_pipelines.errors import UserError, did_you_mean
+from data_pipelines.errors import UserError, did_you_mean, require_known_version
 from data_pipelines.limits import MAX_PERIOD_YEARS, MAX_PERMUTATIONS, MAX_SPEC_BYTES, MB
 from data_pipelines.periods import format_years, parse_years
 from data_pipelines.scenario import LATER, Scenario
@@ -33,7 +33,7 @@ class Spec(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    version: int = Field(SPEC_VERSION, ge=1)
+    version: int = Field(SPEC_VERSION, ge=1, le=SPEC_VERSION)
     before: str = "1981-1999"
     after: str = "2000-2019"
     min_years: int | None = Field(None, ge=1)
@@ -134,11 +134,8 @@ def _validate(model: type[BaseModel], fields: Mapping[str, Any], owner: str) -> 
 def make_spec(fields: Mapping[str, Any]) -> Spec:
     """A spec from the tables of a TOML file, a link or a form."""
     version = fields.get("version")
-    if isinstance(version, int) and version > SPEC_VERSION:
-        raise UserError(
-            f"This spec has version {version}, and this hdiv reads up to version {SPEC_VERSION}. "
-            "Upgrade hdiv to use it."
-        )
+    if isinstance(version, int | float):
+        require_known_version("This spec", version, SPEC_VERSION)
     return _validate(Spec, fields, "a spec")
 
 

@@ -2,16 +2,18 @@
 
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
-import h5netcdf
+import h5py
 import platformdirs
 import xarray as xr
 
-from data_pipelines.errors import UserError
+from data_pipelines import limits
+from data_pipelines.containers import hdf5
+from data_pipelines.errors import UserError, require_known_version
 
 Kind = Literal["dataset", "crop model", "result"]
 FORMAT_VERSIONS: dict[Kind, int] = {"dataset": 1, "crop model": 1, "result": 1}
@@ -58,9 +60,11 @@ def write_netcdf(data: xr.Dataset, path: Path) -> None:
 def stored_attributes(path: Path) -> dict[str, Any]:
     """A NetCDF file's attributes without its data, or nothing for any other file."""
     try:
-        with h5netcdf.File(path, "r") as file:
-            return dict(file.attrs)
-    except (OSError, ValueError):
+        if not h5py.is_hdf5(path):
+            return {}
+        hdf5.try_if_foreign(path, path.name)
+        return hdf5.attributes(path)
+    except hdf5.DAMAGE:
         return {}
 
 
@@ -69,21 +73,43 @@ def stored_kind(path: Path) -> str | None:
     return stored_attributes(path).get("hdiv_kind")
 
 
+def check_stamp(attributes: Mapping[str, Any], kind: Kind, name: str) -> None:
+    """Refuse a file of another kind, or of a later version than this program knows."""
+    found, version = attributes.get("hdiv_kind"), attributes.get("format_version")
+    if str(found) != kind:
+        known = str(found) in FORMAT_VERSIONS
+        instead = f"it holds a {found}" if known else "it is damaged or another kind of file"
+        raise UserError(f"{name} is not an hdiv {kind}: {instead}.")
+    if not isinstance(version, int | float) or not version >= 1:
+        raise UserError(f"{name} is damaged: it does not say which format it has.")
+    require_known_version(name, version, FORMAT_VERSIONS[kind])
+
+
+@contextmanager
+def damage_explained(name: str) -> Iterator[None]:
+    """Turn what goes wrong while a stored file is interpreted into a message."""
+    try:
+        yield
+    except hdf5.DAMAGE as error:
+        # xarray goes on to list all that a file has.
+        cause = str(error).strip('"').partition(". ")[0][:200].rstrip(".")
+        if isinstance(error, KeyError):
+            cause = f"it lacks {cause.removeprefix('No variable named ')}"
+        raise UserError(f"{name} is damaged and cannot be read: {cause}.") from error
+
+
 def read_netcdf(path: Path, kind: Kind) -> xr.Dataset:
-    """Load one of our files into memory, after checking its kind and format version."""
+    """Load one of our files into memory, after checking its kind, its version and its size."""
     if not path.is_file():
         raise UserError(f"There is no file {path}.")
-    found = stored_kind(path)
-    if found != kind:
-        instead = f"it holds a {found}" if found else "it is damaged or another kind of file"
-        raise UserError(f"{path.name} is not an hdiv {kind}: {instead}.")
-    try:
-        data = xr.load_dataset(path, engine="h5netcdf", decode_timedelta=False)
-    except (OSError, ValueError) as error:
-        raise UserError(f"{path.name} is damaged and cannot be read: {error}") from error
-    if data.attrs["format_version"] > FORMAT_VERSIONS[kind]:
-        raise UserError(
-            f"{path.name} has {kind} format {data.attrs['format_version']}, and this hdiv reads "
-            f"up to format {FORMAT_VERSIONS[kind]}. Upgrade hdiv to open it."
-        )
-    return data
+    check_stamp(stored_attributes(path), kind, path.name)
+    with damage_explained(path.name):
+        limits.files().require_loadable(hdf5.contained_bytes(path, path.name), path.name)
+        return read_group(path)
+
+
+def read_group(path: Path, group: str | None = None) -> xr.Dataset:
+    """A group of a file that ``read_netcdf`` has checked."""
+    return xr.load_dataset(
+        path, group=group, engine="h5netcdf", decode_times=False, decode_timedelta=False
+    )

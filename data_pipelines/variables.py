@@ -32,3 +32,8 @@ VARIABLES: dict[str, Variable] = {
     "heating_degree_days": Variable("Heating degree days", "°C·days", "total", "K d"),
     "cooling_degree_days": Variable("Cooling degree days", "°C·days", "total", "K d"),
 }
+
+#: The years that a dataset can have.
+FIRST_YEAR, LAST_YEAR = 1700, 2300
+#: At a normally wet station, a year with under this share of the usual rain was not reported whole.
+UNREPORTED_RAIN = 0.1

@@ -11,17 +11,27 @@ import numpy as np
 
 from hdiv_core.arrays import Floats, Integers, Mask, Seed
 
+#: A larger matrix of shuffles is drawn afresh, so that the cache stays under 400 MB.
+_WEIGHTS_KEPT = 6_000_000
 
-@lru_cache(maxsize=8)
+
 def shuffles(n_before: int, n_after: int, count: int, seed: int) -> Floats:
     """Weights for the first period's mean when the years are dealt to the periods at random.
 
     A larger ``count`` begins with the same shuffles as a smaller one.
     """
+    is_small = (n_before + n_after) * count <= _WEIGHTS_KEPT
+    return (_kept_shuffles if is_small else _shuffles)(n_before, n_after, count, seed)
+
+
+def _shuffles(n_before: int, n_after: int, count: int, seed: int) -> Floats:
     n = n_before + n_after
     in_first = np.tile(np.arange(n) < n_before, (count, 1))
     dealt = np.random.default_rng([seed, n_before, n_after]).permuted(in_first, axis=1)
     return np.ascontiguousarray(dealt.T) / n_before - 1 / n
+
+
+_kept_shuffles = lru_cache(maxsize=8)(_shuffles)
 
 
 @lru_cache(maxsize=64)

@@ -10,9 +10,9 @@ from pathlib import Path
 from data_pipelines.analysis import analyse
 from data_pipelines.bundled.results import WORLD_RESULTS, bundled_path
 from data_pipelines.crops.model import bundled_models
+from data_pipelines.dataset import log_of
 from data_pipelines.decisions.base import Materials
 from data_pipelines.ingest import ingest
-from data_pipelines.ingest.log import log_of
 from data_pipelines.ingest.noaa_sources import GSOD, GSOY
 from data_pipelines.regions import with_regions
 from data_pipelines.result import Result

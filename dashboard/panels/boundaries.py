@@ -5,7 +5,7 @@ import streamlit as st
 from dashboard import words
 from dashboard.markup import plain
 from dashboard.panels.messages import show_error
-from dashboard.panels.uploads import on_disk
+from dashboard.panels.uploads import as_visitor, on_disk
 from data_pipelines.errors import UserError
 from data_pipelines.regions.boundaries import name_columns, named_outlines
 from data_pipelines.regions.boundary_files import ENDINGS, read_layers
@@ -29,7 +29,8 @@ def _use(layer: str, column: str | None = None) -> None:
     state = st.session_state
     state.boundary_choice = layer, column
     try:
-        state.outlines = named_outlines(state.boundary_layers[layer], column)
+        with as_visitor():
+            state.outlines = named_outlines(state.boundary_layers[layer], column)
     except UserError as error:
         state.boundary_error, state.outlines = error, None
     else:

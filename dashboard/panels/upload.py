@@ -10,7 +10,7 @@ from dashboard import session
 from dashboard.markup import plain
 from dashboard.panels.progress import progress_bar
 from dashboard.panels.uploads import on_disk
-from data_pipelines import ingest, storage
+from data_pipelines import ingest, limits, storage
 from data_pipelines.dataset import open_dataset
 from data_pipelines.errors import UserError
 from data_pipelines.variables import VARIABLES
@@ -62,7 +62,9 @@ def show_upload() -> None:
     found = _preview(files[0])
     options = _choose_reading(found, files[0].file_id) if found else {}
     if found:
-        options["title"] = st.text_input("A name for this dataset", Path(files[0].name).stem)
+        options["title"] = st.text_input(
+            "A name for this dataset", Path(files[0].name).stem, limits.MAX_LABEL_LENGTH
+        )
     if st.button("Read the files", type="primary"):
         if unknown := [header for header, unit in options.get("units", {}).items() if not unit]:
             raise UserError(f"Choose the unit of {unknown[0]}.")
@@ -72,6 +74,7 @@ def show_upload() -> None:
             else:
                 with progress_bar("Reading") as progress:
                     stations = lists[0] if lists else None
+                    options["workers"] = 1 if session.read_only() else None
                     dataset = ingest.ingest(paths, stations=stations, progress=progress, **options)
         session.keep_upload(dataset)
         st.session_state.next_data_tab = "Datasets"
@@ -113,8 +116,8 @@ def _column_label(name: str) -> str:
 
 def _map_columns(columns: list[ingest.Column], file_id: str) -> dict[str, dict[str, str]]:
     """Her corrections to what the headers were taken for."""
-    if len(columns) > 60:
-        raise UserError(f"The table has {len(columns)} columns. Keep the 60 or fewer that matter.")
+    if len(columns) > (most := limits.MAX_MAPPED_COLUMNS):
+        raise UserError(f"The table has {len(columns)} columns. Keep at most {most} that matter.")
     st.markdown("#### What each column holds")
     meanings = [ingest.IGNORE, *ingest.COLUMN_NAMES]
     names, units = {}, {}

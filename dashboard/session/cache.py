@@ -13,12 +13,16 @@ import xarray as xr
 
 T = TypeVar("T")
 
-#: What any entry is taken to cost besides its arrays, so that small ones are bounded too.
-_OVERHEAD_BYTES = 100_000
+#: What any entry is taken to cost at least, so that their number is bounded too.
+_LEAST_BYTES = 4_000_000
 
 
-def size_of(value: Any) -> int:
-    """Roughly the bytes of the arrays, tables and texts in a value."""
+def size_of(value: Any, counted: set[int] | None = None) -> int:
+    """Roughly the bytes of the arrays, tables and texts in a value, each counted once."""
+    counted = set() if counted is None else counted
+    if id(value) in counted:
+        return 0
+    counted.add(id(value))
     if isinstance(value, np.ndarray | xr.Dataset | xr.DataArray):
         return value.nbytes
     if isinstance(value, pd.DataFrame | pd.Series):
@@ -28,7 +32,7 @@ def size_of(value: Any) -> int:
     if isinstance(value, Mapping):
         value = list(value.values())
     if isinstance(value, list | tuple):
-        return sum(map(size_of, value))
+        return sum(size_of(part, counted) for part in value)
     return sys.getsizeof(value)
 
 
@@ -54,7 +58,7 @@ class SizedCache:
                     self._entries[key] = self._entries.pop(key)
                     return self._entries[key][0]
             value = make()
-            size = size_of(value) + _OVERHEAD_BYTES
+            size = max(size_of(value), _LEAST_BYTES)
             with self._lock:
                 held = size + sum(size for _, size in self._entries.values())
                 while self._entries and held > self._most_bytes:

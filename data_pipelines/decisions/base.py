@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -12,10 +12,13 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field
 
 from data_pipelines.crops.model import CropModel
+from data_pipelines.limits import MAX_LABEL_LENGTH
 from data_pipelines.sources import Source
 from hdiv_core.arrays import Floats
 from hdiv_core.rules import PickOne, Rule
 
+#: Text of her own that is repeated in every row of a result.
+Label = Annotated[str, Field(max_length=MAX_LABEL_LENGTH)]
 ASSUMPTION = "An assumption of this tool"
 
 

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 from data_pipelines.dataset import require_variables
 from data_pipelines.decisions.base import (
     Decision,
+    Label,
     Materials,
     Problem,
     Setup,
@@ -88,7 +89,7 @@ class Formula(Decision):
 
     loss: str = parameter(..., "Loss", "What one year costs, given its weather and the choice a.")
     actions: Grid | tuple[float, ...] = parameter(..., "Choices", "The values that a can take.")
-    unit: str = parameter("units", "Unit", "The unit of the loss, for labels.")
+    unit: Label = parameter("units", "Unit", "The unit of the loss, for labels.")
     constants: dict[str, Knob] = parameter(
         {},
         "Named numbers",

@@ -11,6 +11,7 @@ from pydantic import model_validator
 from data_pipelines.dataset import require_variables, variables_of
 from data_pipelines.decisions.base import (
     Decision,
+    Label,
     Materials,
     Problem,
     Setup,
@@ -43,7 +44,7 @@ class Table(Decision):
     variable: str = parameter(
         ..., "Weather variable", "The yearly weather that the payoffs depend on."
     )
-    unit: str = parameter("units", "Unit", "The unit of the payoffs, for labels.")
+    unit: Label = parameter("units", "Unit", "The unit of the payoffs, for labels.")
     points: tuple[float, ...] = parameter(
         ..., "Weather values", f"From 2 to {MAX_POINTS} values of the variable, in rising order."
     )

@@ -26,13 +26,14 @@ from data_pipelines.decisions.base import (
     parameter,
     usual,
 )
+from data_pipelines.variables import UNREPORTED_RAIN
 from hdiv_core.arrays import Floats
 
 BACKUP_PERCENT = np.arange(101.0)
 #: Below this many mm a year, local rain gives next to no river.
 DRIEST = 250
-#: Shares of the usual rain below which a year may be, and surely is, an incomplete record.
-DOUBTFUL_YEAR, UNREPORTED_YEAR = 0.3, 0.1
+#: The share of the usual rain below which a year may be an incomplete record.
+DOUBTFUL_YEAR = 0.3
 #: The shortage at which ``shortage_cost`` is stated.
 DEEP_SHORTAGE = 0.3
 #: The mean cost of a missing m³ grows as this power of the shortage. Buck et al. (2016) found
@@ -136,15 +137,9 @@ class Water(Decision):
         note = (
             "Each station stands for a model town whose river supplies "
             f"{self.usual_supply_percent:g}% of its demand in a year of usual rain. A year with "
-            f"under {UNREPORTED_YEAR:.0%} of that rain counts as missing."
+            f"under {UNREPORTED_RAIN:.0%} of that rain counts as missing."
         )
         return Setup(["precipitation"], "USD/person a year", len(BACKUP_PERCENT), notes=[note])
-
-    def inputs(self, dataset: xr.Dataset, setup: Setup) -> xr.Dataset:
-        rain = dataset["precipitation"]
-        typical = rain.to_pandas().median(axis=1).to_numpy()[:, None]
-        unreported = (typical >= DRIEST) & (rain.to_numpy() < UNREPORTED_YEAR * typical)
-        return super().inputs(dataset, setup).assign(precipitation=rain.where(~unreported))
 
     def problem(self, weather: xr.Dataset, setup: Setup) -> Problem:
         rain = weather["precipitation"].to_numpy().clip(0)

@@ -13,13 +13,11 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, cast
 
-from python_calamine import CalamineError, CalamineWorkbook
-
+from data_pipelines import limits
+from data_pipelines.containers.spreadsheet import sheets_as_text
 from data_pipelines.errors import UserError
 from data_pipelines.faostat.layout import is_heading
 
-MAX_CHARACTERS = 4_000_000_000
-"""What a compressed file may expand to. FAO's whole production table is about 600 MB."""
 _MAX_LINE = 100_000
 _TITLE_ROWS = 30
 _DELIMITERS = ",;\t|"
@@ -58,8 +56,10 @@ def _lines(stream: IO[bytes], name: str) -> Iterator[str]:
     size = 0
     while line := text.readline(_MAX_LINE):
         size += len(line)
-        if size > MAX_CHARACTERS:
-            raise UserError(f"{name} expands past the limit of {MAX_CHARACTERS / 1e9:g} GB.")
+        if size > limits.MAX_FAOSTAT_BYTES:
+            raise UserError(
+                f"{name} expands past the limit of {limits.MAX_FAOSTAT_BYTES / 1e9:g} GB."
+            )
         yield line.rstrip("\n")
 
 
@@ -77,16 +77,9 @@ def _text_sheet(stream: IO[bytes], name: str) -> Sheet | None:
     return None
 
 
-def _cell_text(cell: object) -> str:
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
-
-
 def _workbook_sheets(path: Path) -> Iterator[Sheet | None]:
-    with path.open("rb") as stream:
-        workbook = CalamineWorkbook.from_filelike(stream)
-    for name in workbook.sheet_names:
-        cells = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
-        rows = enumerate((list(map(_cell_text, row)) for row in cells), start=1)
+    for _, cells in sheets_as_text(path.read_bytes(), path.name):
+        rows = enumerate(cells, start=1)
         heading = next((row for _, row in islice(rows, _TITLE_ROWS) if is_heading(row)), None)
         yield Sheet(heading, rows) if heading else None
 
@@ -138,7 +131,7 @@ def open_sheet(path: Path) -> Iterator[Sheet]:
                     yield _only([_text_sheet(cast(IO[bytes], expanded), path.name)], path)
             else:
                 yield _only([_text_sheet(stream, path.name)], path)
-    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, csv.Error, CalamineError) as error:
+    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, csv.Error) as error:
         raise UserError(
             f"{path.name} is damaged or cut short, and cannot be read: {error}"
         ) from error

@@ -7,9 +7,9 @@ import zlib
 from pathlib import Path
 from typing import IO
 
+from data_pipelines import limits
 from data_pipelines.fetch.remote import Remote
 
-MAX_EXPANDED_BYTES = 50_000_000_000
 _CHUNK = 1 << 20
 
 
@@ -23,8 +23,8 @@ def _read_through(stream: IO[bytes] | gzip.GzipFile) -> bytes:
     while chunk := stream.read(_CHUNK):
         start = start or chunk
         size += len(chunk)
-        if size > MAX_EXPANDED_BYTES:
-            raise BadContent(f"expands past the limit of {MAX_EXPANDED_BYTES / 1e9:g} GB")
+        if size > (most := limits.MAX_DOWNLOAD_BYTES):
+            raise BadContent(f"expands past the limit of {most / 1e9:g} GB")
     return start
 
 

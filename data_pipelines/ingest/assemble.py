@@ -14,14 +14,14 @@ from data_pipelines.ingest.log import Log
 from data_pipelines.ingest.quality import SAME_WITHIN
 from data_pipelines.ingest.records import DERIVED, days_in
 from data_pipelines.ingest.summary import GIVEN, read_variable
-from data_pipelines.variables import VARIABLES
+from data_pipelines.variables import UNREPORTED_RAIN, VARIABLES
 
 _DERIVATIONS = {
     "temperature": "temperature is the midpoint of the maximum and the minimum",
     "humidity": "humidity is computed day by day from the dew point",
 }
-# A station is normally wet if its median year with any rain has this many days of it.
-_NORMALLY_WET_DAYS = 20
+# A station is normally wet if its median year with any rain has this much of it.
+_NORMALLY_WET_DAYS, _NORMALLY_WET_MM = 20, 200
 
 
 @dataclass(frozen=True)
@@ -146,21 +146,26 @@ class _Sums:
     def _drop_false_droughts(
         self, yearly: np.ndarray, monthly: np.ndarray | None, from_days: np.ndarray
     ) -> None:
-        """A year of zeros at a normally wet station means that nobody reported.
+        """A year with next to no rain at a normally wet station means that nobody reported.
 
         Counts of days that the source gives as such are taken at their word.
         """
-        is_count = self.variable in ("rainy_days", "wet_days")
-        dry = (yearly == 0) & (from_days if is_count else self.variable == "precipitation")
-        if dry.any():
-            usual = pd.DataFrame(np.where(yearly > 0, yearly, np.nan)).median(axis=1).to_numpy()
-            mm_a_day = 10 if self.variable == "precipitation" else 1
-            dry &= usual[:, None] >= _NORMALLY_WET_DAYS * mm_a_day
-            reason = f"{self.variable} is zero all year at a normally wet station"
-            self.log.drop_where(dry, "year", reason, self.grid.place)
-            yearly[dry] = np.nan
-            if monthly is not None:
-                monthly[dry] = np.nan
+        if self.variable not in ("precipitation", "rainy_days", "wet_days"):
+            return
+        usual = (
+            pd.DataFrame(np.where(yearly > 0, yearly, np.nan)).median(axis=1).to_numpy()[:, None]
+        )
+        if self.variable == "precipitation":
+            dry = (yearly < UNREPORTED_RAIN * usual) & (usual >= _NORMALLY_WET_MM)
+        else:
+            dry = (yearly == 0) & from_days & (usual >= _NORMALLY_WET_DAYS)
+        little = f"under {UNREPORTED_RAIN:.0%} of the usual for a year"
+        for years, amount in ((dry & (yearly == 0), "zero all year"), (dry & (yearly > 0), little)):
+            reason = f"{self.variable} is {amount} at a normally wet station"
+            self.log.drop_where(years, "year", reason, self.grid.place)
+        yearly[dry] = np.nan
+        if monthly is not None:
+            monthly[dry] = np.nan
 
 
 def _series(

@@ -3,12 +3,14 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 import pandas as pd
 
+from data_pipelines import limits
 from data_pipelines.errors import UserError
 from data_pipelines.ingest.members import MEBIBYTE, Member, Unreadable, members_of
 from data_pipelines.ingest.options import Options, Question
@@ -39,7 +41,7 @@ def in_threads(
         for item in items:
             if len(running) == threads:
                 yield running.popleft().result()
-            running.append(pool.submit(function, item))
+            running.append(pool.submit(copy_context().run, function, item))  # with the limits
         while running:
             yield running.popleft().result()
 
@@ -49,6 +51,7 @@ def summarise_files(paths: Sequence[Path], options: Options, threads: int = 1) -
     summary = Summary()
     for part in in_threads(partial(_summarise, options=options), _batches(paths), threads):
         summary.extend(part)
+        summary.require_room()
     return summary
 
 
@@ -87,9 +90,12 @@ def _summarise(batch: Batch | Unreadable, options: Options) -> Summary:
     if isinstance(batch, Unreadable):
         summary.fail(batch.message, batch.name)
         return summary
+    limits.checkpoint()
     reader, members = batch
     try:
         return _read(reader, _joined(members, reader.header_lines), options)
+    except limits.OutOfTime:
+        raise
     except UserError as error:
         if len(members) > 1:
             # Halving finds the bad file at about twice the cost of reading the batch.

@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 from data_pipelines.errors import UserError
 from data_pipelines.ingest.members import HEAD_BYTES, Member
 from data_pipelines.ingest.table.sheets import read_sheets
+from data_pipelines.limits import OutOfTime
 
 # NOAA's tables all have at least two of these headers.
 _NOAA_HEADERS = {"STATION", "DATE", "ID", "ELEMENT", "USAF", "WBAN", "GHCN_ID", "LATITUDE"}
@@ -62,6 +63,8 @@ class Clues:
     def _from_sheet(self) -> tuple[list[str], Iterable[list[str]]]:
         try:
             sheets = read_sheets(self._member.head(), noaa_header_score, rows=5)
+        except OutOfTime:
+            raise
         except UserError:
             return [], []
         if not sheets:

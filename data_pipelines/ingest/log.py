@@ -4,10 +4,8 @@ import json
 from collections.abc import Callable
 
 import numpy as np
-import pandas as pd
-import xarray as xr
 
-COLUMNS = ["action", "what", "reason", "count", "example"]
+from data_pipelines.dataset import LOG_COLUMNS
 
 
 class Log:
@@ -42,7 +40,7 @@ class Log:
             self.drop(what, reason, place(int(dropped.argmax())), int(dropped.sum()))
 
     def rows(self) -> list[list]:
-        """The entries, as rows of ``COLUMNS``."""
+        """The entries, as rows of ``LOG_COLUMNS``."""
         return [[*key, *entry] for key, entry in self._entries.items()]
 
     def extend(self, rows: list[list]) -> None:
@@ -52,10 +50,5 @@ class Log:
 
     def to_json(self) -> str:
         """The log as the dataset stores it."""
-        entries = [dict(zip(COLUMNS, row, strict=True)) for row in self.rows()]
+        entries = [dict(zip(LOG_COLUMNS, row, strict=True)) for row in self.rows()]
         return json.dumps(entries, ensure_ascii=False)
-
-
-def log_of(dataset: xr.Dataset) -> pd.DataFrame:
-    """A dataset's log: action (dropped, assumed or noted), what, reason, count and example."""
-    return pd.DataFrame(json.loads(dataset.attrs.get("log", "[]")), columns=COLUMNS)

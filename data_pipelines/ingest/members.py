@@ -18,14 +18,11 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from data_pipelines import limits
 from data_pipelines.errors import UserError
 
 MEBIBYTE = 2**20
 IN_MEMORY_BYTES = 64 * MEBIBYTE
-MAX_EXPANDED_BYTES = 64 * 1024 * MEBIBYTE
-# NOAA's archives expand about 10 times, and the emptiest tables well under 200 times.
-MAX_EXPANSION = 200
-MAX_NESTING = 4
 HEAD_BYTES = 65536
 
 _DECOMPRESSORS: dict[bytes, Callable[..., Any]] = {
@@ -112,7 +109,9 @@ def members_of(path: Path) -> Generator[Member | Unreadable]:
     limit = 0
     try:
         size = path.stat().st_size
-        limit = min(max(size * MAX_EXPANSION, 4 * IN_MEMORY_BYTES), MAX_EXPANDED_BYTES)
+        limit = min(
+            max(size * limits.MAX_EXPANSION, 4 * IN_MEMORY_BYTES), limits.files().unpacked_bytes
+        )
         with path.open("rb") as file:
             data = _mapped(file) if size > IN_MEMORY_BYTES else file.read()
         yield from _Unpacker(limit).unpack(Member(path.name, data, path), 0)
@@ -121,7 +120,7 @@ def members_of(path: Path) -> Generator[Member | Unreadable]:
     except _TooLarge:
         yield Unreadable(
             path.name,
-            f"{path.name} expands past the limit of {limit // MEBIBYTE:,} MiB for an archive of "
+            f"{path.name} expands past the limit of {limit // limits.MB:,} MB for an archive of "
             "its size, and was not read further. If you trust it, unpack it yourself.",
         )
 
@@ -181,7 +180,7 @@ class _Unpacker:
             inside = self._open(member)
             if inside is None:
                 yield member
-            elif depth >= MAX_NESTING:
+            elif depth >= limits.MAX_NESTING:
                 yield Unreadable(member.name, f"{member.name} is nested in too many archives.")
             else:
                 for item in inside:
@@ -252,6 +251,7 @@ class _Unpacker:
         return chunk
 
     def _spend(self, size: int) -> None:
+        limits.checkpoint()
         self._budget -= size
         if self._budget < 0:
             raise _TooLarge

@@ -12,6 +12,7 @@ import xarray as xr
 
 from data_pipelines.breaks import mark_breaks
 from data_pipelines.dataset import describe
+from data_pipelines.dataset_checks import require_room
 from data_pipelines.errors import UserError
 from data_pipelines.ingest import jobs
 from data_pipelines.ingest.assemble import Grid, assemble
@@ -90,6 +91,7 @@ def ingest(
         summary = Summary()
         for path in stored:
             summary.extend(load_without_tables(path))
+            summary.require_room()
         found = summary.station_table()
         _require_weather(found["last"].notna().any(), summary)
         if not summary.failures:
@@ -148,11 +150,13 @@ def _weather(
     stored: Sequence[Path], found: pd.DataFrame, listed: pd.DataFrame | None, rule: Rule, log: Log
 ) -> xr.Dataset:
     """The arrays of every station that has a value."""
+    years = np.arange(int(found["first"].min()), int(found["last"].max()) + 1)
+    monthly = any(map(has_months, stored))
+    require_room(found["station"][found["last"].notna()].nunique(), len(years), monthly=monthly)
     details = describe_stations(found, listed, log)
     sites = site_of_each_id(details, log)
     details = details.loc[sorted(set(sites))]
-    years = np.arange(int(found["first"].min()), int(found["last"].max()) + 1)
-    grid = Grid(details.index, years, sites, any(map(has_months, stored)))
+    grid = Grid(details.index, years, sites, monthly)
     weather = assemble(stored, grid, rule, log)
     for name in DETAILS:
         weather.coords[name] = ("station", details[name].to_numpy())

@@ -6,8 +6,8 @@ import numpy as np
 
 from data_pipelines.ingest.log import Log
 from data_pipelines.ingest.records import Records, Step
+from data_pipelines.variables import FIRST_YEAR, LAST_YEAR
 
-FIRST_YEAR, LAST_YEAR = 1700, 2300
 _TEMPERATURES = ("temperature", "temperature_max", "temperature_min", "dew_point")
 # Precipitation limits lie just above the world records. A mean wind above these is, bar a few
 # summits and polar coasts, an instrument's fault, and losses that cube it would be ruled by it.

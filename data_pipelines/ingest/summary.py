@@ -15,6 +15,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from data_pipelines import limits
 from data_pipelines.ingest import quality
 from data_pipelines.ingest.derive import with_derived
 from data_pipelines.ingest.log import Log
@@ -46,6 +47,7 @@ class Summary:
 
     def add_records(self, records: Records) -> None:
         """Check the records and add their sums."""
+        limits.checkpoint()
         records = quality.check(records, self.log)
         stations = records.stations.reset_index(drop=True)
         if not len(records.codes):
@@ -73,6 +75,12 @@ class Summary:
         self.failures += other.failures
         self.headers |= other.headers
         self.uses_station_list |= other.uses_station_list
+
+    def require_room(self) -> None:
+        """Refuse to go on when many files, each within the limits, add up to too much."""
+        if (allowed := limits.files()).shared:
+            rows = max(sum(map(len, self.tables)), sum(map(len, self.stations)))
+            allowed.require(rows, allowed.rows, "The files have over {} rows", "Give fewer of them")
 
     def station_table(self) -> pd.DataFrame:
         """All rows of ``stations``, with every column that they can have."""

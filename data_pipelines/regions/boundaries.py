@@ -9,10 +9,9 @@ import pyproj
 import shapely
 from shapely.affinity import translate
 
-from data_pipelines import geography
+from data_pipelines import geography, limits
 from data_pipelines.errors import UserError, did_you_mean
-from data_pipelines.limits import MAX_REGIONS
-from data_pipelines.regions.boundary_files import read_layers
+from data_pipelines.regions.boundary_files import read_layers, require_few_regions
 from data_pipelines.regions.places import Outlines, land
 from data_pipelines.result import Result
 from hdiv_core.arrays import Floats, Integers
@@ -62,11 +61,7 @@ def named_outlines(layer: gpd.GeoDataFrame, name_column: str | None = None) -> g
     layer = layer[~layer.is_empty]
     values = layer[name_column or columns[0]].convert_dtypes() if columns else [None] * len(layer)
     names = [_name(value, number) for number, value in enumerate(values, 1)]
-    if len(set(names)) > MAX_REGIONS:
-        raise UserError(
-            f"The boundaries have {len(set(names)):,} regions, and the limit is {MAX_REGIONS:,}. "
-            "Name them by a column of larger areas."
-        )
+    require_few_regions(len(set(names)))
     shapes = pd.Series([on_globe(shape) for shape in _in_degrees(layer.geometry)], names)
     merged = shapes.groupby(level=0, sort=False).agg(lambda parts: shapely.union_all(parts.array))
     merged = merged[shapely.area(merged.to_numpy()) > 0]
@@ -109,6 +104,7 @@ def _areas(shape: shapely.Geometry) -> np.ndarray:
 
 def _enclosed(ring: shapely.LinearRing) -> shapely.Geometry:
     """What a ring encloses, cut at the date line, with longitudes within ±180."""
+    limits.checkpoint()
     drawn, lat = shapely.get_coordinates(ring).T
     lon = np.unwrap(drawn, _LONGEST_EDGE, period=360)
     if abs(lon[-1] - lon[0]) > 180:  # it goes round a pole

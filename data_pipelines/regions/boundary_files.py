@@ -19,9 +19,11 @@ import pyproj
 import shapely
 from pyogrio.errors import DataLayerError, DataSourceError
 
+from data_pipelines import limits
+from data_pipelines.containers.trial import size_of_file
 from data_pipelines.errors import UserError
 
-MAX_UNPACKED_BYTES = 500_000_000
+_SIMPLIFY = "Simplify the outlines"
 _SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
 _SHAPEFILE_START, _SQLITE_START = b"\x00\x00\x27\x0a", b"SQLite format 3\x00"
 _SPATIAL_INDEX = re.compile(
@@ -51,6 +53,8 @@ def read_layers(path: Path) -> Layers:
             layers = read(path)
     except _DAMAGE as error:
         raise UserError(f"{path.name} is damaged, or is not {kind}.") from error
+    for rows in layers.values():
+        require_few_corners(rows.geometry, path.name)
     areas = {
         name: rows[shapely.get_dimensions(rows.geometry) == 2] for name, rows in layers.items()
     }
@@ -59,13 +63,41 @@ def read_layers(path: Path) -> Layers:
     raise UserError(f"{path.name} has no areas. Boundaries must be polygons, not points or lines.")
 
 
+def require_few_regions(count: int) -> None:
+    if count > limits.MAX_REGIONS:
+        raise UserError(
+            f"The boundaries have {count:,} regions, and the limit is {limits.MAX_REGIONS:,}. "
+            "Name them by a column of larger areas."
+        )
+
+
+def require_few_corners(shapes: gpd.GeoSeries, name: str) -> None:
+    allowed, count = limits.files(), int(shapely.get_num_coordinates(shapes.to_numpy()).sum())
+    allowed.require(count, allowed.corners, name + " has {} corners", _SIMPLIFY)
+
+
+def _try_if_foreign(path: Path, name: str) -> None:
+    if (allowed := limits.files()).shared:
+        allowed.require_loadable(size_of_file("layers", path, name), name)
+
+
+def _query(database: Path, sql: str) -> list[tuple]:
+    address = f"{database.resolve().as_uri()}?mode=ro&immutable=1"
+    with closing(sqlite3.connect(address, uri=True)) as connection:
+        return connection.execute(sql).fetchall()
+
+
 def _start(path: Path, size: int) -> bytes:
     with path.open("rb") as file:
         return file.read(size)
 
 
 def _read_geojson(path: Path) -> Layers:
-    content = json.loads(path.read_bytes())
+    text, allowed = path.read_bytes(), limits.files()
+    # Parsed, a corner takes twenty times its text, so they are counted before that.
+    corners = text.count(b"[") + text.count(b"{")
+    allowed.require(corners, allowed.corners, path.name + " has {} corners", _SIMPLIFY)
+    content = json.loads(text)
     system = "4326"
     if content.get("crs"):
         name = str(content["crs"].get("properties", {}).get("name", ""))
@@ -82,27 +114,25 @@ def _read_geojson(path: Path) -> Layers:
 def _read_geopackage(path: Path) -> Layers:
     if _start(path, len(_SQLITE_START)) != _SQLITE_START:
         raise ValueError("not a database")
-    address = f"{path.resolve().as_uri()}?mode=ro&immutable=1"
-    with closing(sqlite3.connect(address, uri=True)) as database:
-        schema = database.execute("SELECT type, name, rootpage, sql FROM sqlite_master").fetchall()
-        # A virtual table can stand for another file, and a view can call on one.
-        stored = {name for kind, name, page, _ in schema if kind == "table" and page}
-        for kind, name, _, sql in schema:
-            spatial = _SPATIAL_INDEX.fullmatch(sql or "")
-            computed = kind == "table" or (kind == "view" and name.lower().startswith("gpkg"))
-            if computed and name not in stored and not spatial:
-                raise UserError(
-                    f"{path.name} has a table, '{name}', whose content is not in the file itself. "
-                    "Export the boundaries to a new file."
-                )
-        names = [
-            name for (name,) in database.execute("SELECT table_name FROM gpkg_geometry_columns")
-        ]
+    schema = _query(path, "SELECT type, name, rootpage, sql FROM sqlite_master")
+    # A virtual table can stand for another file, and a view can call on one.
+    stored = {name for kind, name, page, _ in schema if kind == "table" and page}
+    for kind, name, _, sql in schema:
+        spatial = _SPATIAL_INDEX.fullmatch(sql or "")
+        computed = kind == "table" or (kind == "view" and name.lower().startswith("gpkg"))
+        if computed and name not in stored and not spatial:
+            raise UserError(
+                f"{path.name} has a table, '{name}', whose content is not in the file itself. "
+                "Export the boundaries to a new file."
+            )
     with tempfile.TemporaryDirectory(prefix="hdiv-boundaries-") as scratch:
         # Under a plain name, and away from any files beside it that GDAL would also read.
         copy = Path(scratch, "boundaries.gpkg")
         copy.write_bytes(path.read_bytes())
-        return {name: gpd.read_file(copy, layer=name) for name in names if name in stored}
+        _try_if_foreign(copy, path.name)
+        names = [name for (name,) in _query(copy, "SELECT table_name FROM gpkg_geometry_columns")]
+        stored_names = [name for name in dict.fromkeys(names) if name in stored]
+        return {name: gpd.read_file(copy, layer=name) for name in stored_names}
 
 
 def _read_zip(path: Path) -> Layers:
@@ -112,8 +142,7 @@ def _read_zip(path: Path) -> Layers:
             m.filename.lower(): m for m in archive.infolist() if "__MACOSX" not in m.filename
         }
         wanted = [member for name, member in members.items() if name.endswith(_SHAPEFILE_PARTS)]
-        if sum(member.file_size for member in wanted) > MAX_UNPACKED_BYTES:
-            raise UserError(f"{path.name} unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB.")
+        limits.files().require_loadable(sum(member.file_size for member in wanted), path.name)
         for stem in [name.removesuffix(".shp") for name in members if name.endswith(".shp")]:
             name = PurePosixPath(members[f"{stem}.shp"].filename).stem
             if missing := [end for end in _SHAPEFILE_PARTS[:3] if stem + end not in members]:
@@ -124,6 +153,7 @@ def _read_zip(path: Path) -> Layers:
                     shapes.with_suffix(end).write_bytes(archive.read(members[stem + end]))
                 if _start(shapes, len(_SHAPEFILE_START)) != _SHAPEFILE_START:
                     raise ValueError("not a shapefile")
+                _try_if_foreign(shapes, path.name)
                 layers[stem if name in layers else name] = gpd.read_file(shapes)
     if not layers:
         raise UserError(f"{path.name} holds no shapefile (.shp).")

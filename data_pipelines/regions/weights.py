@@ -29,7 +29,7 @@ REACH_KM = 250.0
 
 #: The land is sampled on a grid with so many points, and at most so many degrees between them.
 _POINTS, _POINTS_PER_STATION, _WIDEST_STEP = 150, 40, 0.6
-_MOST_ROWS = 1000
+_MOST_ROWS, _MOST_POINTS = 1000, 20_000_000
 _FARMLAND_RADIUS_KM = 11.0
 
 
@@ -161,6 +161,9 @@ def _sample(shapes: np.ndarray, wanted: Integers) -> tuple[Integers, Floats, Flo
         np.ceil(span / step).clip(1, _MOST_ROWS).astype(int)
         for span in (east - west, north - south)
     )
+    # A sliver along a diagonal fills next to nothing of its box, and many would fill the memory.
+    if (excess := (columns * rows).sum() / _MOST_POINTS) > 1:
+        columns, rows = (np.ceil(count / np.sqrt(excess)).astype(int) for count in (columns, rows))
     part = np.repeat(np.arange(len(parts)), columns * rows)
     row, column = np.divmod(np.arange(len(part)) - np.searchsorted(part, part), columns[part])
     lon = west[part] + (column + 0.5) * ((east - west) / columns)[part]

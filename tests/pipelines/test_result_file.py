@@ -10,8 +10,8 @@ import xarray as xr
 
 from data_pipelines import bundled
 from data_pipelines.analysis import analyse
+from data_pipelines.dataset import log_of
 from data_pipelines.errors import UserError
-from data_pipelines.ingest.log import log_of
 from data_pipelines.library import load_materials
 from data_pipelines.regions import drawn_region, find_region, station_weights, with_regions
 from data_pipelines.result_file import open_result, save_result

@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from data_pipelines.dataset import sources_of, variables_of
+from data_pipelines import limits, storage
+from data_pipelines.containers import hdf5
+from data_pipelines.dataset import checked_dataset, sources_of, variables_of
 from data_pipelines.errors import UserError
 from data_pipelines.ingest.members import Member, stream_of
 from data_pipelines.ingest.options import Question
@@ -49,19 +51,25 @@ def _read(member: Member, reading: Reading) -> Iterator[Records]:
     engine = ENGINES[member.data[:4]]
     source = member.path or stream_of(member)
     try:
+        if engine == "h5netcdf":
+            hdf5.try_if_foreign(member.data, member.name)
+            if "hdiv_kind" in (about := hdf5.attributes(member.path or stream_of(member))):
+                storage.check_stamp(about, "dataset", member.name)
+            hdf5.contained_bytes(member.path or stream_of(member), member.name)
         with xr.open_dataset(source, engine=engine, decode_timedelta=False, cache=False) as data:
             if "hdiv_kind" in data.attrs:
                 yield from _read_own(data, member.name, reading)
             else:
                 yield from _read_cf(data, member, reading)
-    except (OSError, ValueError, TypeError, IndexError, KeyError, OverflowError) as error:
-        raise UserError(f"{member.name} cannot be read as CF NetCDF: {error}") from error
+    except hdf5.DAMAGE as error:
+        cause = str(error).replace(str(source), member.name)[:300]
+        raise UserError(f"{member.name} cannot be read as CF NetCDF: {cause}") from error
 
 
 def _read_own(data: xr.Dataset, origin: str, reading: Reading) -> Iterator[Records]:
     """One of our datasets, so that it can be joined to others or written as a table."""
-    if data.attrs["hdiv_kind"] != "dataset":
-        raise UserError(f"{origin} holds a {data.attrs['hdiv_kind']}, not weather.")
+    limits.files().require_loadable(data.nbytes, origin)
+    data = checked_dataset(data.load(), origin)
     reading.sources += sources_of(data)
     details = ["station", "name", "lat", "lon", "elevation", "country"]
     stations = pd.DataFrame({name: data[name].to_numpy() for name in details})
@@ -145,11 +153,14 @@ def _calendar(data: xr.Dataset, origin: str) -> tuple[xr.Variable, np.ndarray, S
     return time, dates, steps[0], max(round(1 / spacing), 1) if spacing else 1
 
 
-def _ragged_codes(data: xr.Dataset) -> np.ndarray | None:
+def _ragged_codes(data: xr.Dataset, observations: int) -> np.ndarray | None:
     """Each observation's station, where CF's ragged arrays put all series along one dimension."""
     for variable in data.variables.values():
         if "sample_dimension" in variable.attrs:
-            return np.arange(variable.size).repeat(variable.to_numpy().astype(int))
+            counts = variable.to_numpy().astype(int)
+            if counts.sum(dtype=float) != observations:
+                raise ValueError("its counts of observations do not add up")
+            return np.arange(variable.size).repeat(counts)
         if "instance_dimension" in variable.attrs:
             return variable.to_numpy().astype(int)
     return None
@@ -177,10 +188,13 @@ def _read_cf(data: xr.Dataset, member: Member, reading: Reading) -> Iterator[Rec
         Source(said["title"] or member.name, said["institution"], said["license"])
     )
 
-    ragged, count = _ragged_codes(data), len(places.stations)
+    ragged, count = _ragged_codes(data, len(dates)), len(places.stations)
+    allowed, rows = limits.files(), len(dates) * (count if ragged is None else 1)
+    remedy = "Give fewer stations or times"
+    allowed.require(rows, allowed.rows, member.name + " has {} rows of weather", remedy)
     if ragged is None:
         # Blocks end with a day, so that no day's readings are parted.
-        size = max(data[column.header].size for column in columns)
+        size = max(rows, *(data[column.header].size for column in columns))
         parts = np.array_split(np.unique(dates), -(-size // _VALUES_AT_ONCE))
         days = dates.astype(int)
         blocks = [np.flatnonzero(np.isin(days, part.astype(int))) for part in parts if len(part)]
@@ -188,11 +202,15 @@ def _read_cf(data: xr.Dataset, member: Member, reading: Reading) -> Iterator[Rec
         places, blocks = Places(places.stations, {}), [np.arange(len(dates))]
     for times in blocks:
         codes = np.arange(count).repeat(len(times)) if ragged is None else ragged
+        if not ((codes >= 0) & (codes < count)).all():
+            raise ValueError("an observation belongs to no station")
         when = np.resize(dates[times], len(codes))
         records = Records(step, places.stations, codes, when, {}, member.name)
         for column in columns:
             name, unit = str(column.name), str(column.unit)
             values = _sample(data[column.header], str(time.dims[0]), times, places)
+            if len(values) != len(codes):
+                raise ValueError(f"'{column.header}' has no value for each place and time")
             records.values[name] = convert(values, name, unit, records.days / per_day)
         yield _whole_days(records, per_day) if per_day > 1 else records
 

@@ -1,5 +1,6 @@
 """Where the series of a CF NetCDF file are: at its stations, or at grid cells near given points."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,8 @@ import pandas as pd
 import xarray as xr
 from scipy.spatial import KDTree
 
+from data_pipelines import limits
+from data_pipelines.dataset_checks import require_room
 from data_pipelines.errors import UserError
 from data_pipelines.ingest.options import Question
 from data_pipelines.ingest.records import Reading
@@ -55,6 +58,7 @@ def places_in(data: xr.Dataset, origin: str, stem: str, reading: Reading) -> Pla
         raise UserError(f"{origin} has no latitude and longitude that follow the CF conventions.")
     if lat.dims != lon.dims or lat.ndim > 1:
         return _nearest_cells(xr.DataArray(lat), xr.DataArray(lon), origin, reading)
+    require_room(lat.size, 1, monthly=False)
     stations = pd.DataFrame({"lat": np.ravel(lat), "lon": np.ravel(lon)}, dtype=float)
     for name in ("station", "name", "elevation"):
         variable = find(data, name)
@@ -81,6 +85,8 @@ def _nearest_cells(lat: xr.DataArray, lon: xr.DataArray, origin: str, reading: R
             "stations",
         )
     reading.uses_station_list = True
+    allowed, size = limits.files(), math.prod({**lat.sizes, **lon.sizes}.values())
+    allowed.require(size, allowed.values, origin + " has {} grid cells", "Cut out your region")
     lat, lon = xr.broadcast(lat, lon)
     cells = _on_sphere(lat.to_numpy(), lon.to_numpy())
     points = points.dropna(subset=["lat", "lon"]).drop_duplicates("station")

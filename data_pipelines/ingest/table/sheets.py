@@ -1,7 +1,6 @@
 """A CSV file or a workbook as sheets of text: a header, and rows that know their numbers."""
 
 import csv
-import datetime
 import io
 import re
 from collections.abc import Callable, Iterator
@@ -12,10 +11,11 @@ from itertools import islice
 import charset_normalizer
 import numpy as np
 import pandas as pd
-from python_calamine import CalamineError, CalamineWorkbook
 
+from data_pipelines import limits
+from data_pipelines.containers.spreadsheet import sheets_as_text
 from data_pipelines.errors import UserError
-from data_pipelines.ingest.members import Member, is_workbook, stream_of
+from data_pipelines.ingest.members import Member, is_workbook
 
 HEADER_WITHIN_ROWS = 60
 # What spreadsheets write, on Windows in each part of the world and on older Macs.
@@ -111,6 +111,7 @@ def _csv_sheet(origin: str, text: str, score: HeaderScore, rows: int | None) -> 
         ]
         number, delimiter, header = max(candidates, key=lambda c: _header_rank(c[2], score))
         body = text[sum(map(len, lines[:number])) :]
+        _require_room(origin, body.count("\n") + body.count("\r") - body.count("\r\n"), len(header))
         # One spare column lets rows end with a delimiter.
         cells = pd.read_csv(
             io.BytesIO(body.encode()),
@@ -146,30 +147,26 @@ def _too_wide(origin: str, row: int, delimiter: str) -> UserError:
     )
 
 
-def _cell_text(cell: object) -> str:
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    return cell.isoformat() if isinstance(cell, datetime.date) else str(cell)
+def _require_room(origin: str, rows: int, columns: int) -> None:
+    if columns > limits.MAX_COLUMNS:
+        raise UserError(
+            f"{origin} has {columns:,} columns, and the limit is {limits.MAX_COLUMNS:,}. Give each "
+            "variable a column, and each station and date a row."
+        )
+    allowed, remedy = limits.files(), "Give a part of it, or monthly values in place of daily ones"
+    allowed.require(rows, allowed.rows, origin + " has {} rows", remedy)
+    allowed.require(
+        rows * columns, allowed.cells, origin + " has {} cells", "Remove unused columns"
+    )
 
 
 def _workbook_sheets(member: Member, score: HeaderScore, limit: int | None) -> Iterator[Sheet]:
-    try:
-        workbook = CalamineWorkbook.from_filelike(stream_of(member))
-        pages = [workbook.get_sheet_by_name(name) for name in workbook.sheet_names]
-    except CalamineError as error:
-        raise UserError(f"{member.name} cannot be opened as a workbook: {error}.") from error
-    for page in pages:
-        content = page.to_python(skip_empty_area=False, nrows=limit and limit + HEADER_WITHIN_ROWS)
-        rows = [list(map(_cell_text, row)) for row in content]
-        if not rows:
-            continue
-        for (top, left), (bottom, _) in page.merged_cell_ranges or []:
-            for row in rows[top + 1 : bottom + 1]:
-                row[left : left + 1] = rows[top][left : left + 1]
+    most_rows = limit and limit + HEADER_WITHIN_ROWS
+    for origin, rows in sheets_as_text(member.data, member.name, most_rows):
+        _require_room(origin, len(rows), len(rows[0]))
         ranks = [_header_rank(row, score) for row in rows[:HEADER_WITHIN_ROWS]]
         number = ranks.index(max(ranks))
         header, body = [cell.strip() for cell in rows[number]], rows[number + 1 :]
         index = pd.RangeIndex(number + 2, len(rows) + 1)
         cells = pd.DataFrame(body, index, range(len(header)), dtype="str").astype("category")
-        origin = member.name if len(pages) == 1 else f"{member.name}, sheet '{page.name}'"
         yield Sheet(origin, header, cells, None)

@@ -59,7 +59,7 @@ def test_raising_a_parameter(name, value, direction):
 def test_deserts_and_gaps_in_the_record():
     rain = series(800, 800, 80, stations=3)
     rain[0] /= 8
-    rain[1, :3], rain[2, 3] = 0, 150
+    rain[1, :3], rain[2, 3] = np.nan, 150
     table = run(made_up(precipitation=rain), "water").table
     assert table["reason"].iloc[0].startswith("Under 250 mm")
     assert table["years_before"].tolist() == [19, 16, 19]

@@ -8,9 +8,10 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from data_pipelines import limits
 from data_pipelines.csv_export import write_csv
 from data_pipelines.errors import UserError
-from data_pipelines.faostat import files, is_faostat, read_prices, read_production, read_table
+from data_pipelines.faostat import is_faostat, read_prices, read_production, read_table
 
 HARVEST = [["DEU", 15, 2001, 200.0, 3.5]]
 LONG = [
@@ -149,7 +150,7 @@ def test_a_zip_is_streamed(tmp_path):
 
 
 def test_expansion_is_limited(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "MAX_CHARACTERS", 1000)
+    monkeypatch.setattr(limits, "MAX_FAOSTAT_BYTES", 1000)
     with pytest.raises(UserError, match="expands past the limit"):
         read_table(zipped(tmp_path / "bulk.zip", data=LONG * 10))
 

@@ -12,8 +12,8 @@ from email.utils import format_datetime
 
 import pytest
 
+from data_pipelines import limits
 from data_pipelines.errors import UserError
-from data_pipelines.fetch import content
 from data_pipelines.fetch.downloader import REQUESTS_AT_ONCE, open_downloader
 from data_pipelines.fetch.remote import Remote, days_ago, settled
 from data_pipelines.fetch.services import GSOD
@@ -150,7 +150,7 @@ def test_a_truncated_archive_is_not_cached(downloader, mirror, name, pack):
     ids=range(5),
 )
 def test_other_content_is_not_data(downloader, mirror, monkeypatch, name, body, reason):
-    monkeypatch.setattr(content, "MAX_EXPANDED_BYTES", len(BODY))
+    monkeypatch.setattr(limits, "MAX_DOWNLOAD_BYTES", len(BODY))
     mirror.put(GSOD, name, body)
     assert reason in download(downloader, remote(name)).failed[remote(name).url]
 

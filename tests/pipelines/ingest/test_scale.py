@@ -5,10 +5,12 @@ import signal
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from data_pipelines import limits
 from data_pipelines.errors import UserError
 from data_pipelines.ingest import batches, ingest, jobs, log_of, members
 from tests.pipelines.ingest.made_up import gsod, tar_gz
@@ -102,15 +104,15 @@ def test_an_archive_writes_nothing_under_its_own_names(write, tmp_path, monkeypa
 
 
 @pytest.mark.parametrize("pack", [tar_gz, zipped, lambda files: gzip.compress(files["a"])])
-def test_an_archive_cannot_expand_past_the_limit(read, monkeypatch, pack):
-    monkeypatch.setattr(members, "MAX_EXPANDED_BYTES", 2 * members.MEBIBYTE)
-    with pytest.raises(UserError, match="expands past the limit of 2 MiB"):
+def test_an_archive_cannot_expand_past_the_limit(read, pack):
+    small = replace(limits.OWN_FILES, unpacked_bytes=2 * limits.MB)
+    with limits.reading(small), pytest.raises(UserError, match="expands past the limit of 2 MB"):
         read(pack({"a": b"0" * 3 * members.MEBIBYTE}))
 
 
 def test_archives_cannot_nest_without_end(read):
     content = b"year,temp\n2000,1\n"
-    for _ in range(members.MAX_NESTING + 1):
+    for _ in range(limits.MAX_NESTING + 1):
         content = gzip.compress(content)
     with pytest.raises(UserError, match="nested in too many"):
         read(content)
