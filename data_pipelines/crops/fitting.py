@@ -8,7 +8,7 @@ import xarray as xr
 
 from data_pipelines import faostat, storage
 from data_pipelines.crops.country_weather import MAX_DISTANCE_KM, MIN_YEARS, country_weather
-from data_pipelines.crops.model import ARRAYS, CropModel, bundled_models, feature_scale
+from data_pipelines.crops.model import ARRAYS, CHECKS, CropModel, bundled_models, feature_scale
 from data_pipelines.crops.regression import Recipe, fit_response
 from data_pipelines.crops.season import (
     SEASON_MONTHS,
@@ -149,13 +149,13 @@ def fit_countries(
     arrays["normal"] = ("country", "feature"), normals.reindex(shares.index)
     arrays["world_price"] = "crop", price_table[codes].median()
     arrays["crop_code"] = "crop", codes
-    for name, meaning in ARRAYS.items():
+    for name, meaning in (ARRAYS | CHECKS).items():
         arrays[name].attrs = {"long_name": meaning}
     arrays.attrs = {
         **storage.stamp("crop model"),
         "title": title,
         "sources": encode_sources([*sources, faostat.SOURCE]),
-        "identity": content_digest(arrays),
+        "identity": content_digest(arrays.drop_vars(CHECKS)),  # they change no prediction
         "season_months": SEASON_MONTHS if seasonal else 0,
         "years": _span(rows),
         "price_years": price_years,

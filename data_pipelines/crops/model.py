@@ -51,6 +51,11 @@ ARRAYS = {
     "price": "Median producer price, USD/t",
     "world_price": "Median of the countries' prices, USD/t",
 }
+#: Tests made during the fit. A model may lack them.
+CHECKS = {
+    "p_yield": "P-value for independence of weather and yield within countries (NFSIC)",
+    "p_residual": "P-value for independence of weather and the errors in held-out years (NFSIC)",
+}
 
 
 def feature_scale(weather: Floats, features: list[str]) -> Floats:
@@ -89,6 +94,16 @@ class CropModel:
     def has_skill(self) -> Mask:
         """Whether weather predicts a crop's swings beyond chance in held-out countries."""
         return (self.arrays["skill_swings"] > self.arrays["skill_margin"]).to_numpy()
+
+    @property
+    def checks(self) -> pd.DataFrame | None:
+        """Q-values by crop for each of ``CHECKS``, which allow for the many crops tested."""
+        if any(name not in self.arrays for name in CHECKS):
+            return None
+        from scipy.stats import false_discovery_control
+
+        table = pd.DataFrame({name: self.arrays[name].to_series() for name in CHECKS})
+        return table.fillna(1).clip(0, 1).apply(false_discovery_control)
 
     def has_skill_in(self, countries: NDArray[np.str_]) -> Mask:
         """(station, crop), by a country's own held-out years if it took part in the fit."""

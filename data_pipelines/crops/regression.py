@@ -18,6 +18,7 @@ from scipy.cluster.vq import kmeans2
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import ridge_regression
 
+from hdiv_core import panel
 from hdiv_core.arrays import Floats, Integers, Mask
 
 LANDMARKS = 24
@@ -154,7 +155,7 @@ def fit_response(
     year: Floats,
     recipe: Recipe,
 ) -> dict[str, Floats | float]:
-    """Fit one crop. The keys are those of ``model.ARRAYS``.
+    """Fit one crop. The keys are those of ``model.ARRAYS`` and ``model.CHECKS``.
 
     ``points`` is standardised weather, and ``departures`` its distance from each country's normal.
     """
@@ -183,7 +184,8 @@ def fit_response(
         for column, shrinkage in enumerate(recipe.national_ridges):
             slopes = _national_slopes(nearby, left, country, ~held, shrinkage)
             errors[held, column] = (left[:, 0] - (nearby * slopes[country]).sum(axis=1))[held]
-    unexplained = _by_country(_pick(errors, _fair_choice(errors, span)) ** 2, country)
+    residuals = _pick(errors, _fair_choice(errors, span))
+    unexplained = _by_country(residuals**2, country)
     variance = _by_country(target.swings[:, 0] ** 2, country)
 
     everything = np.ones(len(year), dtype=bool)
@@ -201,4 +203,18 @@ def fit_response(
         "national_skill": 1 - unexplained / variance.clip(1e-12),
         "skill_years": 1 - unexplained.sum() / variance.sum(),
         **skills,
+        **_checks(departures, target.swings[:, 0], residuals, country, year.astype(int)),
+    }
+
+
+def _checks(
+    weather: Floats, harvests: Floats, residuals: Floats, country: Integers, year: Integers
+) -> dict[str, float]:
+    """The outcomes in ``model.CHECKS``. They need the training rows, which no model keeps."""
+    x, y, left = np.hsplit(
+        panel.swings(np.column_stack([weather, harvests, residuals]), country, year), [-2, -1]
+    )
+    return {
+        "p_yield": panel.dependence_pvalue(x, y, country, year),
+        "p_residual": panel.dependence_pvalue(x, left, country, year),
     }

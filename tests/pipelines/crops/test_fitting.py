@@ -6,7 +6,7 @@ import pytest
 
 from data_pipelines import geography, storage
 from data_pipelines.crops.fitting import default_features, fit_crop_model
-from data_pipelines.crops.model import ARRAYS, MAX_SITE_FACTOR, open_model, save_model
+from data_pipelines.crops.model import ARRAYS, CHECKS, MAX_SITE_FACTOR, open_model, save_model
 from data_pipelines.errors import UserError
 from tests.weather import YEARS, made_up
 
@@ -131,12 +131,31 @@ def test_a_model_file_round_trips_and_holds_no_training_rows(model, tmp_path):
     save_model(model, tmp_path / "model.nc")
     stored = open_model(tmp_path / "model.nc").arrays
     assert stored.identical(model.arrays)
-    assert set(stored.data_vars) == set(ARRAYS)
+    assert set(stored.data_vars) == {*ARRAYS, *CHECKS}
     assert set(stored.dims) == {"crop", "feature", "landmark", "country"}
     marks = stored["landmark_position"] * stored["spread"] + stored["centre"]
     numbers = np.concatenate([array.values.ravel() for array in (marks, *stored.values())])
     for observed in (TEMPERATURE, RAIN, np.sqrt(RAIN), HARVESTS["yield_t_ha"]):
         assert not np.isin(np.round(observed, 10), numbers.round(10)).any()
+
+
+def test_the_checks_find_planted_responses_and_none_in_noise_or_a_good_fits_errors(model):
+    checks = model.checks
+    assert checks.loc["Maize", "p_yield"] < 0.05
+    assert checks.loc["Barley", "p_yield"] > 0.1
+    assert (checks.loc[["Maize", "Barley"], "p_residual"] > 0.1).all()
+    assert (checks["p_yield"] >= model.arrays["p_yield"].to_series()).all()
+
+
+def test_the_checks_find_a_response_that_the_model_is_too_smooth_for():
+    swing = (TEMPERATURE - CLIMATE - 0.03 * (YEARS - 2000)) / 0.7
+    fitted = fit_crop_model(WEATHER, harvests({WHEAT: -0.05 * swing**2}))
+    assert (fitted.checks.loc["Wheat"] < 0.05).all()
+
+
+def test_a_model_without_checks_opens(model, tmp_path):
+    storage.write_netcdf(model.arrays.drop_vars(CHECKS), tmp_path / "model.nc")
+    assert open_model(tmp_path / "model.nc").checks is None
 
 
 def test_an_incomplete_model_file_is_refused(model, tmp_path):
