@@ -1,4 +1,4 @@
-"""Figures and tables about a crop model: its skill, its responses and its prices."""
+"""Figures and tables about a crop model: its skill, its checks, its responses and its prices."""
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,14 @@ from data_pipelines import geography
 from data_pipelines.crops.calories import ENERGY
 from data_pipelines.crops.model import CropModel
 from data_pipelines.variables import VARIABLES
+from hdiv_core.comparison import FALSE_DISCOVERY_RATE
 
 CURVE_POINTS = 80
 TESTS = {"skill_years": "Years left out", "skill_swings": "Countries left out"}
+CHECK_MARKS = {
+    "p_yield": ("Harvests depend on the weather", "circle", SERIES[0]),
+    "p_residual": ("The model's errors still do", "diamond", SERIES[1]),
+}
 
 
 def skill_chart(model: CropModel) -> go.Figure:
@@ -30,6 +35,36 @@ def skill_chart(model: CropModel) -> go.Figure:
         )
     figure.add_vline(0, line={"color": GREY, "width": 1})
     return figure
+
+
+def checks_chart(checks: pd.DataFrame) -> go.Figure:
+    """Each crop's two q-values, with stronger evidence further right. Filled marks are detected."""
+    table = checks.sort_values("p_yield", ascending=False)
+    figure = chart("Risk of a false alarm (q-value)", height=110 + 24 * len(table))
+    for name, (label, symbol, colour) in CHECK_MARKS.items():
+        symbols = np.where(table[name] <= FALSE_DISCOVERY_RATE, symbol, f"{symbol}-open")
+        marker = {"color": colour, "size": 11, "line": {"width": 1.5, "color": colour}}
+        # The legend would otherwise take the first crop's mark, which may be an open one.
+        filled = marker | {"symbol": symbol}
+        figure.add_scatter(x=[None], y=[None], mode="markers", name=label, marker=filled)
+        figure.add_scatter(
+            x=100 * table[name],
+            y=[chart_text(crop) for crop in table.index],
+            mode="markers",
+            marker=marker | {"symbol": symbols},
+            showlegend=False,
+            hovertemplate=f"%{{y}}: %{{x:.2~r}}%<extra>{label}</extra>",
+        )
+    figure.add_vline(100 * FALSE_DISCOVERY_RATE, line={"color": GREY, "width": 1, "dash": "dot"})
+    ticks = {100: "100%", 30: "30%", 10: "10%: detected →", 3: "3%", 1: "1%", 0.3: "0.3%"}
+    figure.update_xaxes(
+        type="log",
+        range=[2.1, np.log10(min(100 * table.min(axis=None), 1)) - 0.15],
+        tickvals=list(ticks),
+        ticktext=list(ticks.values()),
+    )
+    figure.update_yaxes(type="category", showgrid=True, dtick=1)
+    return figure.update_layout(legend_itemclick=False, legend_itemdoubleclick=False)
 
 
 def skill_table(model: CropModel, country: str) -> pd.DataFrame:

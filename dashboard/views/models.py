@@ -1,114 +1,16 @@
-"""Models: what the crop decisions assume about yields, and how well that predicts."""
+"""Models: how well the crop models predict, and where a mixture fails to fit the weather."""
 
 import streamlit as st
 
-from dashboard import session, words
-from dashboard.figures import models as figures
-from dashboard.figures.style import show
-from dashboard.markup import plain
-from data_pipelines import geography
-from data_pipelines.crops import calories
-from data_pipelines.crops.model import MIN_NATIONAL_SKILL
-from data_pipelines.dataset import sources_of, station_table
-from data_pipelines.decisions.crop_settings import usable_models
-from data_pipelines.decisions.crop_shares import CropShares
+from dashboard import session
+from dashboard.panels.crop_model import show_crop_model
+from dashboard.panels.mixture import show_mixture
 
-SKILL_HELP = {
-    "Years left out, here": "Ups and downs explained in this country. Blank if it was not fitted.",
-    "Years left out, world": "Ups and downs explained over all countries.",
-    "Countries left out": "Ups and downs explained in countries that the fit never saw.",
-    "Average yields": "Differences between the average yields of countries that the fit never saw. "
-    "Wealth explains much of these, so the model is not tuned to them.",
-    "Share of cropland": "Of the area that this country gives to the crops in the table.",
-}
-
-materials = session.materials()
-models, usable = materials.crop_models, usable_models(materials)
-default = CropShares().choose_model(materials) if usable else next(iter(models.values()))
-
-st.title("How good are the crop models?", anchor=False)
-left, right = st.columns(2)
-name = left.selectbox(
-    "Crop model",
-    list(models),
-    [model is default for model in models.values()].index(True),
-    lambda key: models[key].title,
-)
-model = models[name]
-countries = sorted(model.arrays.indexes["country"], key=geography.country_name)
-placed = station_table(materials.dataset)["country"].value_counts().index
-home = next((code for code in placed if code in countries), countries[0])
-country = right.selectbox("Country", countries, countries.index(home), geography.country_name)
-if name not in usable:
-    st.info("The dataset in use lacks the weather that this model needs.")
-
-skill = model.arrays["skill_years"].to_numpy()
-st.subheader(
-    f"Weather, as this model sees it, explains {skill.mean():.0%} of the ups and downs of a "
-    f"typical crop's harvest, and {skill.max():.0%} at best.",
-    anchor=False,
-)
-st.markdown(
-    "The rest is pests, prices, policy, errors in the statistics and weather that averages miss, "
-    "such as a hot week at flowering. Read a crop result as a direction and a rough size, not as a "
-    "forecast.\n\n"
-    "To test the model, we hid some countries or years from it and asked it to predict their "
-    "harvests. **0%** is as good as a guess without weather, **100%** is perfect, and below 0% is "
-    "worse than that guess."
-)
-show(figures.skill_chart(model), "Skill of the model for each crop")
-
-st.subheader(plain(f"Crops in {geography.country_name(country)}"), anchor=False)
-st.caption(
-    "A result that rests on a crop with no skill in its country carries a warning. A crop has some "
-    "skill if it beats chance in countries left out and is not at or below 0% here, or if it "
-    f"scores over {MIN_NATIONAL_SKILL:.0%} here. One country's score rests on 40 harvests at most, "
-    "so it is rough."
-)
-skills = figures.skill_table(model, country)
-st.dataframe(
-    skills,
-    height="content",
-    placeholder="",
-    column_config={
-        column: st.column_config.NumberColumn(help=hint, format="%.1f%%")
-        for column, hint in SKILL_HELP.items()
-    },
-)
-
-st.subheader("How yields answer the weather", anchor=False)
-verdicts = skills["Verdict here"]
-crop = st.selectbox("Curves for", verdicts.index)
-if verdicts[crop] == "No skill":
-    st.warning(plain(f"The model has no skill for {crop.lower()} here. Do not rely on its curves."))
-fitted = model.arrays.sel(crop=crop)
-for column, feature in zip(st.columns(len(model.features)), model.features, strict=True):
-    with column:
-        title = figures.axis_title(model, feature)
-        show(figures.response_chart(model, crop, feature, country), f"Yield against: {title}")
-        low, high = (words.number(float(fitted[e].sel(feature=feature))) for e in ("low", "high"))
-        st.caption(f"Training range: {low} to {high}. Beyond it, yields are held flat.")
-st.caption(
-    plain(
-        f"{crop}: fitted on {int(fitted['country_years']):,} harvests in "
-        f"{int(fitted['countries'])} countries, {words.period(model.arrays.attrs['years'])}, after "
-        "removing each country's steady gain from technology. Trust a curve most near the usual "
-        "weather: far from it, it rests on other countries' harvests."
-    )
-)
-if model.season_months:
-    st.caption(
-        f"The growing season is each place's {model.season_months} best months for warmth and "
-        "rain. It is the same for all crops, so it can miss the months of those sown in autumn."
-    )
-
-st.subheader("Yields and prices", anchor=False)
-st.caption(
-    f"Prices are what farmers were paid: medians of "
-    f"{words.period(model.arrays.attrs['price_years'])}, not adjusted for inflation."
-)
-st.dataframe(figures.value_table(model, country), height="content", placeholder="")
-
-st.subheader("Sources", anchor=False)
-for source in [*sources_of(model.arrays), calories.SOURCE]:
-    st.caption(plain(source))
+st.title("How good are the models?", anchor=False)
+crops, weather = st.tabs(["Crop yields", "Weather"], key="models_tab", on_change="rerun")
+if crops.open:
+    with crops:
+        show_crop_model(session.materials())
+if weather.open:
+    with weather:
+        show_mixture(session.materials().dataset)

@@ -1,12 +1,15 @@
 """The Models page, in Chromium, and the figures behind it."""
 
 import numpy as np
+import pandas as pd
 import pytest
+from streamlit.testing.v1 import AppTest
 
+from dashboard.crop_check_words import check_findings
 from dashboard.figures import models as figures
 from data_pipelines.crops.model import bundled_models
 
-CURVES = """plots => plots.slice(1).map(
+CURVES = """plots => plots.slice(2).map(
     plot => Object.fromEntries(plot._fullData.map(trace => [trace.name, Array.from(trace.y)]))
 )"""
 
@@ -22,6 +25,7 @@ def test_the_page_shows_the_model_in_use_and_follows_its_controls(visit):
     assert "Rice: fitted on" in visitor.text()
     assert "Do not rely" not in visitor.text()
     assert "University of East Anglia" in visitor.text()
+    assert check_findings(model.checks)[0][0] in visitor.text()
     rice = curves()
     assert [len(lines) for lines in rice] == [3, 3]
 
@@ -33,6 +37,40 @@ def test_the_page_shows_the_model_in_use_and_follows_its_controls(visit):
 
     visitor.choose("Crop model", "rainy days")
     assert "Rainy days of the year (days)" in visitor.text()
+
+    visitor.page.get_by_role("tab", name="Weather").click()
+    visitor.page.get_by_text("Real months").wait_for()
+    assert "assume no mixture" in visitor.text()
+    assert "negative precipitation, which is impossible" in visitor.text()
+
+
+@pytest.mark.parametrize(
+    ("yields", "errors", "expected"),
+    [
+        ([0.01, 0.2], [0.1, 0.5], ["for 1 of 2 crops", "detected for rice", "For maize, the"]),
+        ([0.01, 0.01], [0.2, 0.5], ["every crop", "No link to the weather was detected"]),
+        ([0.2, 0.2], [0.2, 0.5], ["for any crop", "not proof"]),
+    ],
+)
+def test_only_detected_links_are_stated(yields, errors, expected):
+    checks = pd.DataFrame({"p_yield": yields, "p_residual": errors}, ["Maize", "Rice"])
+    text = " ".join(part for finding in check_findings(checks) for part in finding)
+    assert all(phrase in text for phrase in expected)
+
+
+def test_a_model_without_checks_says_so():
+    def page():
+        from dashboard.panels.crop_model import show_crop_model
+        from data_pipelines.crops.model import CHECKS, CropModel, bundled_models
+        from data_pipelines.decisions.base import Materials
+        from tests.weather import made_up, series
+
+        old = CropModel(bundled_models()["growing-season"].arrays.drop_vars(CHECKS))
+        show_crop_model(Materials(made_up(temperature=series(10, 10, 1)), {"old": old}))
+
+    shown = AppTest.from_function(page, default_timeout=120).run()
+    assert not shown.exception
+    assert any("without these checks" in info.value for info in shown.info)
 
 
 def test_a_curve_spans_the_training_range_and_is_zero_in_the_usual_weather():
