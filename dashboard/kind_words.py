@@ -23,6 +23,8 @@ _PHRASES = {
 }
 #: The share of months left out from which that is said.
 _NOTABLE = 0.005
+#: An undetected kind is mentioned up to this p-value.
+_HINT = 0.15
 
 
 def label(variable: str) -> str:
@@ -55,13 +57,7 @@ def findings(found: Kinds, spec: Spec) -> list[tuple[str, str]]:
     """A claim and its figures for each kind that was detected, or one saying that none was."""
     detected = [pair for pair in zip(found.kinds, found.typical, strict=True) if pair[0].detected]
     if not detected:
-        return [
-            (
-                "No kind of weather became clearly more or less common.",
-                "What differs between the periods could be chance. A small change can be missed "
-                "here and still show in the main result, which tests on all the years.",
-            )
-        ]
+        return [("No kind of weather became clearly more or less common.", _doubt(found))]
     periods, said = words.period_names(spec), []
     whole = f"the {found.step}s counted" if found.steady_share >= _NOTABLE else f"{found.step}s"
     for kind, typical in detected:
@@ -72,7 +68,8 @@ def findings(found: Kinds, spec: Spec) -> list[tuple[str, str]]:
         ]
         figures = (
             f"From {kind.before:.0%} of {whole} in {periods['before']} to {kind.after:.0%} "
-            f"in {periods['after']}, give or take {counted(round(100 * kind.margin), 'point')}."
+            f"in {periods['after']}; the change could be "
+            f"{counted(max(1, round(100 * kind.margin)), 'point')} larger or smaller."
         )
         if departures:
             usual = "the place's usual" if found.step == "year" else "the month's usual"
@@ -82,14 +79,28 @@ def findings(found: Kinds, spec: Spec) -> list[tuple[str, str]]:
     return said
 
 
+def _doubt(found: Kinds) -> str:
+    text = "What differs between the periods could be chance."
+    if hints := [kind for kind in found.kinds if kind.pvalue <= _HINT]:
+        hint = min(hints, key=lambda kind: kind.pvalue)
+        more = "more" if hint.gained else "fewer"
+        text = f"There is a hint of {more} {name(hint, found).lower()}, but it could be chance."
+    return (
+        f"{text} This test sets a third of the years aside, so it can miss a real change that the "
+        "main result finds."
+    )
+
+
 def picture(found: Kinds) -> str:
     """How to read the chart."""
-    text = "Zero is the mean of both periods at each station"
+    text = "“Usual” is the mean of both periods at each station"
     if found.step != "year":
         text += ", for each calendar month. The scale is that of a month of average variability"
+    if found.step != "year" and "precipitation" in found.variables:
+        text += ". A few very wet months raise the mean, so most months lie below it"
     if any(kind.detected for kind in found.kinds):
         return f"{text}. Only what is outlined was tested; other differences may be chance."
-    return f"{text}. The differences shown may all be chance."
+    return f"{text}. Nothing shown here passed the test."
 
 
 def evidence(found: Kinds) -> str:

@@ -58,6 +58,7 @@ def _surface(figure: go.Figure, found: Kinds, names: dict[str, str]) -> go.Figur
         zmin=-1,
         zmax=1,
         zsmooth="best",
+        opacity=1 if any(kind.detected for kind in found.kinds) else 0.4,
         colorscale=_CHANGE,
         colorbar={
             "tickvals": [-0.8, 0, 0.8],

@@ -59,7 +59,8 @@ def _choose_variables(result: Result) -> list[str]:
 def _show_found(result: Result, weights: dict[str, float], variables: list[str]) -> None:
     spec = result.spec
     with st.spinner("Sorting the weather into kinds"):
-        found = session.remembered(kinds_of_weather, spec, weights, variables)
+        heavy = len(weights) > 1
+        found = session.remembered(kinds_of_weather, spec, weights, variables, heavy=heavy)
     for claim, figures in kind_words.findings(found, spec):
         st.markdown(f"**{plain(claim)}** {plain(figures)}")
     if found.caution:
