@@ -18,6 +18,9 @@ page = st.navigation(
         st.Page("views/sensitivity.py", title="Sensitivity", icon=":material/tune:"),
         st.Page("views/reports.py", title="Reports", icon=":material/description:"),
         st.Page("views/models.py", title="Models", icon=":material/agriculture:"),
+        st.Page(
+            "views/own_test.py", title="Test your data", icon=":material/science:", url_path="test"
+        ),
         st.Page("views/data.py", title="Data", icon=":material/database:"),
     ],
     position="top",

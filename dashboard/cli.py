@@ -10,6 +10,7 @@ from dashboard.commands.dashboard import dashboard
 from dashboard.commands.fetch import fetch
 from dashboard.commands.fit_crops import fit_crops
 from dashboard.commands.ingest import ingest
+from dashboard.commands.own_test import own_test
 from dashboard.commands.report import report
 from dashboard.commands.run import run
 from data_pipelines.errors import UserError
@@ -33,6 +34,7 @@ app.command()(report)
 app.command()(fit_crops)
 app.command()(ingest)
 app.command()(fetch)
+app.command("test")(own_test)
 app.command()(benchmark)
 
 
