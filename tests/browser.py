@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -42,39 +43,72 @@ def serving(home, *options, command=(sys.executable, "-m", "dashboard"), cwd=PRO
         process.wait()
 
 
-class Visitor:
-    """One browser context. Requests to any other server are blocked, and noted."""
+#: A short visit does not repay V8's optimising compilers, or its thrift with memory.
+_ENGINE = "--no-opt --no-maglev --no-flush-bytecode --min-semi-space-size=64"
+#: Notes when the page awaits the server, and stops the animations that keep a processor busy.
+_WATCH = """
+    const send = WebSocket.prototype.send
+    WebSocket.prototype.send = function (message) {
+        window.awaiting = true
+        this.onAnswer ??= () => { window.awaiting = false; window.calm = 0 }
+        this.addEventListener('message', this.onAnswer)
+        send.call(this, message)
+    }
+    const still = new CSSStyleSheet()
+    still.replaceSync('* { transition: none !important; caret-color: transparent !important }'
+        + '[data-testid=stSkeleton], [data-testid=stSpinner] * { animation: none !important }'
+        + '[data-testid=stStatusWidget] { display: none !important }')
+    document.adoptedStyleSheets = [still]
+"""
+# Polls are counted rather than time, since a browser that is busy drawing cannot poll.
+_AT_REST = """() => {
+    const busy = '[data-test-script-state]:not([data-test-script-state=notRunning]),'
+        + '[data-testid=stSkeleton], .js-plotly-plot:not(:has(.main-svg))'
+    window.calm = window.awaiting || document.querySelector(busy) ? 0 : window.calm + 1
+    return window.calm > 6
+}"""
 
-    def __init__(self, browser, address, *, width=1400, height=1000, theme="light"):
-        size = {"width": width, "height": height}
-        self.page = browser.new_context(
-            viewport=size, color_scheme=theme, reduced_motion="reduce"
-        ).new_page()
-        self.page.set_default_timeout(45_000)
-        self.outside_requests = []
-        own = urlsplit(address).netloc
-        self.page.route(re.compile(rf"^https?://(?!{re.escape(own)}/)"), self._refuse)
+
+def launch(driver, program=None):
+    """Chromium, unable to reach any machine but this one."""
+    only_here = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"
+    return driver.chromium.launch(
+        executable_path=program or shutil.which("chromium"),
+        args=[only_here, f"--js-flags={_ENGINE}"],
+    )
+
+
+class Visitor:
+    """One browser context. Requests to any other server are noted."""
+
+    def __init__(self, browser, address, **screen):
+        allowed = ["clipboard-read", "clipboard-write"]
+        self.page = browser.new_context(reduced_motion="reduce", permissions=allowed).new_page()
+        self.page.set_default_timeout(90_000)
+        self.page.add_init_script(_WATCH)
+        # Intercepting requests instead would turn off the browser's cache of scripts.
+        self.page.on("request", self._note)
+        self.open(address, **screen)
+
+    def open(self, address, *, width=1400, height=1000, theme="light"):
+        """Start a new session. It costs half as much as a new visitor, whose cache is empty."""
+        self.outside_requests, self._server = [], urlsplit(address).netloc
+        self.page.goto("about:blank")
+        self.page.set_viewport_size({"width": width, "height": height})
+        self.page.emulate_media(color_scheme=theme)
         self.page.goto(address)
-        self.page.get_by_test_id("stElementContainer").first.wait_for()
+        self.page.get_by_test_id("stElementContainer").first.wait_for(state="attached")
         self.settle()
 
-    def _refuse(self, route):
-        self.outside_requests.append(route.request.url)
-        route.abort()
+    def _note(self, request):
+        target = urlsplit(request.url)
+        if target.scheme in ("http", "https") and target.netloc != self._server:
+            self.outside_requests.append(request.url)
 
     def settle(self):
         """Wait until the script has been at rest for a moment and everything is drawn."""
-        self.page.evaluate("window.restingSince = undefined")
-        self.page.wait_for_function(
-            """() => {
-                const busy = '[data-test-script-state]:not([data-test-script-state=notRunning]),'
-                    + '[data-testid=stSkeleton]'
-                if (document.querySelector(busy)) window.restingSince = undefined
-                else window.restingSince ??= performance.now()
-                return performance.now() - window.restingSince > 500
-            }""",
-            polling=25,
-        )
+        self.page.evaluate("window.calm = 0")
+        self.page.wait_for_function(_AT_REST, polling=50)
 
     def choose(self, label, option):
         box = self.page.get_by_role("combobox", name=label).first
@@ -91,7 +125,11 @@ class Visitor:
         return found
 
     def go_to(self, title):
-        self.page.get_by_test_id("stHeader").get_by_role("link", name=title).click()
+        """A narrow window has its last pages in a menu."""
+        link = self.page.get_by_role("link", name=re.compile(rf"^(\w+ )?{title}$")).first
+        if not link.is_visible():
+            self.page.get_by_test_id("stHeader").get_by_text(re.compile(r"^\d more")).last.click()
+        link.click()
         self.settle()
 
     def type(self, label, text):
@@ -101,30 +139,20 @@ class Visitor:
         self.settle()
 
     def click(self, text):
-        self.page.get_by_text(text, exact=True).first.click()
+        self.page.get_by_text(text, exact=True).filter(visible=True).first.click()
         self.settle()
 
-    def click_drawn(self, x, y, effect, then=None):
-        """Click a point of a chart or a grid until ``effect`` shows, and press a key ``then``.
-
-        Both work out what is under the mouse in their own time, and drop a click that comes first.
-        """
-        for _ in range(4):
-            self.page.mouse.move(x, y, steps=3)
-            self.settle()
-            self.page.mouse.click(x, y)
-            self.settle()
-            if then:
-                self.page.keyboard.press(then)
-                self.settle()
-            if effect.count():
-                return
-        raise AssertionError(f"A click at {x:.0f}, {y:.0f} had no effect.")
-
     def click_mark(self, mark, effect):
+        """Plotly looks under the mouse every 50 ms, and drops a click that comes sooner."""
         mark.evaluate("mark => mark.scrollIntoView({block: 'center'})")
+        self.settle()
         box = mark.bounding_box()
-        self.click_drawn(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, effect)
+        self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        self.page.locator(".hovertext").wait_for()
+        self.page.mouse.down()
+        self.page.mouse.up()
+        effect.wait_for()
+        self.settle()
 
     def upload(self, label, *paths):
         uploader = self.page.get_by_test_id("stFileUploader").filter(has_text=label)
@@ -146,6 +174,14 @@ class Visitor:
         """What the page says, or one keyed part of it."""
         part = self.page.locator(f".st-key-{key}") if key else self.page.get_by_test_id("stMain")
         return part.inner_text().replace("\u2060", "")
+
+    def check_screen(self):
+        """Nothing failed, left this machine, overflows the window or shows a missing value."""
+        assert not self.outside_requests
+        assert not self.page.get_by_test_id("stException").count()
+        main = self.page.get_by_test_id("stMain")
+        assert main.evaluate("main => main.scrollWidth <= main.clientWidth")
+        assert not re.search(r"\b(nan|NaN|inf|undefined|Traceback)\b", self.text())
 
     def mapped(self, key="map"):
         """The traces of the map, as drawn: legend entry to colour values."""

@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from dataclasses import dataclass
@@ -8,6 +9,11 @@ import pytest
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the hdiv command does
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+def pytest_collection_finish():
+    """What has been imported by now lasts, so the garbage collector need not go through it."""
+    gc.freeze()
 
 
 def pytest_sessionfinish(session):

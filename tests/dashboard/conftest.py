@@ -1,10 +1,20 @@
 """A real dashboard on loopback, and Chromium to use it with."""
 
 import shutil
+from unittest.mock import Mock
 
 import pytest
+from streamlit import config
+from streamlit.components.v2.component_manager import BidiComponentManager
 
-from tests.browser import Visitor, serving
+from tests.browser import Visitor, launch, serving
+
+
+@pytest.fixture(autouse=True)
+def quick_app_tests(monkeypatch):
+    """Spare each AppTest a search of all packages for components, and each run a collection."""
+    monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", Mock())
+    config.set_option("runner.postScriptGC", False)
 
 
 @pytest.fixture(scope="session")
@@ -14,7 +24,7 @@ def chromium():
     if not program:
         pytest.skip("needs Chromium on the PATH")
     with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=program)
+        browser = launch(driver, program)
         yield browser
         browser.close()
 
@@ -26,22 +36,27 @@ def server(chromium, tmp_path_factory):
         yield address
 
 
+@pytest.fixture(scope="session")
+def idle_visitors():
+    """Browser windows that have the dashboard's scripts in their cache."""
+    return []
+
+
 @pytest.fixture
-def visit(chromium, server):
-    """Open a page, or a whole address, in a fresh browser context."""
+def visit(chromium, server, idle_visitors):
+    """Open a page, or a whole address, as a new visitor. Her last screen is checked."""
     visitors = []
 
-    def open_page(path="", **options):
+    def open_page(path="", **screen):
         address = path if path.startswith("http") else f"{server}/{path}"
-        visitors.append(Visitor(chromium, address, **options))
+        if idle_visitors:
+            visitors.append(idle_visitors.pop())
+            visitors[-1].open(address, **screen)
+        else:
+            visitors.append(Visitor(chromium, address, **screen))
         return visitors[-1]
 
     yield open_page
+    idle_visitors += visitors
     for visitor in visitors:
-        outside, crashed = (
-            visitor.outside_requests,
-            visitor.page.get_by_test_id("stException").count(),
-        )
-        visitor.page.context.close()
-        assert not outside
-        assert not crashed
+        visitor.check_screen()

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from tests.browser import serving
 from tests.mirror import mirror  # noqa: F401
+from tests.pages import Page
 from tests.pipelines.fetch import stock
 
 
@@ -20,80 +20,75 @@ def office_table(tmp_path):
     return path
 
 
-def upload(visitor, path):
-    visitor.click("Upload")
-    visitor.upload("Weather files", path)
-    visitor.choose("Wärme", "Mean temperature")
-    visitor.choose("Unit of Wärme", "°F")
-    visitor.click("Read the files")
+def upload(page, path):
+    page.open_tab("data_tab", "Upload")
+    page.upload("Weather files", path)
+    page.set("Wärme", "temperature")
+    page.set("Unit of Wärme", "°F")
+    page.click("Read the files")
 
 
-def test_the_sample_with_its_sources_coverage_breaks_and_exclusions(visit):
-    visitor = visit("data")
-    assert "95 stations" in visitor.text("dataset-summary")
-    assert "Korea Meteorological Administration" in visitor.text("dataset-summary")
-    temperature = visitor.mapped("coverage")
-    visitor.choose("Map the years of", "Wind speed")
-    wind = visitor.mapped("coverage")
+def test_the_coverage_map_follows_its_variable_and_has_a_list():
+    page = Page("data")
+    assert "95 stations" in page.text("dataset-summary")
+    temperature = page.mapped("coverage")
+    page.set("Map the years of", "wind_speed")
+    wind, listed = page.mapped("coverage"), page.app.dataframe[0].value
     assert wind != temperature
-    assert any(name.startswith("Suspected break") for name in wind)
-    assert "Dropped" in visitor.text("log")
+    assert f"Suspected break ({(listed['Suspected break'] == 'Yes').sum()})" in wind
+    years = [value for values in wind.values() for value in values]
+    assert sorted(years) == sorted(listed["Years with a value"][lambda count: count > 0])
 
 
-def test_an_upload_is_mapped_analysed_and_hers_alone(visit, office_table):
-    visitor = visit("data")
-    upload(visitor, office_table)
-    assert "2 stations" in visitor.text("dataset-summary")
-    visitor.go_to("Explore")
-    visitor.choose("Decision", "Your own formula")
-    result = visitor.result()
-    assert result["temperature_before"].tolist() == pytest.approx([10, 10], abs=0.3)
-    visitor.choose("Find a station", "007")
-    assert "=1+1 <b>Ö</b> *x* $y$ :smile:, Germany" in visitor.text("station-details")
+def test_an_upload_is_mapped_analysed_and_hers_alone(office_table):
+    page = Page("data")
+    upload(page, office_table)
+    assert "2 stations" in page.text("dataset-summary")
+    page.go_to("explore")
+    page.set("Decision", "formula")
+    assert page.table()["temperature_before"].tolist() == pytest.approx([10, 10], abs=0.3)
+    page.set("Find a station", "007")
+    assert "=1+1 <b>Ö</b> *x* $y$ :smile:, Germany" in page.text("station-details")
+    assert page.app.header[0].value.startswith(r"\=1\+1 \<b\>Ö\<\/b\> \*x\* \$y\$ \:" + "\u2060")
 
-    stranger = visit(visitor.page.url)
+    stranger = Page(link=page.app.query_params)
     assert "not on this machine" in stranger.text()
     stranger.click("Start afresh")
-    assert stranger.options("Weather data") == ["South Korea (sample)"]
+    assert stranger.control("Weather data").options == ["South Korea (sample)"]
 
 
-def test_a_bad_upload_is_explained(visit, tmp_path):
+def test_a_bad_upload_is_explained(tmp_path):
     path = tmp_path / "dates.csv"
     path.write_text("station,date,temperature\nA,01/02/2020,5\nA,03/04/2020,6\n")
-    visitor = visit("data")
-    visitor.click("Upload")
-    visitor.upload("Weather files", path)
-    visitor.click("Read the files")
-    assert "Say which with the box “01/02/2020 is”." in visitor.text()
+    page = Page("data", data_tab="Upload")
+    page.upload("Weather files", path)
+    page.click("Read the files")
+    assert "Say which with the box “01/02/2020 is”." in page.text()
 
 
-def test_download_and_keep(visit, mirror, home, office_table):  # noqa: F811
+def test_download_and_keep(mirror, home, office_table):  # noqa: F811
     stock.gsod(mirror)
-    with serving(home) as address:
-        visitor = visit(f"{address}/data")
-        visitor.click("Download")
-        visitor.page.get_by_text("Global Surface Summary of the Day").first.click()
-        visitor.settle()
-        visitor.type("Years", "2001-2004")
-        visitor.click("See what it takes")
-        assert "to download" in visitor.text("plan")
-        assert "WMO Resolution 40" in visitor.text("plan")
-        assert not list(home.glob("datasets/*.nc"))
-        visitor.click("Accept the terms and download")
-        visitor.click("Datasets")
-        assert "2001 to 2004" in visitor.text("dataset-summary")
+    page = Page("data", data_tab="Download")
+    page.set("Which of NOAA's records", "gsod")
+    page.set("Years", "2001-2004")
+    page.click("See what it takes")
+    assert "to download" in page.text("plan")
+    assert "WMO Resolution 40" in page.text("plan")
+    assert not list(home.glob("datasets/*.nc"))
+    page.click("Accept the terms and download")
+    page.open_tab("data_tab", "Datasets")
+    assert "2001 to 2004" in page.text("dataset-summary")
 
-        upload(visitor, office_table)
-        visitor.click("Keep it on this computer")
-        assert len(visit(f"{address}/data").options("Weather data")) == 3
+    upload(page, office_table)
+    page.click("Keep it on this computer")
+    assert len(Page("data").control("Weather data").options) == 3
 
 
-def test_a_read_only_server_takes_uploads_but_saves_nothing(visit, home, office_table):
-    with serving(home, "--read-only") as address:
-        visitor = visit(f"{address}/data")
-        visitor.click("Download")
-        assert "turned off" in visitor.text()
-        upload(visitor, office_table)
-        assert "2 stations" in visitor.text("dataset-summary")
-        assert "Keep it on this computer" not in visitor.text()
+def test_a_read_only_server_takes_uploads_but_saves_nothing(home, office_table, monkeypatch):
+    monkeypatch.setenv("HDIV_READ_ONLY", "1")
+    page = Page("data", data_tab="Download")
+    assert "turned off" in page.text()
+    upload(page, office_table)
+    assert "2 stations" in page.text("dataset-summary")
+    assert "Keep it on this computer" not in [button.label for button in page.app.button]
     assert not home.exists()

@@ -1,8 +1,8 @@
+"""Explore by station, and her own decisions."""
+
 import pandas as pd
 
-from data_pipelines.library import stored_datasets
-from data_pipelines.link import Link
-from data_pipelines.spec import make_spec
+from tests.pages import Page, query
 
 SQUARED = {
     "kind": "formula",
@@ -12,114 +12,103 @@ SQUARED = {
 }
 
 
-def link(page, **fields):
-    query = Link(stored_datasets()[0].identity, make_spec(fields)).query()
-    return f"{page}?data={query['data']}&spec={query['spec']}"
-
-
-def test_the_map_draws_every_station_and_each_control_changes_it(visit):
-    visitor = visit("explore")
-    assert "best crop mix" in visitor.text("finding")
-    assert visitor.page.locator(".st-key-map .scatterlayer .point").count() == 95
-    legend = visitor.page.locator(".st-key-map .legendtext").all_text_contents()
-    statuses = ["Change detected", "No change detected", "Does not apply", "Too few years"]
-    assert [entry.partition(" (")[0] for entry in legend] == statuses
-    assert "USD/ha" in visitor.page.locator(".st-key-map .cbtitle").text_content()
-
-    seen = [visitor.mapped()]
-    for change in (
-        lambda: visitor.choose("Colour shows", "Change that adapting cannot remove"),
-        lambda: visitor.type("First period", "1981-1999"),
-        lambda: visitor.type("Second period", "2000-2019"),
-        lambda: visitor.choose("Decision", "Energy: the power mix"),
-        lambda: (visitor.click("Assumptions"), visitor.type("Solar power (USD/MWh)", 60)),
-        lambda: visitor.click("What if?"),
-        lambda: visitor.type("Windier by (%)", -10),
+def test_each_control_changes_the_map():
+    page = Page()
+    assert "best crop mix" in page.text("finding")
+    seen = [page.mapped()]
+    for label, value in (
+        ("Colour shows", "impact"),
+        ("First period", "1981-1999"),
+        ("Second period", "2000-2019"),
+        ("Decision", "energy-mix"),
+        ("Solar power (USD/MWh)", 60),
+        ("What if?", True),
+        ("Windier by (%)", -10),
     ):
-        change()
-        assert visitor.mapped() not in seen
-        seen.append(visitor.mapped())
-    assert visitor.text("finding").startswith("Scenario:")
+        page.set(label, value)
+        assert page.mapped() not in seen, label
+        seen.append(page.mapped())
+    assert page.text("finding").startswith("Scenario:")
 
 
-def test_a_click_or_a_name_opens_a_station(visit):
-    visitor = visit(link("explore", decision=SQUARED))
-    dots = visitor.page.locator(".st-key-map .scatterlayer .point")
-    places = dots.evaluate_all("dots => dots.map(dot => dot.getBoundingClientRect().x)")
-    easternmost = dots.nth(places.index(max(places)))
-    visitor.click_mark(easternmost, visitor.page.locator(".st-key-station-details h2"))
-    assert visitor.text("station-details").startswith("Ulleungdo, South Korea")
-
-    visitor.choose("Find a station", "Seoul")
-    details, seoul = visitor.text("station-details"), visitor.result().loc["108"]
+def test_a_stations_words_are_its_numbers():
+    page = Page(link=query(decision=SQUARED), station="108")
+    details, seoul = page.text("station-details"), page.table().loc["108"]
     assert f"{seoul['advice']}. Not doing so costs {seoul['regret']:.2f} °C²" in details
     for heading in ("The weather", "The choices", "Could it be chance?", "What drives the cost"):
         assert heading in details
     assert "°C more. Change a from" in details
 
 
-def test_a_formula_gives_the_same_numbers_by_link_by_file_and_by_command(visit, hdiv, tmp_path):
-    visitor = visit("explore")
-    visitor.choose("Decision", "Your own formula")
-    template = visitor.mapped()
+def test_a_station_under_a_scenario_is_not_tested():
+    page = Page(link=query(scenario={"warming": 2}), station="108")
+    assert "Scenario: from" in page.text()
+    assert "What drives the cost" in page.text()
+    assert "Could it be chance?" not in page.text()
+
+
+def test_the_finding_follows_the_country_and_its_copy_keeps_the_doubts():
+    page = Page(link={"saved": "world-crop-shares"}, country="USA")
+    tested = page.table().query("country == 'USA'")["regret"].count()
+    assert page.text("finding").startswith("In the United States")
+    assert f"of the {tested} stations tested" in page.text("finding")
+    assert "no skill" in page.app.code[0].value
+
+
+def test_a_price_counts_once_it_is_typed_and_until_it_is_removed():
+    page = Page()
+    for label, value, prices in (
+        ("Your own prices", ["Rice"], {}),
+        ("Rice (USD/t)", 600, {"Rice": 600}),
+        ("Your own prices", [], {}),
+    ):
+        page.set(label, value)
+        assert page.link().spec.decision.prices == prices
+
+
+def test_a_formula_gives_the_same_numbers_by_link_by_file_and_by_command(hdiv, tmp_path):
+    page = Page(link=query(decision=SQUARED))
+    template = page.mapped()
     label = "What one year costs, given its weather and your choice a"
-    visitor.type(label, "abs(temperature - a) * weight")
-    assert "character 24: 'weight' is not a known name" in visitor.text()
-    visitor.click("Make weight a slider")
-    written = visitor.mapped()
+    page.set(label, "abs(temperature - a) * weight")
+    assert "character 24: 'weight' is not a known name" in page.text()
+    page.click("Make weight a slider")
+    written = page.mapped()
     assert written != template
-    visitor.page.get_by_role("slider", name="weight").press("End")
-    visitor.settle()
-    assert visitor.mapped() != written
-    numbers = visitor.result()
+    page.set("weight", 10.0)
+    assert page.mapped() != written
+    numbers = page.table()
 
-    colleague = visit(visitor.page.url)
-    pd.testing.assert_frame_equal(colleague.result(), numbers)
+    colleague = Page(link=page.app.query_params)
+    pd.testing.assert_frame_equal(colleague.table(), numbers)
 
-    visitor.click("Save or load")
-    (tmp_path / "spec.toml").write_bytes(visitor.download("Download these settings"))
+    (tmp_path / "spec.toml").write_bytes(page.download("Download these settings"))
     hdiv("run", tmp_path / "spec.toml", "-o", tmp_path / "result.csv")
     by_command = pd.read_csv(tmp_path / "result.csv", dtype={"station": str})
     pd.testing.assert_frame_equal(by_command.set_index("station"), numbers)
 
-    colleague.type("First period", "1990-1999")
-    colleague.click("Save or load")
+    colleague.set("First period", "1990-1999")
     colleague.upload("Load settings", tmp_path / "spec.toml")
-    pd.testing.assert_frame_equal(colleague.result(), numbers)
+    pd.testing.assert_frame_equal(colleague.table(), numbers)
 
 
-def test_a_table_of_her_own_options(visit, tmp_path):
-    visitor = visit("explore")
-    visitor.choose("Decision", "Your own table")
+def test_pasted_text_that_is_not_settings_loses_nothing():
+    page = Page(link=query(decision=SQUARED))
+    before = page.link()
+    page.control("Or paste them").set_value("These are its settings:")
+    page.click("Use these settings")
+    assert "The text is not valid TOML" in page.text()
+    assert page.link() == before
+
+
+def test_a_table_of_her_own_options(tmp_path):
+    page = Page(link=query(decision=SQUARED))
+    page.set("Decision", "table")
     (tmp_path / "pay.csv").write_text("°C;<b>Apples</b>;Citrus\n5;100,5;0\n20;0;100,5\n", "utf-8")
-    visitor.upload("Or upload the table", tmp_path / "pay.csv")
-    uploaded = visitor.result()
-    assert set(uploaded["action_after"].dropna()) == {"<b>Apples</b>", "Citrus"}
+    page.upload("Or upload the table", tmp_path / "pay.csv")
+    assert set(page.table()["action_after"].dropna()) == {"<b>Apples</b>", "Citrus"}
 
-    grid = visitor.page.get_by_test_id("stDataFrame").first
-    grid.scroll_into_view_if_needed()
-    box, cell = grid.bounding_box(), visitor.page.locator("input.gdg-input")
-    visitor.click_drawn(box["x"] + box["width"] - 30, box["y"] + 50, cell, then="Enter")
-    cell.fill("500")
-    visitor.page.keyboard.press("Enter")
-    visitor.settle()
-    assert set(visitor.result()["action_after"].dropna()) == {"Citrus"}
-
-
-def test_compare_with_a_pinned_analysis(visit):
-    visitor = visit(link("compare", decision=SQUARED))
-    assert "The units differ" in visitor.text()
-    visitor.click("Pin the left")
-    assert "Only the left has a change at 0, and only the right at 0" in visitor.text()
-    visitor.type("Second period", "2004-2023")
-    assert visitor.mapped("map-left") != visitor.mapped("map-right")
-
-    def scales():
-        maps = visitor.page.locator(".st-key-map-left, .st-key-map-right").locator(
-            ".js-plotly-plot"
-        )
-        return set(maps.evaluate_all("plots => plots.map(p => p.layout.coloraxis.cmax)"))
-
-    assert len(scales()) == 1
-    visitor.click("Same colour scale on both maps")
-    assert len(scales()) == 2
+    edit = {"edited_rows": {0: {"2": 500}}, "added_rows": [], "deleted_rows": []}
+    page.app.session_state[page.app.data_editor[0].key] = edit
+    page.run()
+    assert set(page.table()["action_after"].dropna()) == {"Citrus"}

@@ -1,74 +1,35 @@
-"""The pages' logic, through Streamlit's test runner. The browser tests are far slower."""
+"""The controls, links, Compare and Sensitivity."""
 
-import re
+from collections import Counter
 
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from dashboard import session
 from data_pipelines import library
 from data_pipelines.decisions import DECISIONS
-from data_pipelines.link import Link, read_link
+from data_pipelines.link import read_link
 from data_pipelines.spec import make_spec
-from tests.browser import PROJECT
+from hdiv_core import regional
+from tests.pages import Page, query
 from tests.weather import made_up, series
 
 SQUARED = {"kind": "formula", "loss": "(temperature - a)**2", "actions": list(range(8, 18))}
 
 
-def query(versus=None, **fields):
-    return Link(library.stored_datasets()[0].identity, make_spec(fields), versus).query()
-
-
-def open_page(name="explore", link=None):
-    page = AppTest.from_file(PROJECT / "dashboard" / "app.py", default_timeout=120)
-    page.query_params.update(link or {})
-    return page.switch_page(f"views/{name}.py").run()
-
-
-def control(page, label):
-    kinds = ("selectbox", "text_input", "number_input", "toggle", "button")
-    return next(item for kind in kinds for item in getattr(page, kind) if item.label == label)
-
-
-def text(page):
-    assert not page.exception
-    kinds = ("header", "subheader", "markdown", "caption", "error", "warning")
-    said = " ".join(item.value for kind in kinds for item in getattr(page, kind))
-    return re.sub(r"[\\\u2060]", "", said)
-
-
-def published(page):
-    values = {name: v if isinstance(v, str) else v[0] for name, v in page.query_params.items()}
-    return read_link(values)
-
-
-def table(page):
-    return page.dataframe[-1].value
-
-
 @pytest.mark.parametrize("kind", DECISIONS)
 def test_every_decision_draws_its_form_and_opens_a_station(kind):
-    page = open_page(link=query(decision={"kind": "water"}, exclude_breaks=False, permutations=99))
-    control(page, "Decision").set_value(kind)
-    control(page, "Find a station").set_value("159").run()
-    assert "Busan, South Korea" in text(page)
-    assert "Could it be chance?" in text(page)
+    link = query(decision={"kind": "water"}, exclude_breaks=False, permutations=99)
+    page = Page(link=link)
+    page.control("Decision").set_value(kind)
+    page.set("Find a station", "159")
+    assert "Busan, South Korea" in page.text()
+    assert "Could it be chance?" in page.text()
     if kind not in ("formula", "table"):
-        assert published(page).spec.decision == DECISIONS[kind]()
-
-
-def test_a_station_under_a_scenario_is_not_tested():
-    page = open_page(link=query(scenario={}))
-    control(page, "Find a station").set_value("108")
-    control(page, "Warmer by (°C)").set_value(2.0).run()
-    assert "Scenario: from" in text(page)
-    assert "What drives the cost" in text(page)
-    assert "Could it be chance?" not in text(page)
+        assert page.link().spec.decision == DECISIONS[kind]()
 
 
 def test_each_advanced_control_changes_the_result():
-    page = open_page(link=query(decision=SQUARED))
+    page = Page(link=query(decision=SQUARED))
     for label, value in (
         ("Leave out stations with a suspected break", False),
         ("Allow for one year resembling the next", False),
@@ -79,49 +40,63 @@ def test_each_advanced_control_changes_the_result():
         ("Form of the divergence (φ)", "power"),
         ("Estimator", "coin-flip"),
     ):
-        before = table(page)
-        control(page, label).set_value(value).run()
-        assert not table(page).equals(before), label
+        before = page.table()
+        page.set(label, value)
+        assert not page.table().equals(before), label
 
 
 def test_a_link_with_unusual_settings_comes_back_unchanged():
     crops = {"kind": "crop-shares", "crops": ["Rice", "Barley"], "costs": {"Rice": 250.5}}
     link = query(decision=crops, seed=10**9, phi=3, min_years=4, scenario={"warming": 0.25})
-    assert published(open_page(link=link)) == read_link(link)
+    assert Page(link=link).link() == read_link(link)
 
 
 def test_changing_what_is_shown_recomputes_nothing(monkeypatch):
-    calls = []
+    calls = Counter()
 
-    def counting(*arguments, analyse=session.results.analyse):
-        calls.append(arguments)
-        return analyse(*arguments)
+    def count(module, name):
+        original = getattr(module, name)
 
-    monkeypatch.setattr(session.results, "analyse", counting)
-    page = open_page(link=query(decision=SQUARED))
-    control(page, "Colour shows").set_value("impact").run()
-    control(page, "Find a station").set_value("108").run()
-    assert len(calls) == 1
-    control(page, "Second period").set_value("2001-2020").run()
-    assert len(calls) == 2
+        def counted(*arguments):
+            calls[name] += 1
+            return original(*arguments)
+
+        monkeypatch.setattr(module, name, counted)
+
+    count(session.results, "analyse")
+    count(regional, "compare_regions")
+    page = Page(link=query(decision=SQUARED, seed=41))
+    page.set("Colour shows", "impact")
+    page.set("Find a station", "108")
+    assert calls == {"analyse": 1}
+    for label, value in (
+        ("Map by", "province"),
+        ("Colour shows", "regret"),
+        ("Weigh stations by", "equal"),
+        ("Map by", "country"),
+    ):
+        page.set(label, value)
+        assert calls == {"analyse": 1, "compare_regions": 1}
+    page.set("Second period", "2001-2020")
+    assert calls["analyse"] == 2
 
 
 def test_only_what_can_run_is_offered_and_a_dataset_changes_the_result():
     dataset = made_up(precipitation=series(900, 700, 100, stations=2))
     library.store(dataset)
-    page = open_page()
-    control(page, "Weather data").set_value(dataset.attrs["identity"]).run()
+    page = Page()
+    page.set("Weather data", dataset.attrs["identity"])
     offered = [DECISIONS[kind].title for kind in ("water", "any-change", "formula", "table")]
-    assert control(page, "Decision").options == offered
-    assert len(table(page)) == 2
+    assert page.control("Decision").options == offered
+    assert len(page.table()) == 2
 
 
 def test_mistakes_are_explained_in_place_of_the_result():
-    page = open_page(link=query(decision={"kind": "energy-mix"}, scenario={"rain_percent": 10}))
-    assert "uses rainy days" in text(page)
-    control(page, "First period").set_value("the eighties").run()
-    assert "'the eighties' is not a year" in text(page)
-    assert not page.dataframe
+    page = Page(link=query(decision={"kind": "energy-mix"}, scenario={"rain_percent": 10}))
+    assert "uses rainy days" in page.text()
+    page.set("First period", "the eighties")
+    assert "'the eighties' is not a year" in page.text()
+    assert not page.app.dataframe
 
 
 @pytest.mark.parametrize(
@@ -129,23 +104,42 @@ def test_mistakes_are_explained_in_place_of_the_result():
     [({"spec": "eNqr"}, "incomplete or damaged"), ({"data": "0123"}, "not on this machine")],
 )
 def test_a_link_that_cannot_be_honoured_says_why(damage, message):
-    page = open_page(link=query(decision=SQUARED) | damage)
-    assert message in text(page)
-    assert not page.dataframe
-    control(page, "Start afresh").click().run()
-    assert "best crop mix" in text(page)
+    page = Page(link=query(decision=SQUARED) | damage)
+    assert message in page.text()
+    assert not page.app.dataframe
+    page.click("Start afresh")
+    assert "best crop mix" in page.text()
 
 
-def test_a_comparison_has_a_link_too():
+def test_a_comparison_has_a_link_too_and_lists_every_station():
     link = query(make_spec({"decision": {"kind": "any-change"}, "seed": 5}), decision=SQUARED)
-    page = open_page("compare", link)
-    assert "with a result on both sides, they agree at" in text(page)
-    assert published(page) == read_link(link)
+    page = Page("compare", link)
+    assert "with a result on both sides, they agree at" in page.text()
+    assert page.link() == read_link(link)
+    assert len(page.app.dataframe[-1].value) == 95
+
+
+def test_compare_with_a_pinned_analysis():
+    page = Page("compare", query(decision=SQUARED))
+    assert "The units differ" in page.text()
+    page.click("Pin the left")
+    assert "Only the left has a change at 0, and only the right at 0" in page.text()
+    page.set("Second period", "2004-2023")
+    assert page.mapped("map-left") != page.mapped("map-right")
+
+    def scales():
+        return {
+            page.figure(key)["layout"]["coloraxis"]["cmax"] for key in ("map-left", "map-right")
+        }
+
+    assert len(scales()) == 1
+    page.set("Same colour scale on both maps", False)
+    assert len(scales()) == 2
 
 
 def test_sensitivity_names_what_matters_most():
     decision = SQUARED | {"loss": "scale * (temperature - a)**2", "constants": {"scale": 10}}
-    page = open_page("sensitivity", query(decision=decision))
-    control(page, "Run the test").click().run()
-    assert "all 6 reruns" in text(page)
-    assert "“scale” matters most" in text(page)
+    page = Page("sensitivity", query(decision=decision))
+    page.click("Run the test")
+    assert "In 6 reruns" in page.text()
+    assert "“scale” matters most" in page.text()
