@@ -44,7 +44,7 @@ def finding(row: pd.Series, result: Result) -> str:
     else:
         size = f"The index of change in the weather is {words.number(row['h_divergence'])}."
         span = likely_range(row, "h_divergence")
-    sentences = [size, f"Likely range (90%): {span}." if span else ""]
+    sentences = [size, f"Likely range (90%): {span} {result.unit}." if span else ""]
     if row["status"] == "not_detected":
         sentences.append(
             "That is more than chance usually gives, but among so many places some will differ "

@@ -1,21 +1,51 @@
 """Numbers and findings as sentences. Plain text: pages escape it before they show it."""
 
 import math
+import re
 
 import numpy as np
 import pandas as pd
 
+from data_pipelines import geography
 from data_pipelines.result import NEGLIGIBLE, Result
 from data_pipelines.spec import Spec
-from data_pipelines.wording import counted
+from data_pipelines.wording import NO_SKILL, SUSPECTED_BREAK, counted
 
 STATUS_LABELS = {
     "detected": "Change detected",
     "not_detected": "No change detected",
     "scenario": "Scenario",
-    "too_few_years": "Too few years",
+    "suspect": "Suspect record",
     "not_applicable": "Does not apply",
+    "too_few_years": "Too few years",
 }
+#: Names of countries that take "the" in a sentence.
+_WITH_ARTICLE = re.compile(
+    "^United |Republic|Islands|Territor|^Isle "
+    "|^(Netherlands|Philippines|Bahamas|Gambia|Maldives|Comoros|Seychelles)$"
+)
+
+
+def statuses(rows: pd.DataFrame) -> pd.Series:
+    """Keys of ``STATUS_LABELS``. To a reader, a suspect record is not one that "does not apply"."""
+    return rows["status"].mask(rows["reason"].str.startswith(SUSPECTED_BREAK), "suspect")
+
+
+def status(result: Result, station: str) -> str:
+    return STATUS_LABELS[statuses(result.table.loc[[station]]).iloc[0]]
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def continued(sentence: str) -> str:
+    """One of our sentences, to follow a comma or a colon."""
+    return sentence[:1].lower() + sentence[1:]
+
+
+def country_in_sentence(name: str) -> str:
+    return f"the {name}" if _WITH_ARTICLE.search(name) else name
 
 
 def number(value: float) -> str:
@@ -85,14 +115,30 @@ def cost(regret: float, share: float, result: Result) -> str:
     return f"{amount} ({percent(share)} of {result.spec.decision.stake}){negligible}"
 
 
+def placed_finding(result: Result) -> str:
+    """The finding, which names the country if all the stations are in one."""
+    code, *others = result.table["country"].unique()
+    if others or not code or result.spec.scenario:
+        return finding(result)
+    return f"In {country_in_sentence(geography.country_name(code))}, {continued(finding(result))}"
+
+
+def quotation(result: Result) -> str:
+    """The finding for someone who will not see the page: with its doubts and its source."""
+    source = f"Source: hdiv, on the dataset “{result.about['dataset_title']}”."
+    priced = result.spec.decision.has_action and len(result.changed)
+    scope = ["This is the cost of not adapting, not the whole damage."] if priced else []
+    return " ".join([placed_finding(result), *doubts(result), *scope, source])
+
+
 def finding(result: Result) -> str:
-    """The one sentence above the map."""
+    """The result in one sentence."""
     spec, tested, detected = result.spec, len(result.tested), result.changed
     if not tested:
         reasons = result.table["reason"]
         passed = reasons[result.table["status"] == "not_applicable"]
         reason = (passed if len(passed) else reasons).mode()[0]
-        return f"No station could be tested. The usual reason: {reason[0].lower()}{reason[1:]}."
+        return f"No station could be tested. The usual reason: {continued(reason)}."
     span = f"From {period(spec.before)} to {period(spec.after)}"
     among = "the one station" if tested == 1 else f"the {tested:,} stations"
     if spec.scenario:
@@ -126,24 +172,36 @@ def finding(result: Result) -> str:
 
 
 def qualifications(result: Result) -> list[str]:
-    """What must be read with the finding: stations left out, and doubts about those detected."""
-    status, detected = result.table["status"], result.changed
-    broken = result.table["reason"].str.startswith("Suspected break")
-    left_out = {
-        "with too few years": (status == "too_few_years").sum(),
-        "with a suspected change of instrument or reporting": broken.sum(),
-        "where the decision does not apply": ((status == "not_applicable") & ~broken).sum(),
+    """All that must be read with the finding."""
+    return [*left_out(result), *doubts(result), *notes(result)]
+
+
+def left_out(result: Result) -> list[str]:
+    """A sentence that counts the stations without a result, if there are any."""
+    counts = statuses(result.table).value_counts()
+    reasons = {
+        "too_few_years": "with too few years",
+        "suspect": "with a suspected change of instrument or reporting",
+        "not_applicable": "where the decision does not apply",
     }
-    sentences = []
-    if parts := [f"{counted(count, 'station')} {why}" for why, count in left_out.items() if count]:
-        sentences.append(f"Not tested: {'; '.join(parts)}.")
-    doubts = detected["caution"]
-    if weak := int(doubts.str.contains("no skill").sum()):
+    parts = [f"{counted(counts[s], 'station')} {why}" for s, why in reasons.items() if s in counts]
+    return [f"Not tested: {'; '.join(parts)}."] if parts else []
+
+
+def notes(result: Result) -> list[str]:
+    """How the analysis was run, such as with which model and over which months."""
+    return [comment] if (comment := str(result.about["comment"])) else []
+
+
+def doubts(result: Result) -> list[str]:
+    """Reasons not to believe the changes that were detected."""
+    detected, sentences = result.changed, []
+    if weak := int(detected["caution"].str.contains(NO_SKILL).sum()):
         sentences.append(
             f"At {_some_of(weak, len(detected))}, the change rests on a crop for which the "
             "model has shown no skill: it may do no better than a guess without weather."
         )
-    if kept := int(doubts.str.contains("Suspected break").sum()):
+    if kept := int(detected["caution"].str.contains(SUSPECTED_BREAK).sum()):
         sentences.append(
             f"At {_some_of(kept, len(detected))}, the record has a suspected change of instrument "
             "or reporting, which may be all that was detected."
@@ -153,7 +211,7 @@ def qualifications(result: Result) -> list[str]:
             "With the advanced choice of φ or estimator, the number that is tested is not a cost "
             "of not adapting, and a detected change need not mean a new best choice."
         )
-    return [*sentences, *filter(None, [str(result.about["comment"])])]
+    return sentences
 
 
 def _some_of(count: int, detected: int) -> str:
@@ -206,9 +264,9 @@ def cost_context(row: pd.Series, name: str, result: Result) -> str:
         parts.append(f"{percent(row[name] / row['stake'])} of {result.spec.decision.stake}.")
     if not result.spec.scenario:
         low, high = number(row[f"{name}_low"]), number(row[f"{name}_high"])
-        parts.append(f"Likely range (90%): {low} to {high}.")
+        parts.append(f"Likely range (90%): {low} to {high} {result.unit}.")
         if name == "h_divergence":
-            parts.append(f"Chance alone can give {number(row['chance_level'])}.")
+            parts.append(f"Chance alone can give {number(row['chance_level'])} {result.unit}.")
     return " ".join(parts)
 
 

@@ -1,5 +1,10 @@
 """Counts, sizes and years as a person says them."""
 
+#: How two kinds of reason and caution begin. Pages and reports know them by these words, in results
+#: saved by any release, so they must not change.
+SUSPECTED_BREAK = "Suspected break"
+NO_SKILL = "The crop model has no skill"
+
 
 def counted(count: int, thing: str) -> str:
     """As in "1 file" and "2,500 files"."""

@@ -15,6 +15,10 @@ from hdiv_core.arrays import Floats
 
 #: Stations spread over more longitude than this get a map of the world.
 _WORLD_FROM = 185
+#: The detail of outlines: twice a map's size on the page, so that they bear a little zooming.
+_PIXELS = 1100
+#: A map is wider than its view, by about this share of the view's size on each side.
+_IN_SIGHT = 0.6
 LAND = "rgba(138, 143, 152, 0.16)"
 
 
@@ -78,17 +82,19 @@ class View:
 
 
 @lru_cache(maxsize=16)
-def _rings(view: View, kind: str) -> tuple[Floats, Floats]:
-    shapes = (geography.countries() if kind == "countries" else geography.provinces()).geometry
-    return trace_outlines(shapes, view, beyond=2.5)
+def _rings(view: View, kind: str, pixels: int) -> tuple[Floats, Floats]:
+    if kind == "countries":
+        return trace_outlines(geography.countries().geometry, view, beyond=2.5, pixels=pixels)
+    return trace_outlines(geography.provinces().geometry, view, beyond=_IN_SIGHT, pixels=pixels)
 
 
 def trace_outlines(
-    shapes: gpd.GeoSeries, view: View, *, beyond: float, holes: bool = False
+    shapes: gpd.GeoSeries, view: View, *, beyond: float, holes: bool = False, pixels: int = _PIXELS
 ) -> tuple[Floats, Floats]:
     """Outlines within ``beyond`` times a view's size of it, as one line with gaps.
 
-    They are no finer than the screen can show. ``holes`` adds the inner rings, wound the other way.
+    A browser's time goes by the points, so they are no finer than the view needs at a size of
+    ``pixels``, and coarser out of sight. ``holes`` adds the inner rings, wound the other way.
     """
     size = max(view.east - view.west, view.north - view.south)
     around = 0 if view.is_world else beyond * size
@@ -99,8 +105,11 @@ def trace_outlines(
         box = west - turn, max(view.south - around, -90), east - turn, min(view.north + around, 90)
         near = shapes.iloc[shapes.sindex.query(shapely.box(*box))]
         parts = shapely.get_parts(shapely.clip_by_rect(near.to_numpy(), *box))
-        parts = parts[shapely.area(parts) > (size / 1500) ** 2]
-        parts = shapely.orient_polygons(shapely.simplify(parts, size / 2500))
+        seen = shapely.box(view.west - turn, view.south, view.east - turn, view.north)
+        distant = shapely.distance(shapely.envelope(parts), seen) > _IN_SIGHT * size
+        finest = np.where(distant, 4, 1) * size / pixels
+        visible = shapely.area(parts) > finest**2
+        parts = shapely.orient_polygons(shapely.simplify(parts[visible], finest[visible]))
         outlines = shapely.get_rings(parts) if holes else shapely.get_exterior_ring(parts)
         for ring in shapely.segmentize(outlines, 3):
             points += [shapely.get_coordinates(ring) + np.array([turn, 0]), [[np.nan, np.nan]]]
@@ -118,7 +127,10 @@ def base_map(view: View, height: int, borders: gpd.GeoSeries | None = None) -> g
     if borders is not None:
         layers = {"countries": ("toself", 0, 0), "own": ("none", 0.9, 0.9)}
     for kind, (fill, width, opacity) in layers.items():
-        x, y = trace_outlines(borders, view, beyond=2.5) if kind == "own" else _rings(view, kind)
+        if kind == "own":
+            x, y = trace_outlines(borders, view, beyond=2.5)
+        else:
+            x, y = _rings(view, kind, 2 * height)
         figure.add_scatter(
             x=x.astype("f4"),
             y=y.astype("f4"),
@@ -132,10 +144,10 @@ def base_map(view: View, height: int, borders: gpd.GeoSeries | None = None) -> g
     x_range, y_range = view.ranges()
     figure.update_layout(
         height=height,
-        margin={"l": 0, "r": 0, "t": 0, "b": 0},
+        margin={"l": 0, "r": 0, "t": 32, "b": 0},
         xaxis={"visible": False, "range": x_range},
         yaxis={"visible": False, "range": y_range, "scaleanchor": "x"},
-        legend={"orientation": "h", "x": 0, "y": 0, "yanchor": "top", "itemsizing": "constant"},
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemsizing": "constant"},
         dragmode="pan",
         hovermode="closest",
         uirevision=repr(view),

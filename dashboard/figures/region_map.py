@@ -19,8 +19,6 @@ from dashboard.measures import Measure
 from data_pipelines.regions import Region
 from data_pipelines.result import Result
 
-#: Regions of one shade are one trace, since a trace for each of a thousand provinces is slow.
-_SHADES = 24
 #: More regions without data than this are left as bare land.
 _MOST_BLANKS = 400
 _EDGE = {"width": 0.6, "color": style.GREY}
@@ -78,9 +76,9 @@ def region_map(
     table = table.assign(shape=[region.geometry for region in regions])
     values, blank = measure.values(table), table["status"] == "no_data"
     low, high = colour_range(values, measure)
-    scale = style.DIVERGING if measure.signed else style.SEQUENTIAL
-    shades = sample_colorscale(scale, _SHADES)
-    table["shade"] = ((values - low) / (high - low) * (_SHADES - 1)).clip(0, _SHADES - 1).round()
+    # Regions of one shade are one trace, since a trace for each of a thousand provinces is slow.
+    shades = sample_colorscale(style.DIVERGING, 21) if measure.signed else style.SEQUENTIAL
+    table["shade"] = ((values - low) / (high - low)).clip(0, 1).mul(len(shades) - 1).round()
     # The test is of the change in the best choice, and says nothing about the impact.
     table["striped"] = (table["status"] == "not_detected") & (not measure.signed)
 
@@ -115,7 +113,8 @@ def region_map(
             add_stations(figure, view, rows, hover, label, marker, values[rows.index])
             # A mark has its region's colour, so only its edge can be seen.
             deep = values[rows.index].abs() > 0.6 * high
-            figure.data[-1].marker.line.color = np.where(deep, "white", "#31333f")
+            edges = ("white", "#31333f") if measure.signed else (style.PAGE, style.TEXT)
+            figure.data[-1].marker.line.color = np.where(deep, *edges)
     add_colour_bar(figure, result, measure, (low, high))
     return figure
 

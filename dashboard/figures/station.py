@@ -29,7 +29,7 @@ def weather(periods: dict[str, pd.Series], variable: str, names: Names) -> go.Fi
             y=values.to_numpy(),
             mode="markers",
             marker={"color": colour, "size": 6},
-            name=f"{names[period]}: mean {mean}",
+            name=f"{names[period]}: mean {mean} {about.unit}",
             hovertemplate=f"%{{x}}: %{{y:,.1f}} {about.unit}<extra></extra>",
         )
         figure.add_scatter(

@@ -20,6 +20,7 @@ from data_pipelines.result import Result
 _MARKS = {
     "too_few_years": ("x-thin", 0.4),
     "not_applicable": ("square-open", 0.5),
+    "suspect": ("triangle-up-open", 0.55),
     "not_detected": ("diamond", 0.6),
     "detected": ("circle", 1.0),
 }
@@ -106,7 +107,7 @@ def _hover(rows: pd.DataFrame, result: Result, measure: Measure) -> list[str]:
         else:
             lines = [words.STATUS_LABELS[row.status], f"{words.number(value)} {unit}", row.advice]
             if measure.column == "h_divergence" and not np.isnan(row.chance_level):
-                lines.insert(2, f"Chance alone can give {words.number(row.chance_level)}")
+                lines.insert(2, f"Chance alone can give {words.number(row.chance_level)} {unit}")
             lines.append(row.caution)
         texts.append("<br>".join(_wrapped(line) for line in lines if line))
     return texts
@@ -126,7 +127,7 @@ def station_map(
     figure = base_map(view, (340 if view.is_world else 460) if compact else 520, result.borders)
     values = measure.values(rows)
     size = marker_size(len(rows)) * (0.75 if compact else 1)
-    marks = rows["status"].replace("scenario", "not_detected")
+    marks = words.statuses(rows).replace("scenario", "not_detected")
     marks[rows.index.isin(result.changed.index)] = "detected"
     labels = words.STATUS_LABELS | (_SCENARIO_LABELS if result.spec.scenario else {})
     for status, (symbol, relative) in _MARKS.items():
@@ -137,6 +138,8 @@ def station_map(
         if status in ("detected", "not_detected"):
             colours = values[group.index].sort_values(key=abs)
             group = group.loc[colours.index]
+        elif group.empty:
+            continue
         hover = _hover(group, result, measure)
         add_stations(figure, view, group, hover, labels[status], marker, colours)
     if selected in rows.index:
@@ -160,7 +163,10 @@ def add_colour_bar(
     title = "<br>".join(map(chart_text, textwrap.wrap(measure.unit(result), 40 if compact else 14)))
     bar: dict[str, Any] = {"title": title, "thickness": 12, "len": 0.75, "exponentformat": "none"}
     if compact:
-        bar |= {"orientation": "h", "y": 1, "yanchor": "bottom", "len": 0.9, "thickness": 8}
+        bar |= {"orientation": "h", "y": 0, "yanchor": "top", "len": 0.9, "thickness": 8}
+        bar["title"] = {"text": title, "side": "bottom"}
+    # With room made for the bar, Plotly need not draw the map again to make it.
+    figure.update_layout(margin={"b": 72} if compact else {"r": 120})
     figure.update_coloraxes(
         cmin=low,
         cmax=high,

@@ -10,7 +10,12 @@ BEFORE, AFTER = "#0072B2", "#E69F00"
 PERIOD_COLOURS = {"before": BEFORE, "after": AFTER}
 SERIES = (BEFORE, AFTER, "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
 GREY = "#8a8f98"
-SEQUENTIAL, DIVERGING = "Viridis_r", "RdBu_r"
+DIVERGING = "RdBu_r"
+#: Streamlit's stand-ins for ``chartSequentialColors`` in config.toml. The browser swaps them for
+#: its theme's, so that more stands out from the page in both: darker on light, brighter on dark.
+SEQUENTIAL = [f"#0000{number}" for number in range(11, 21)]
+#: Likewise for the colours of the text and of the page.
+TEXT, PAGE = "#000037", "#000038"
 
 
 def chart(x_title: str = "", y_title: str = "", *, height: int = 300) -> go.Figure:

@@ -91,7 +91,7 @@ def show_agreement(left: Result, right: Result, stations: pd.Index) -> None:
         )
         table[f"{side}: the change"] = words.advice(result.table)
     st.dataframe(
-        table[found != classes.UNTESTED].sort_values(["Finding", "Station"]),
+        table.sort_values(["Finding", "Station"]),
         hide_index=True,
         alt="Each station's result on both sides",
     )

@@ -7,6 +7,7 @@ import streamlit as st
 from dashboard import session
 from dashboard.markup import plain
 from dashboard.panels.editors import EDITORS
+from dashboard.panels.files import offer_file
 from dashboard.panels.messages import show_error
 from dashboard.panels.parameters import show_parameters
 from dashboard.panels.saved import choose_saved, show_saved_controls
@@ -33,8 +34,7 @@ def show_controls() -> Spec:
         _choose_periods(draft, materials)
         _choose_scenario(draft)
         if fields["kind"] not in EDITORS:
-            with st.expander("Assumptions"):
-                show_parameters(DECISIONS[fields["kind"]], fields, materials)
+            show_parameters(DECISIONS[fields["kind"]], fields, materials)
         with st.expander("Advanced"):
             _choose_test(draft)
         keeping = st.expander("Save or load")
@@ -48,13 +48,7 @@ def show_controls() -> Spec:
     spec = make_spec(draft)
     session.publish(spec)
     with keeping:
-        st.download_button(
-            "Download these settings",
-            spec.to_toml(),
-            "hdiv-spec.toml",
-            icon=":material/download:",
-            on_click="ignore",
-        )
+        offer_file("Download these settings", spec.to_toml(), "hdiv-spec.toml")
         st.caption("The page's address holds them too: copy it to come back to this analysis.")
     return spec
 
@@ -122,7 +116,8 @@ def _choose_periods(draft: dict[str, Any], materials: Materials) -> None:
     years = materials.dataset["year"].to_numpy()
     hint = (
         f"Years from {years[0]} to {years[-1]}: a range such as 1981-1999, or a list such as "
-        "1981,1983,1990-1995. About 20 years each is enough to see past the weather's swings."
+        "1981,1983,1990-1995. About 20 years each is enough to see past the weather's swings. "
+        "Crops are judged over a growing season, and other decisions over whole years."
     )
     periods = {"before": "First period", "after": "Second period"}
     for column, (name, label) in zip(st.columns(2), periods.items(), strict=True):
@@ -236,10 +231,19 @@ def _load_spec() -> None:
     file = st.file_uploader(
         "Load settings", type="toml", key=session.key("spec"), max_upload_size=1
     )
-    if file:
-        try:
-            session.load(make_spec(parse_toml(file.getvalue(), file.name)))
-        except UserError as error:
-            show_error(error)
-        else:
-            st.rerun()
+    with st.form(session.key("paste"), border=False):
+        text = st.text_area("Or paste them", placeholder="From a report's appendix")
+        pasted = st.form_submit_button("Use these settings") and text.strip()
+    if not (pasted or file):
+        return
+    try:
+        fields = (
+            parse_toml(text, "The text")
+            if pasted or not file
+            else parse_toml(file.getvalue(), file.name)
+        )
+        session.load(make_spec(fields))
+    except UserError as error:
+        show_error(error)
+    else:
+        st.rerun()

@@ -8,6 +8,7 @@ import xarray as xr
 from dashboard import session, words
 from dashboard.figures import coverage, style
 from dashboard.markup import plain
+from dashboard.panels.files import offer_file
 from dashboard.panels.map import draw, placed
 from dashboard.panels.messages import in_page_words
 from data_pipelines import library
@@ -28,6 +29,9 @@ def show_dataset(dataset: xr.Dataset) -> None:
         )
         for source in sources_of(dataset):
             st.caption(plain(source))
+        st.caption(
+            f"Reports name this dataset by its identity, {plain(dataset.attrs['identity'][:16])}."
+        )
     if dataset.attrs["identity"] in st.session_state.uploads:
         _offer_keeping(dataset)
 
@@ -41,8 +45,28 @@ def show_dataset(dataset: xr.Dataset) -> None:
     )
     if len(rows := placed(stations)):
         draw(coverage.coverage_map(rows), "coverage", "Map of years with values", None)
+    with st.expander("The same as a list"):
+        _list_coverage(stations, dataset[name])
     _show_breaks(breaks)
     _show_log(dataset)
+
+
+def _list_coverage(stations: pd.DataFrame, values: xr.DataArray) -> None:
+    years = values["year"].where(values.notnull())
+    table = {
+        "Station": stations["name"],
+        "Years with a value": stations["years"],
+        "First": years.min("year").to_numpy(),
+        "Last": years.max("year").to_numpy(),
+        "Suspected break": np.where(stations["broken"], "Yes", ""),
+    }
+    st.dataframe(
+        pd.DataFrame(table).sort_values("Station"),
+        hide_index=True,
+        column_config=dict.fromkeys(["First", "Last"], st.column_config.NumberColumn(format="%d")),
+        placeholder="",
+        alt="Each station's years",
+    )
 
 
 def _offer_keeping(dataset: xr.Dataset) -> None:
@@ -56,12 +80,10 @@ def _offer_keeping(dataset: xr.Dataset) -> None:
     with st.container(horizontal=True):
         if not session.read_only():
             st.button("Keep it on this computer", icon=":material/save:", on_click=save)
-        st.download_button(
+        offer_file(
             "Download it as a dataset",
             lambda: dataset.to_netcdf(engine="h5netcdf").tobytes(),
             "dataset.nc",
-            icon=":material/download:",
-            on_click="ignore",
         )
         st.button(
             "Remove it", icon=":material/delete:", on_click=session.drop_upload, args=[identity]

@@ -30,6 +30,7 @@ def choose_measure(*results: Result, by_region: bool = False) -> Measure:
         [m.column for m in min(lists, key=len) if not by_region or m.column in REGION_COLUMNS],
         format_func=lambda name: MEASURES[name].label,
         key="measure",
+        width=300,
         persist_state="session",
     )
     return MEASURES[name]
@@ -47,22 +48,29 @@ def choose_area(table: pd.DataFrame) -> pd.Index:
         format_func=geography.country_name,
         placeholder="All countries",
         key="country",
+        width=190,
         persist_state="session",
     )
     return table.index[table["country"] == code] if code else table.index
 
 
-def choose_station(rows: pd.DataFrame) -> str | None:
-    names = rows["name"].sort_values().to_dict()
+def choose_place(label: str, names: pd.Series, key: str) -> str | None:
+    """The keyboard's way to what a click on the map opens."""
+    in_order = names.sort_values().to_dict()
     return st.selectbox(
-        "Find a station",
-        list(names),
+        label,
+        list(in_order),
         index=None,
-        format_func=lambda station: f"{names[station]} ({station})",
+        format_func=in_order.__getitem__,
         placeholder="Type a name, or click the map",
-        key="station",
+        key=key,
         persist_state="session",
+        width=250,
     )
+
+
+def choose_station(rows: pd.DataFrame) -> str | None:
+    return choose_place("Find a station", rows["name"] + " (" + rows.index + ")", "station")
 
 
 def draw(
@@ -135,12 +143,13 @@ def show_map(
         figure.update_layout(dragmode="lasso")
     alt = f"Map of stations: {measure.label}"
     draw(figure, "map", alt, open_station, keep if drawing else None)
-    explain_colours(measure.values(rows), measure)
+    explain_colours(rows, measure, result)
 
 
-def explain_colours(values: pd.Series, measure: Measure, *more: str) -> None:
-    note = " ".join([measure.explanation, *more])
+def explain_colours(rows: pd.DataFrame, measure: Measure, result: Result, *more: str) -> None:
+    values = measure.values(rows)
+    note = " ".join([f"Colour: {words.continued(measure.explanation)}", *more])
     if values.abs().max() > colour_range(values, measure)[1]:
-        extreme = words.number(values[values.abs().idxmax()])
+        extreme = f"{words.number(values[values.abs().idxmax()])} {measure.unit(result)}"
         note += f" The scale stops short of the most extreme value, {extreme}."
     st.caption(plain(note))

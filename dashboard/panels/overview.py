@@ -16,14 +16,18 @@ from data_pipelines.regions.catalogue import WORLD, folded
 from data_pipelines.regions.weights import REACH_KM
 from data_pipelines.result import Result
 
+#: The heading of each bundled result that the first screen shows.
+WORLD_MAPS = {
+    "world-crop-shares": "Crops: the cost of keeping the old mix",
+    "world-energy-mix": "Wind and sun: the cost of keeping the old mix",
+}
 _MEASURE = MEASURES["regret"]
 
 
-@st.cache_resource(max_entries=len(WORLD_RESULTS), show_spinner=False)
-def _world_map(key: str) -> go.Figure:
+@st.cache_resource(max_entries=len(WORLD_MAPS), show_spinner=False)
+def world_map(key: str) -> go.Figure:
     result = bundled_result(key)
     figure = station_map(result, result.tested, _MEASURE, compact=True)
-    figure.update_traces(showlegend=False, selector=lambda t: (t.name or "").endswith("(0)"))
     return figure.update_traces(marker_line_width=0.4, selector={"mode": "markers"})
 
 
@@ -41,17 +45,18 @@ def coverage(result: Result) -> str:
     )
 
 
-def show_world(key: str, heading: str) -> None:
-    result = bundled_result(key)
-    st.markdown(f"#### {heading}")
-    st.caption(coverage(result))
-    draw(_world_map(key), key, f"World map: {heading}", None)
+def show_world(key: str) -> None:
+    st.markdown(f"#### {WORLD_MAPS[key]}")
+    with st.spinner("Drawing the map"):
+        figure, result = world_map(key), bundled_result(key)
     st.markdown(plain(words.finding(result)))
+    draw(figure, key, f"World map: {WORLD_MAPS[key]}", None)
+    st.caption(coverage(result))
     if st.button("Explore this map", icon=":material/map:", key=f"explore-{key}"):
         session.open_saved(key)
         st.switch_page("views/explore.py")
-    explain_colours(_MEASURE.values(result.tested), _MEASURE)
-    st.caption(plain(" ".join(words.qualifications(result))))
+    explain_colours(result.tested, _MEASURE, result)
+    st.caption(plain(" ".join([*words.doubts(result), *words.left_out(result)])))
 
 
 def download_button(label: str) -> None:
@@ -83,7 +88,8 @@ def choose_country() -> str | None:
 
 def go_to_report(name: str) -> None:
     """Open a region's report, or say why there is none."""
-    results = {key: bundled_result(key) for key in WORLD_RESULTS}
+    with st.spinner("Looking it up"):
+        results = {key: bundled_result(key) for key in WORLD_RESULTS}
     try:
         region = find_region(next(iter(results.values())), name)
     except UserError as error:

@@ -2,21 +2,27 @@
 
 from typing import Any, get_origin
 
-import pandas as pd
 import streamlit as st
 
 from dashboard import session
+from dashboard.markup import plain
 from data_pipelines.decisions.base import Decision, Materials, Parameter
 
 
 def show_parameters(decision: type[Decision], fields: dict[str, Any], materials: Materials) -> None:
     """Draw a control for each parameter, and write its value into ``fields``."""
-    for name, about in decision.parameters().items():
-        declared = decision.model_fields[name]
-        value = fields.get(name, declared.get_default(call_default_factory=True))
-        offered = decision.offered(name, materials)
-        key = session.key(fields["kind"], name)
-        fields[name] = _control(about, declared.annotation, value, offered, key)
+    parameters = decision.parameters()
+    seasonal = [name for name in parameters if name.startswith("season_")]
+    others = [name for name in parameters if name not in seasonal]
+    for title, names in (("Growing season", seasonal), ("Assumptions", others)):
+        if not names:
+            continue
+        with st.expander(title):
+            for name in names:
+                declared = decision.model_fields[name]
+                value = fields.get(name, declared.get_default(call_default_factory=True))
+                offered, key = decision.offered(name, materials), session.key(fields["kind"], name)
+                fields[name] = _control(parameters[name], declared.annotation, value, offered, key)
 
 
 def _control(about: Parameter, kind: Any, value: Any, offered: list[str], key: str) -> Any:
@@ -34,8 +40,11 @@ def _control(about: Parameter, kind: Any, value: Any, offered: list[str], key: s
         options = list(dict.fromkeys([*offered, *value]))
         return st.multiselect(label, options, list(value), placeholder="All", **common)
     if get_origin(kind) is dict:
-        st.markdown(label, help=hint)
-        return number_grid(value, offered, about.unit, key)
+        options = list(dict.fromkeys([*offered, *value]))
+        names = st.multiselect(
+            about.label, options, list(value), placeholder="Pick a crop", **common
+        )
+        return _amounts(names, value, about.unit, key)
     if about.limits:
         number = int if kind is int else float
         low, high = map(number, about.limits)
@@ -50,31 +59,22 @@ def _control(about: Parameter, kind: Any, value: Any, offered: list[str], key: s
     return st.selectbox(label, options, chosen, placeholder="Automatic", **common)
 
 
+def _amounts(names: list[str], values: dict[str, float], unit: str, key: str) -> dict[str, float]:
+    """A box for each name. One that is left empty keeps its default."""
+    typed = {
+        name: st.number_input(
+            f"{plain(name)} ({unit})",
+            0.0,
+            value=values.get(name),
+            step=10.0,
+            format="%g",
+            key=f"{key}-{name}",
+        )
+        for name in names
+    }
+    return {name: value for name, value in typed.items() if value is not None}
+
+
 def step_for(span: tuple[float, float]) -> float:
     """A power of ten that crosses the span in 10 to 100 steps."""
     return 10.0 ** (int(f"{span[1] - span[0]:e}".partition("e")[2]) - 1)
-
-
-def first_value(key: str, value: Any) -> Any:
-    """What a grid held when it appeared. Streamlit applies her edits to that, not to the draft."""
-    if key not in st.session_state or f"{key}-start" not in st.session_state:
-        st.session_state[f"{key}-start"] = value
-    return st.session_state[f"{key}-start"]
-
-
-def number_grid(values: dict[str, float], rows: list[str], unit: str, key: str) -> dict[str, float]:
-    start = first_value(key, values)
-    names = list(dict.fromkeys([*rows, *start]))
-    grid = pd.DataFrame(
-        {"name": names, "value": pd.Series(start, dtype=float).reindex(names).array}
-    )
-    edited = st.data_editor(
-        grid,
-        key=key,
-        hide_index=True,
-        disabled=["name"],
-        height=210,
-        placeholder="",
-        column_config={"name": "", "value": st.column_config.NumberColumn(unit, min_value=0)},
-    )
-    return edited.dropna().set_index("name")["value"].to_dict()

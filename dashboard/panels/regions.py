@@ -2,13 +2,16 @@
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from dashboard import region_words, session, words
 from dashboard.figures.region_map import outline, region_map, view_of
 from dashboard.markup import plain
 from dashboard.measures import Measure
-from dashboard.panels.map import draw, explain_colours
-from data_pipelines.csv_export import csv_text
+from dashboard.panels.files import offer_csv
+from dashboard.panels.kinds import show_region_kinds
+from dashboard.panels.map import choose_place, draw, explain_colours
+from dashboard.panels.tables import show_rows
 from data_pipelines.regions import WEIGHTINGS, Region, default_weighting, region_table, regions_of
 from data_pipelines.regions.catalogue import Level
 from data_pipelines.result import Result
@@ -46,6 +49,7 @@ def choose_weighting(result: Result) -> str:
         {"equal": "Nothing: all equal", "area": "Area", "farmland": "Farmland"}.__getitem__,
         key=f"weighting-{usual}",
         persist_state="session",
+        width=170,
         help="By area or farmland, a station counts for the land that is nearer to it than to any "
         "other, so a cluster of airports does not outvote the rest.",
     )
@@ -87,8 +91,11 @@ def _go_to_report(region: Region, weighting: str) -> None:
 
 
 def show_regions(
-    result: Result, level: Level, stations: pd.Index, measure: Measure, weighting: str
+    result: Result, level: Level, stations: pd.Index, measure: Measure, choices: DeltaGenerator
 ) -> None:
+    """``choices`` is the row of controls above the map."""
+    with choices:
+        weighting = choose_weighting(result)
     regions = _in_area(result, level, stations)
     if not regions:
         st.info("No station has a position on land, so none can be placed in a region.")
@@ -98,18 +105,21 @@ def show_regions(
     table["name"] = [region.full_name for region in regions]
     if len({region.parent for region in regions}) == 1:
         table["name"] = [region.name for region in regions]
-    chosen = {region.code: region for region in regions}.get(st.session_state.get("region", ""))
+    with choices:
+        code = choose_place("Find a region", table["name"], "region")
+    chosen = {region.code: region for region in regions}.get(code or "")
 
     view = view_of([region for region in regions if len(region.stations)] or regions)
     figure = region_map(result, regions, table, measure, view)
     if chosen:
         outline(figure, view, chosen.geometry)
     draw(figure, "region-map", f"Map of regions: {measure.label}", _open)
-    explain_colours(measure.values(table), measure, region_words.weighted(weighting))
+    explain_colours(table, measure, result, region_words.weighted(weighting))
     if chosen or len(regions) == 1:
         chosen = chosen or regions[0]
         with st.container(border=True, key="region-details"):
             show_figures(table.loc[chosen.code], chosen.full_name, result)
+            show_region_kinds(result, chosen, weighting)
             if table.loc[chosen.code, "tested"] and st.button("Get its report"):
                 _go_to_report(chosen, weighting)
     _show_ranking(result, table, measure)
@@ -136,34 +146,9 @@ def _show_ranking(result: Result, table: pd.DataFrame, measure: Measure) -> None
         "p-value": words.rounded(ordered["p_value"]),
         "q-value": words.rounded(ordered["q_value"]),
     }
-
-    def open_row() -> None:
-        for position in st.session_state.ranking.selection.rows:
-            _open(ordered.index[position])
-
-    st.dataframe(
-        pd.DataFrame(columns),
-        hide_index=True,
-        key="ranking",
-        on_select=open_row,
-        selection_mode="single-row",
-        placeholder="",
-        column_config={
-            "Region": st.column_config.Column(pinned=True),
-            "Rank": st.column_config.Column(pinned=True),
-            "Read with care": st.column_config.Column(width="large"),
-            "p-value": st.column_config.Column(help="How often shuffled years differ as much."),
-            "q-value": st.column_config.Column(
-                help="The share of false alarms among regions with this much evidence or more."
-            ),
-        },
-        alt="The regions, ranked",
-    )
-    st.download_button(
-        "Download the ranking as CSV",
-        lambda: csv_text(ordered.drop(columns="order").assign(unit=result.unit)),
-        f"hdiv-{result.spec.decision.kind}-regions.csv",
-        "text/csv",
-        icon=":material/download:",
-        on_click="ignore",
-    )
+    looks = {name: st.column_config.Column(pinned=True) for name in ("Rank", "Region")}
+    looks["Read with care"] = st.column_config.Column(width="large")
+    show_rows(pd.DataFrame(columns), "ranking", "The regions, ranked", _open, looks)
+    in_full = ordered.drop(columns="order").assign(unit=result.unit)
+    name = f"hdiv-{result.spec.decision.kind}-regions.csv"
+    offer_csv("Download the ranking as CSV", in_full, name)

@@ -10,16 +10,18 @@ import streamlit as st
 
 from dashboard import session, words
 from dashboard.markup import plain
+from dashboard.panels.files import offer_file
+from dashboard.panels.finding import offer_copy
 from dashboard.panels.progress import progress_bar
 from dashboard.panels.report_choices import CURRENT, Order
+from dashboard.panels.sensitivity import run_reruns
 from dashboard.region_words import LEVEL_LABELS
 from dashboard.reports import fonts, formats
 from dashboard.reports.compose import compose
-from dashboard.reports.document import Paragraph, Report
+from dashboard.reports.document import Report
 from dashboard.reports.pdf import first_page, missing_characters
 from data_pipelines.result import Result
 from data_pipelines.result_file import save_result
-from data_pipelines.sensitivity import with_sensitivity
 
 T = TypeVar("T")
 
@@ -41,12 +43,6 @@ def _latest(name: str, key: object, make: Callable[[], T]) -> T:
     return held[name][1]
 
 
-def _download(label: str, content: Any, name: str, **look: Any) -> None:
-    if callable(content):
-        content = session.heavy_work()(content)
-    st.download_button(label, content, name, icon=":material/download:", on_click="ignore", **look)
-
-
 def _warn_of_missing(characters: frozenset[str]) -> None:
     if characters:
         st.warning(plain(fonts.missing_notice(characters)), icon=":material/translate:")
@@ -59,7 +55,9 @@ def offer_report(order: Order) -> Report:
         report = _latest("report", (order.basis, order.region), write)
     kind, name = formats.FORMATS[order.ending], formats.file_stem(report.title) + order.ending
     label = f"Download the {kind.label} report"
-    _download(label, lambda: kind.render(report).content, name, type="primary")
+    with st.container(horizontal=True):
+        offer_file(label, lambda: kind.render(report).content, name, type="primary")
+        offer_copy(report.lead)
     _warn_of_missing(missing_characters(report))
     return report
 
@@ -67,9 +65,8 @@ def offer_report(order: Order) -> Report:
 def show_preview(order: Order, report: Report) -> None:
     with st.spinner("Drawing the first page"):
         page = _latest("preview", (order.basis, order.region), lambda: first_page(report))
-    lead = next(block.text for block in report.front if isinstance(block, Paragraph))
     with st.container(key="preview", border=True, width=800):
-        st.image(page.content, "The first page", "stretch", output_format="PNG", alt=lead)
+        st.image(page.content, "The first page", "stretch", output_format="PNG", alt=report.lead)
 
 
 def offer_reruns() -> None:
@@ -82,10 +79,7 @@ def offer_reruns() -> None:
         icon=":material/tune:",
         help="Reruns the analysis with other periods and assumptions, and reports what holds.",
     ):
-        with session.heavy_work(), progress_bar("Starting") as progress:
-            rerun = with_sensitivity(session.materials(result.spec), result, progress)
-        st.session_state.reruns = result.table, rerun.sensitivity
-        st.rerun()
+        run_reruns(result)
 
 
 def offer_all_regions(order: Order) -> None:
@@ -112,7 +106,7 @@ def offer_all_regions(order: Order) -> None:
             st.session_state.report_zip = key, formats.all_regions(*arguments)
     made_for, archive = st.session_state.get("report_zip", (None, None))
     if made_for == key:
-        _download("Download the zip", archive.content, f"hdiv-{level}-reports.zip", type="primary")
+        offer_file("Download the zip", archive.content, f"hdiv-{level}-reports.zip", type="primary")
         _warn_of_missing(archive.missing)
 
 
@@ -130,7 +124,7 @@ def offer_figures(report: Report) -> None:
     charts = {f"{number}. {chart.title}": chart for number, chart in enumerate(report.charts, 1)}
     chart = charts[st.selectbox("Figure", list(charts))]
     name = f"{formats.file_stem(report.title)}-{formats.file_stem(chart.name)}.{kind}"
-    _download("Download the figure", lambda: formats.figure(report, chart, kind).content, name)
+    offer_file("Download the figure", lambda: formats.figure(report, chart, kind).content, name)
 
 
 def _as_file(result: Result, ending: str) -> bytes:
@@ -150,4 +144,4 @@ def offer_data(results: dict[str, Result]) -> None:
     with st.container(horizontal=True, key="data-files"):
         for ending, label in _DATA_FORMATS.items():
             name = f"hdiv-{result.spec.decision.kind}{ending}"
-            _download(label, partial(_as_file, result, ending), name)
+            offer_file(label, partial(_as_file, result, ending), name)

@@ -27,8 +27,7 @@ def show_selection(result: Result) -> None:
     with st.container(border=True, key="selection-details"):
         finding = st.container()
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            with st.container(width=220):
-                weighting = choose_weighting(result)
+            weighting = choose_weighting(result)
             st.button("Clear the selection", on_click=st.session_state.pop, args=["selection"])
         with finding:
             show_figures(table[table["weighting"] == weighting].iloc[0], "Your selection", result)

@@ -4,47 +4,36 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from dashboard import words
+from dashboard import rerun_words, session, words
 from dashboard.figures import style
 from dashboard.markup import chart_text, plain
+from dashboard.panels.progress import progress_bar
 from data_pipelines.result import Result
-from data_pipelines.sensitivity import PERIODS, Sensitivity
+from data_pipelines.sensitivity import Sensitivity, with_sensitivity
+
+
+def run_reruns(result: Result) -> None:
+    """Run the test, keep it with the result for every page, and draw the page again."""
+    with session.heavy_work(), progress_bar("Starting") as progress:
+        rerun = with_sensitivity(session.materials(result.spec), result, progress)
+    st.session_state.reruns = result.table, rerun.sensitivity
+    st.rerun()
 
 
 def show_sensitivity(found: Sensitivity, result: Result) -> None:
     with st.container(key="verdict"):
-        st.subheader(plain(_verdict(found, result)), anchor=False)
+        st.subheader(plain(rerun_words.robustness(found) or "No rerun was possible."), anchor=False)
     influence = found.influence()
     if len(influence) and influence.iloc[0] > 0:
         st.markdown("#### What matters most")
         st.markdown(plain(_most_influential(found, result)))
         style.show(_tornado(found, result), "How far each setting moves the average cost")
+        st.caption("Each dot is a rerun. The dotted line is the cost with your own settings.")
     st.markdown("#### Each rerun")
     _show_trials(found.trials, result)
     if len(found.stations):
         st.markdown("#### Each station with a change")
         _show_stations(found.stations, result)
-
-
-def _verdict(found: Sensitivity, result: Result) -> str:
-    ran = found.trials.dropna(subset="changed")
-    if ran.empty:
-        return "No rerun was possible."
-    reruns, stations = words.counted(len(ran), "rerun"), found.stations
-    if stations.empty:
-        others = ran["changed"][ran["changed"] > 0]
-        if others.empty:
-            return f"The finding of no change holds in all {reruns}."
-        return (
-            f"The finding of no change holds in {len(ran) - len(others)} of {reruns}; the others "
-            f"find a change at up to {words.counted(int(others.max()), 'station')}."
-        )
-    always = (stations["holds"] == stations["reruns"]).sum()
-    mostly = (stations["holds"] > stations["reruns"] / 2).sum()
-    return (
-        f"The change holds in all {reruns} at {always:,} of the "
-        f"{words.counted(len(stations), 'station')}, and in most reruns at {mostly:,}."
-    )
 
 
 def _most_influential(found: Sensitivity, result: Result) -> str:
@@ -53,11 +42,11 @@ def _most_influential(found: Sensitivity, result: Result) -> str:
     usual = result.tested["regret"].mean()
     costs = usual + trials["cost"] - trials["original_cost"]
     low, high = max(0, min(costs.min(), usual)), max(costs.max(), usual)
-    name = "The choice of periods" if setting == PERIODS else f"“{setting}”"
+    name = rerun_words.setting_name(setting)
     return (
-        f"{name} matters most. Averaged over all stations tested, keeping the old plan costs "
-        f"{words.number(usual)} {result.unit}; this setting moves that between "
-        f"{words.number(low)} and {words.number(high)}."
+        f"{name} matters most. As a plain average of the stations tested, keeping the old plan "
+        f"costs {words.number(usual)} {result.unit}; this setting moves that between "
+        f"{words.number(low)} and {words.number(high)} {result.unit}."
     )
 
 
@@ -87,10 +76,10 @@ def _tornado(found: Sensitivity, result: Result) -> go.Figure:
 def _show_trials(trials: pd.DataFrame, result: Result) -> None:
     table = {
         "Setting": trials["setting"],
-        "Changed to": trials["value"],
+        "Changed to": rerun_words.values_tried(trials),
         "Stations tested": trials["tested"],
         "With a change": trials["changed"],
-        f"Of the original {len(result.changed):,}": trials["kept"],
+        f"Still found, of your {len(result.changed):,}": trials["kept"],
         f"Average cost ({result.unit})": words.rounded(trials["cost"]),
     }
     if trials["problem"].any():
@@ -107,8 +96,8 @@ def _show_stations(stations: pd.DataFrame, result: Result) -> None:
             "Station": rows["name"],
             "Holds in": 100 * stations["holds"] / stations["reruns"],
             f"Cost ({result.unit})": words.rounded(rows["regret"]),
-            "Lowest": words.rounded(stations["lowest"]),
-            "Highest": words.rounded(stations["highest"]),
+            f"Lowest ({result.unit})": words.rounded(stations["lowest"]),
+            f"Highest ({result.unit})": words.rounded(stations["highest"]),
             "What to change": rows["advice"],
         }
     )

@@ -11,6 +11,7 @@ from dashboard.figures import station as figures
 from dashboard.figures.style import show
 from dashboard.markup import plain
 from dashboard.measures import measures_of
+from dashboard.panels.kinds import show_station_kinds
 from dashboard.panels.saved import needs_dataset
 from dashboard.panels.station_causes import show_drivers, show_tipping
 from data_pipelines import geography
@@ -22,14 +23,9 @@ from data_pipelines.weather import station_weather
 from hdiv_core.rules import Allocate
 
 
-def point_to_station(result: Result, station: str | None) -> None:
+def point_to_station(result: Result, station: str) -> None:
     """One line above the map, since the station's panel may be out of sight below it."""
-    if station is None:
-        st.caption("Click a station to see its weather, its choices and the evidence.")
-        return
-    row = result.table.loc[station]
-    status = words.STATUS_LABELS[row["status"]].lower()
-    st.caption(f"**{plain(row['name'])}**: {status}. [Go to the details](#station)")
+    st.markdown(f"[{words.status(result, station)}: see why](#station)", width="content")
 
 
 def show_station(result: Result, station: str) -> None:
@@ -37,15 +33,14 @@ def show_station(result: Result, station: str) -> None:
     names = words.period_names(spec)
     place = ", ".join(filter(None, [row["name"], geography.country_name(row["country"])]))
     st.header(plain(place), anchor="station")
-    st.markdown(
-        f"**{words.STATUS_LABELS[row['status']]}.** {plain(words.station_finding(row, result))}"
-    )
+    st.markdown(f"**{words.status(result, station)}.** {plain(words.station_finding(row, result))}")
     if row["caution"]:
         st.warning(plain(f"{row['caution']}."), icon=":material/warning:")
     if not row["reason"]:
         _show_costs(row, result)
 
     st.markdown("#### The weather")
+    show_station_kinds(result, station)
     if session.opened():
         _show_means(row, result)
         return
@@ -88,15 +83,18 @@ def _show_means(row: pd.Series, result: Result) -> None:
 
 
 def _two_abreast() -> Iterator[DeltaGenerator]:
+    """Or one below the other, where the page is narrow."""
+    grid = st.grid(2, min_column_width=340, gap=("small", "large"))
     while True:
-        yield from st.columns(2, gap="large")
+        yield grid.cell()
 
 
 def _show_costs(row: pd.Series, result: Result) -> None:
     costs = [measure for measure in measures_of(result) if not measure.percent_of]
-    for column, measure in zip(st.columns(3), costs, strict=False):
+    grid = st.grid(3, min_column_width=230, border=True)
+    for measure in costs:
         name = measure.column
-        with column.container(border=True, height="stretch", gap="xxsmall"):
+        with grid.container(gap="xxsmall"):
             value = plain(f"{words.number(row[name])} {result.unit}")
             st.metric(measure.label, value, help=measure.explanation)
             st.caption(plain(words.cost_context(row, name, result)))
@@ -114,7 +112,7 @@ def _show_actions(found: Evidence, result: Result) -> None:
             show(figure, "The cost of moving less or more land than is best, in each period")
         shares = (100 * found.plans).set_axis([f"{name} (%)" for name in names.values()], axis=1)
         means = found.mean_losses
-        shares[f"Change ({result.unit})"] = means["before"] - means["after"]
+        shares[f"Change in its value ({result.unit})"] = means["before"] - means["after"]
         table = shares.sort_values(shares.columns[0], ascending=False).rename_axis(None).round(1)
         st.dataframe(table, alt="Each crop's best share of the land, and its change in earnings")
     elif axes := decision.axes(list(found.mean_losses.index)):

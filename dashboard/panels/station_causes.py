@@ -5,11 +5,7 @@ import streamlit as st
 from dashboard import session, words
 from dashboard.figures import style
 from dashboard.markup import chart_text, plain
-from data_pipelines.causes import (
-    WARMINGS,
-    drivers,
-    warming_response,
-)
+from data_pipelines.causes import FLIPPED_SHARE, WARMINGS, drivers, warming_response
 from data_pipelines.result import Result
 
 
@@ -57,6 +53,8 @@ def show_tipping(result: Result, station: str) -> None:
     if flips.empty:
         known = response["regret"].last_valid_index() or WARMINGS[0]
         text = f"The best {spec.decision.choice} of {latest} holds for up to {known:g}\xa0°C more."
+        if response["regret"].max() > 0:
+            text += f" Smaller shifts than {FLIPPED_SHARE:.0%} do not count as a change here."
     else:
         warming, flip = flips.index[0], flips.iloc[0]
         figure.add_vline(warming, line_dash="dot", line_color=style.GREY)

@@ -11,7 +11,6 @@ from dashboard import session
 from dashboard.figures.own_loss import payoff_preview
 from dashboard.figures.style import show
 from dashboard.panels.messages import show_error
-from dashboard.panels.parameters import first_value
 from dashboard.panels.uploads import on_disk
 from data_pipelines.dataset import variables_of
 from data_pipelines.decisions.base import Materials
@@ -83,6 +82,13 @@ def _choose_options(fields: dict[str, Any]) -> None:
     )
 
 
+def _first_value(key: str, value: Any) -> Any:
+    """What a grid held when it appeared. Streamlit applies her edits to that, not to the draft."""
+    if key not in st.session_state or f"{key}-start" not in st.session_state:
+        st.session_state[f"{key}-start"] = value
+    return st.session_state[f"{key}-start"]
+
+
 def _edit_grid(fields: dict[str, Any]) -> str:
     """Write the grid into ``fields``, and say which cell is empty if one is."""
     key, about = session.key("table-grid"), VARIABLES[fields["variable"]]
@@ -90,7 +96,7 @@ def _edit_grid(fields: dict[str, Any]) -> str:
     columns = [fields["points"], *fields["payoffs"].values()]
     start = pd.DataFrame({str(index): column for index, column in enumerate(columns)}, dtype=float)
     grid = st.data_editor(
-        first_value(key, start),
+        _first_value(key, start),
         key=key,
         num_rows="dynamic",
         hide_index=True,

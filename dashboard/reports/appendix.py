@@ -1,11 +1,10 @@
 """The appendix: method, assumptions, sources and licences, and how to reproduce the report."""
 
-import shlex
 from collections.abc import Mapping
 from typing import Any
 
-from dashboard import words
 from dashboard.reports.document import Block, Bullets, Column, Heading, Paragraph, Table
+from dashboard.reports.recipe import recipe
 from dashboard.reports.subject import Subject
 from data_pipelines.regions.weights import REACH_KM
 from data_pipelines.result import NEGLIGIBLE
@@ -30,7 +29,7 @@ def appendix(subjects: list[Subject]) -> list[Block]:
         f"{str(source).rstrip('.')}. {source.url}".strip() for source in dict.fromkeys(sources)
     ]
     blocks += [Heading("Sources and licences", 2), Bullets(credits)]
-    return [*blocks, Heading("How to reproduce this report", 2), *_recipe(subjects)]
+    return [*blocks, Heading("How to reproduce this report", 2), *recipe(subjects)]
 
 
 def _method(subjects: list[Subject]) -> dict[str, str]:
@@ -114,35 +113,3 @@ def _assumptions(subject: Subject) -> list[Table]:
         Column.of_text("Source", origins, 5),
     ]
     return [Table("Assumptions", subject.name, columns)]
-
-
-def _recipe(subjects: list[Subject]) -> list[Block]:
-    blocks: list[Block] = []
-    commands, results = [], []
-    for number, subject in enumerate(subjects, 1):
-        result, about = subject.result, subject.result.about
-        stem = result.spec.decision.kind + (f"-{number}" if len(subjects) > 1 else "")
-        stations = words.counted(len(result.table), "station")
-        text = (
-            f"Save the text below as {stem}.toml. It was run by {about.get('source', 'hdiv')} "
-            f"on the dataset “{about['dataset_title']}” ({stations}, identity "
-            f"{str(about['dataset_identity'])[:16]})"
-        )
-        if "crop_model_identity" in about:
-            text += f", with the crop model of identity {str(about['crop_model_identity'])[:16]}"
-        label = f"{subject.name}." if len(subjects) > 1 else ""
-        blocks += [
-            Paragraph(f"{text}.", label=label),
-            Paragraph(str(about["spec"]).strip(), "code"),
-        ]
-        reruns = " --sensitivity" if result.sensitivity else ""
-        commands.append(f"hdiv run {stem}.toml --data DATASET{reruns} -o {stem}.nc")
-        results.append(f"{stem}.nc")
-    region, weightings = subjects[0].region, {subject.weighting for subject in subjects}
-    weighting = f" --weighting {weightings.pop()}" if len(weightings) == 1 else ""
-    where = f"--region {shlex.quote(region.code)}{weighting}"
-    commands.append(f"hdiv report {' '.join(results)} {where} -o report.pdf")
-    text = "Then run these commands, with the dataset's file in place of DATASET."
-    if region.level == "own":
-        text += " The region is the analyst's own, so its boundary must be in the result too."
-    return [*blocks, Paragraph(text), Paragraph("\n".join(commands), "code")]

@@ -134,6 +134,11 @@ class Report:
         return [*self.front, *self.body]
 
     @property
+    def lead(self) -> str:
+        """The finding, in a few sentences."""
+        return next(block.text for block in self.front if isinstance(block, Paragraph))
+
+    @property
     def charts(self) -> list[Chart]:
         return [block for block in self.blocks if isinstance(block, Chart)]
 

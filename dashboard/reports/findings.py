@@ -7,7 +7,7 @@ import pandas as pd
 
 from dashboard import words
 from dashboard.measures import MEASURES
-from dashboard.reports import charts, sentences
+from dashboard.reports import charts
 from dashboard.reports.document import Block, Chart, Column, Heading, Paragraph, Table
 from dashboard.reports.subject import Subject
 from data_pipelines import geography
@@ -121,10 +121,10 @@ def _test(subject: Subject) -> str:
         return ""
     what = "a cost of one plan for both periods" if subject.has_action else "an index"
     return (
-        f"Chance alone gives {what} above {words.number(figures['chance_level'])} one time in "
-        f"twenty. Verdict: {subject.verdict(figures).lower()} (p = "
-        f"{words.number(figures['p_value'])}; q = {words.number(figures['q_value'])}, where 0.10 "
-        "or less counts as detected)."
+        f"Chance alone gives {what} above {words.number(figures['chance_level'])} "
+        f"{subject.result.unit} one time in twenty. Verdict: {subject.verdict(figures).lower()} "
+        f"(p = {words.number(figures['p_value'])}; q = {words.number(figures['q_value'])}, "
+        "where 0.10 or less counts as detected)."
     )
 
 
@@ -173,7 +173,7 @@ def _has_parts(subject: Subject) -> bool:
 def _short_flags(flag: str) -> str:
     """The flags that bear on trust, without their details."""
     kinds = re.findall("on one station|mostly on one station|Thin coverage", flag)
-    return sentences.capitalised("; ".join(kinds).replace("on one", "one").lower())
+    return words.capitalised("; ".join(kinds).replace("on one", "one").lower())
 
 
 def parts(subject: Subject) -> list[Block]:
@@ -210,7 +210,7 @@ def stations(subject: Subject) -> list[Block]:
     if rows["country"].nunique() > 1:
         names += ", " + rows["country"].map(geography.country_name)
     verdicts = rows["changed"].map({True: "changed", False: "same"}).map(subject.terms.marks)
-    advice = words.advice(rows).map(sentences.capitalised)
+    advice = words.advice(rows).map(words.capitalised)
     doubts = rows["caution"].where(rows["changed"], "")
     notes = [". ".join(filter(None, pair)) for pair in zip(advice, doubts, strict=True)]
     columns = [

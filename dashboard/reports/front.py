@@ -1,9 +1,8 @@
 """The first page, which stands alone: the finding, what to change, a map, and the doubts."""
 
-from dataclasses import replace
 from functools import partial
 
-from dashboard import words
+from dashboard import change_words, rerun_words, words
 from dashboard.region_words import likely_range
 from dashboard.reports import maps, sentences
 from dashboard.reports.document import (
@@ -36,14 +35,11 @@ def brief(subject: Subject) -> list[Block]:
     lead = Paragraph(sentences.finding(subject), "lead")
     if subject.tested.empty:
         return [lead, _map(subject), *_why_no_data(subject)]
-    verb = ("would" if subject.scenario else "should") + " change"
-    if not subject.has_action and not subject.scenario:
-        verb = "changed"
     changes = sentences.changes(subject)
     return [
         lead,
         KeyFigures([_size(subject), _count(subject), _verdict(subject)]),
-        Heading(f"What {verb}", 2),
+        Heading(change_words.heading(subject.result), 2),
         Bullets(changes) if len(changes) > 1 else Paragraph(changes[0]),
         _map(subject),
         Heading("How far to trust this", 2),
@@ -120,16 +116,19 @@ def _map(subject: Subject) -> Chart:
 
 
 def _qualifications(subject: Subject) -> list[str]:
-    """Stations left out and doubts about the rest. The run's notes come later in the report."""
-    about = subject.result.about | {"comment": ""}
-    return words.qualifications(replace(subject.local, about=about))
+    """The run's notes come later in the report."""
+    return [*words.left_out(subject.local), *words.doubts(subject.local)]
 
 
 def _doubts(subject: Subject) -> list[str]:
     basis = [f"{subject.figures['flag']}."] if subject.figures["flag"] else []
     if len(subject.tested) > 1:
         basis.append(f"Averages are taken with {WEIGHTINGS[subject.weighting]}.")
-    tests = [_LUCK_ONLY, _UNSEEN if subject.changed.empty else "", sentences.robustness(subject)]
+    tests = [
+        _LUCK_ONLY,
+        _UNSEEN if subject.changed.empty else "",
+        rerun_words.robustness(subject.sensitivity),
+    ]
     figures = subject.figures
     if figures["status"] == "detected" and figures[f"{subject.terms.column}_low"] <= 0:
         tests[1] = (
@@ -166,8 +165,7 @@ def summary(subjects: list[Subject]) -> list[Block]:
     ]
     for subject in subjects:
         flag = f"{subject.figures['flag']}." if subject.figures["flag"] else ""
-        # The first qualification counts the stations left out, which the maps show.
-        rest = [text for text in _qualifications(subject) if not text.startswith("Not tested")]
+        rest = words.doubts(subject.local)  # the maps show the stations that were left out
         if len(subject.tested) and (flag or rest):
             doubts.append(f"{subject.name}. {' '.join([flag, *rest]).strip()}")
     return [

@@ -191,7 +191,7 @@ def draw_map(subject: Subject, figure: Figure) -> None:
     if len(groups["changed"]) > 1:
         values = groups["changed"][terms.column]
         low, high = colour_range(values, MEASURES[terms.column])
-        scale = ScalarMappable(Normalize(low, high), style.SEQUENTIAL.lower())
+        scale = ScalarMappable(Normalize(low, high), "viridis_r")
         frame = figure.add_axes((share + 0.035, 0.25, 0.2, 0.035))
         beyond = "max" if values.max() > high else "neither"
         figure.colorbar(scale, frame, orientation="horizontal", extend=beyond)

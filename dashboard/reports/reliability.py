@@ -4,12 +4,11 @@ import re
 
 import pandas as pd
 
-from dashboard import words
-from dashboard.reports import sentences
+from dashboard import rerun_words, words
 from dashboard.reports.document import Block, Column, Heading, Paragraph, Table
 from dashboard.reports.subject import Subject
 from data_pipelines.regions.weights import REACH_KM
-from data_pipelines.sensitivity import PERIODS, Sensitivity
+from data_pipelines.sensitivity import Sensitivity
 from data_pipelines.variables import VARIABLES
 
 _PRINTED = 10
@@ -24,12 +23,12 @@ def sensitivity(subject: Subject) -> list[Block]:
             "“hdiv run --sensitivity”."
         )
         return [heading, Paragraph(text)]
-    if not (verdict := sentences.robustness(subject)):
+    if not (verdict := rerun_words.robustness(found)):
         return [heading, Paragraph("No rerun with other periods or assumptions was possible here.")]
     trials = found.trials[found.trials["tested"] > 0]
     columns = [
         Column.of_text("Setting", trials["setting"], 2.4),
-        Column.of_text("Changed to", trials["value"].str.replace(r"\b-\b", "–", regex=True), 2.8),
+        Column.of_text("Changed to", rerun_words.values_tried(trials), 2.8),
         Column.of_counts("Stations used", trials["tested"]),
         Column.of_counts("With a change", trials["changed"]),
     ]
@@ -50,7 +49,7 @@ def _span(found: Sensitivity, subject: Subject) -> str:
     influence, costs = found.influence(), found.trials["cost"]
     if influence.empty or influence.iloc[0] <= 0:
         return ""
-    most = "The choice of periods" if influence.index[0] == PERIODS else f"“{influence.index[0]}”"
+    most = rerun_words.setting_name(influence.index[0])
     return (
         f" The average cost of keeping the old plan, {words.number(subject.figures['regret'])} "
         f"{subject.terms.unit} as set, runs from {words.number(costs.min())} to "
@@ -67,9 +66,8 @@ def data_quality(subject: Subject) -> list[Block]:
         blocks.append(Paragraph(_records(subject)))
     if len(left_out := rows[rows["regret"].isna()]):
         # Stations that are out for the same kind of reason differ only in its details.
-        kinds = left_out["reason"].str.replace(
-            r"^(Suspected break).*", r"\1 in the record", regex=True
-        )
+        suspect = words.statuses(left_out) == "suspect"
+        kinds = left_out["reason"].mask(suspect, "Suspected break in the record")
         kinds[left_out["status"] == "too_few_years"] = "Too few years with the weather needed"
         groups = sorted(left_out["name"].groupby(kinds), key=lambda group: -len(group[1]))
         columns = [
@@ -78,7 +76,7 @@ def data_quality(subject: Subject) -> list[Block]:
             Column.of_text("Which", [_some_names(names) for _, names in groups], 4.5),
         ]
         note = ""
-        if kinds.str.startswith("Suspected break").any():
+        if suspect.any():
             note = (
                 "A break is a sudden step in a station's record, as when it moves or its "
                 "instrument or reporting changes. It would pass for a change in the weather."
@@ -105,7 +103,7 @@ def _log(subject: Subject) -> pd.DataFrame:
         if name in VARIABLES:
             read = name in subject.result.inputs
             reason = VARIABLES[name].label + reason.removeprefix(name) if read else ""
-        reasons.append(sentences.capitalised(reason))
+        reasons.append(words.capitalised(reason))
     return log.assign(reason=reasons).loc[lambda rows: rows["reason"] != ""]
 
 

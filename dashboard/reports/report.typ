@@ -54,7 +54,9 @@
     let edge = (left: 2pt + accent)
     block(width: 100%, above: 1.2em, inset: (left: 9pt, y: 3pt), stroke: edge, text(0.92em, words))
   } else if it.style == "code" {
-    block(width: 100%, fill: tint, inset: 8pt, text(9pt, raw(it.text, block: true)))
+    // On one page if it fits, so that copying it does not take a footer along.
+    let long = it.text.split("\n").len() > 50
+    block(width: 100%, fill: tint, inset: 8pt, breakable: long, text(9pt, raw(it.text, block: true)))
   } else {
     block(sticky: introduces, par(words))
   }
@@ -105,7 +107,7 @@
   if it.kind == "heading" {
     if it.new_page { pagebreak(weak: true) }
     heading(level: it.level, it.text)
-  } else if it.kind == "paragraph" { paragraph(it, next.kind in ("table", "chart")) }
+  } else if it.kind == "paragraph" { paragraph(it, next.kind in ("table", "chart") or next.at("style", default: "") == "code") }
   else if it.kind == "bullets" { list(..it.items) }
   else if it.kind == "keyfigures" { key-figures(it) }
   else if it.kind == "table" { data-table(it) }

@@ -1,27 +1,8 @@
 """A region's finding in plain words. Only a change that was detected is ever recommended."""
 
-import re
-
-import numpy as np
-import pandas as pd
-
-from dashboard import words
+from dashboard import change_words, words
 from dashboard.region_words import likely_range
 from dashboard.reports.subject import Subject
-from data_pipelines.result import NEGLIGIBLE
-
-_NUMBER = re.compile(r"(?:less than )?(-?\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]?\d+)?)")
-#: Cautions that are grave enough to stand beside the advice itself.
-_DOUBTS = {"no skill": "the crop model has no skill here", "Suspected break": "a suspect record"}
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
-def continued(sentence: str) -> str:
-    """One of our sentences, to follow a colon."""
-    return sentence[:1].lower() + sentence[1:]
 
 
 def finding(subject: Subject) -> str:
@@ -97,47 +78,9 @@ def _price(subject: Subject) -> str:
     return f"Keeping the old one{where} {costs} {price}.{span}"
 
 
-def _direction(advice: str) -> str:
-    """Advice without its amounts: equal for changes that go the same way."""
-    ways = []
-    for clause in re.split(r", (?!instead)| and ", advice):
-        amounts = [float(text.replace(",", "")) for text in _NUMBER.findall(clause)]
-        way = np.sign(amounts[1] - amounts[0]) if len(amounts) == 2 else ""
-        ways.append(way)
-    # "Wheat and rice" is the same as "rice and wheat".
-    sides = _NUMBER.sub("#", advice).replace(",", "").split(" to ")
-    return repr(([sorted(side.split()) for side in sides], ways))
-
-
 def changes(subject: Subject, most: int = 3) -> list[str]:
-    """What should change: the commonest kinds of change, each by a typical station's."""
-    changed, column = subject.changed, subject.terms.column
-    if changed.empty:
-        return [_nothing_to_change(subject)]
-    changed = changed[changed["advice"] != ""]
-    if changed.empty:  # only an advanced choice of φ or estimator detects such a change
-        return ["Nothing: the best choice is the same in both periods."]
-    # Digits in the names of a user's options are not amounts.
-    named = subject.result.spec.decision.kind == "table"
-    ways = changed["advice"] if named else changed["advice"].map(_direction)
-    groups = [rows.sort_values(column) for _, rows in changed.groupby(ways)]
-    groups.sort(key=lambda rows: (len(rows), rows[column].sum()), reverse=True)
-    sentences = [_change_at(rows, subject) for rows in groups[:most]]
-    if rest := sum(map(len, groups[most:])):
-        others = "goes another way" if rest == 1 else "go other ways"
-        sentences[-1] += f" {words.counted(rest, 'more station')} {others}."
-    return sentences
-
-
-def _change_at(rows: pd.DataFrame, subject: Subject) -> str:
-    typical = rows.iloc[len(rows) // 2]
-    advice = continued(typical["advice"])
-    if subject.has_action and typical["regret_share"] < NEGLIGIBLE:
-        advice += ", for a negligible gain"
-    if doubts := [text for sign, text in _DOUBTS.items() if sign in typical["caution"]]:
-        advice += f" (doubtful: {' and '.join(doubts)})"
-    alike = f", and in the same direction at {words.counted(len(rows) - 1, 'more station')}"
-    return f"At {typical['name']}{alike if len(rows) > 1 else ''}: {advice}."
+    """What should change, or why nothing should."""
+    return change_words.changes(subject.local, most) or [_nothing_to_change(subject)]
 
 
 def _nothing_to_change(subject: Subject) -> str:
@@ -152,31 +95,6 @@ def _nothing_to_change(subject: Subject) -> str:
     if not subject.has_action:
         return "Nothing that stands out from the usual swings between years."
     return "Nothing, on this evidence. Any difference between the periods could be chance."
-
-
-def robustness(subject: Subject) -> str:
-    """How the stations' verdicts fared in the reruns, or "" if there were none."""
-    found = subject.sensitivity
-    if found is None or not (ran := found.trials["tested"] > 0).any():
-        return ""
-    start = f"In {words.counted(int(ran.sum()), 'rerun')} with other periods and assumptions"
-    stations = found.stations[found.stations["reruns"] > 0]
-    if stations.empty:
-        if others := int((found.trials["changed"] > 0).sum()):
-            return f"{start}, {others} found a change at one station or more."
-        return f"{start}, no station had a change."
-    if (stations["holds"] == stations["reruns"]).all():
-        return f"{start}, every change held every time."
-    if len(stations) == 1:
-        times = words.counted(int(stations["holds"].iloc[0]), "time")
-        return f"{start}, the change at the one station held {times}."
-    always = int((stations["holds"] == stations["reruns"]).sum())
-    mostly = int((stations["holds"] > stations["reruns"] / 2).sum())
-    most = f"all {mostly:,}" if mostly == len(stations) else mostly or "none"
-    return (
-        f"{start}, the change held every time at {always or 'none'} of the {len(stations):,} "
-        f"stations, and most of the time at {most}."
-    )
 
 
 def not_damage(subjects: list[Subject]) -> str:

@@ -1,6 +1,5 @@
 """One result, seen from one region: the numbers that every part of a report draws on."""
 
-import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,9 +11,6 @@ from data_pipelines import regions
 from data_pipelines.regions import Region
 from data_pipelines.result import Result
 from data_pipelines.sensitivity import Sensitivity, sensitivity_of
-
-#: Names of countries that take "the" in a sentence.
-_WITH_ARTICLE = r"^United |Republic|Islands|Territor|^Isle |^(Netherlands|Philippines|Bahamas|Gambia|Maldives|Comoros|Seychelles)$"  # noqa: E501
 
 
 @dataclass(frozen=True)
@@ -48,7 +44,7 @@ class Subject:
         level, name = self.region.level, self.region.name
         if level == "world":
             return "the world"
-        return f"the {name}" if level == "country" and re.search(_WITH_ARTICLE, name) else name
+        return words.country_in_sentence(name) if level == "country" else name
 
     @cached_property
     def terms(self) -> Terms:

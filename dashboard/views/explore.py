@@ -1,12 +1,14 @@
 """Explore: the finding, a map of stations or regions, one of them in depth, and the table."""
 
+from dataclasses import replace
+
 import streamlit as st
 
-from dashboard import session
-from dashboard.panels import controls, messages
+from dashboard import session, words
+from dashboard.panels import controls, finding
 from dashboard.panels.boundaries import choose_boundaries
 from dashboard.panels.map import choose_area, choose_measure, choose_station, show_map
-from dashboard.panels.regions import choose_level, choose_weighting, show_regions
+from dashboard.panels.regions import choose_level, show_regions
 from dashboard.panels.selection import show_selection
 from dashboard.panels.station import point_to_station, show_station
 from dashboard.panels.station_table import show_table
@@ -17,29 +19,33 @@ def open_station(station: str) -> None:
 
 
 result = session.result(controls.show_controls())
-messages.show_finding(result)
-
-with st.container(horizontal=True, vertical_alignment="center"):
+headline = st.container()
+with (tools := st.container(horizontal=True, vertical_alignment="center")):
     level = choose_level(result)
     choose_boundaries(result)
-    drawing = not level and st.toggle("Draw a selection", help="Drag a line round some stations.")
-with (choices := st.container(horizontal=True)):
+with (choices := st.container(horizontal=True, vertical_alignment="bottom")):
     measure = choose_measure(result, by_region=bool(level))
     rows = result.table.loc[choose_area(result.table)]
+in_view = replace(result, table=rows)
+with headline:
+    finding.show_finding(in_view)
+with tools:
+    finding.offer_copy(words.quotation(in_view))
+    drawing = not level and st.toggle("Draw a selection", help="Drag a line round some stations.")
 
 if level:
-    with choices:
-        weighting = choose_weighting(result)
-    show_regions(result, level, rows.index, measure, weighting)
+    show_regions(result, level, rows.index, measure, choices)
+    finding.show_notes(result)
 else:
     with choices:
         station = choose_station(rows)
-    point_to_station(result, station)
+        if station:
+            point_to_station(result, station)
     show_map(result, rows, measure, station, open_station, drawing=drawing)
+    finding.show_notes(result)
     show_selection(result)
     with st.container(key="station-details"):
         if station:
             show_station(result, station)
-    st.subheader("All stations", anchor=False)
     show_table(result, rows, open_station)
-messages.show_limits(result)
+finding.show_limits(result)

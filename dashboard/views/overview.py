@@ -21,8 +21,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 if country:
     overview.go_to_report(country)
 
-crops, energy = st.columns(2, gap="large")
-with crops:
-    overview.show_world("world-crop-shares", "Crops: the cost of keeping the old mix")
-with energy:
-    overview.show_world("world-energy-mix", "Wind and sun: the cost of keeping the old mix")
+maps = st.grid(2, min_column_width=480, gap="large")
+for key in overview.WORLD_MAPS:
+    with maps.cell():
+        overview.show_world(key)

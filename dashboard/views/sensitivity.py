@@ -5,14 +5,13 @@ import streamlit as st
 from dashboard import session, words
 from dashboard.markup import plain
 from dashboard.panels import controls
-from dashboard.panels.progress import progress_bar
 from dashboard.panels.saved import needs_dataset
-from dashboard.panels.sensitivity import show_sensitivity
-from data_pipelines.sensitivity import SHIFT_YEARS, sensitivity_of, with_sensitivity
+from dashboard.panels.sensitivity import run_reruns, show_sensitivity
+from data_pipelines.sensitivity import SHIFT_YEARS, sensitivity_of
 
 st.title("Does the finding hold?", anchor=False)
 result = session.result(controls.show_controls())
-st.markdown(plain(words.finding(result)))
+st.markdown(plain(words.placed_finding(result)))
 st.caption(
     f"The analysis is run again with the periods moved or shortened by {SHIFT_YEARS} years, and "
     "with each assumption at both ends of its plausible range, one at a time."
@@ -23,7 +22,4 @@ if found := sensitivity_of(result):
 elif session.opened():
     needs_dataset("This result was saved without its reruns, and running them", result)
 elif st.button("Run the test", type="primary"):
-    with session.heavy_work(), progress_bar("Starting") as progress:
-        rerun = with_sensitivity(session.materials(result.spec), result, progress)
-    st.session_state.reruns = result.table, rerun.sensitivity
-    st.rerun()
+    run_reruns(result)

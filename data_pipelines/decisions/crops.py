@@ -13,6 +13,7 @@ from data_pipelines.crops.model import CropModel
 from data_pipelines.decisions.base import Problem, Setup, first_reason, usual
 from data_pipelines.decisions.crop_settings import CropSettings
 from data_pipelines.variables import VARIABLES
+from data_pipelines.wording import NO_SKILL
 from hdiv_core.arrays import Floats, Mask
 
 #: A crop with this share of a country's land is missed when the weather rules it out.
@@ -149,5 +150,5 @@ class CropDecision(CropSettings):
         assert isinstance(problem, CropProblem)
         moved = np.abs(after - before)
         drives = (moved >= DRIVING_SHARE * moved.max(axis=1, keepdims=True)) & (moved > 1e-9)
-        sentence = "The crop model has no skill for {} in this country"
+        sentence = NO_SKILL + " for {} in this country"
         return _about(sentence, drives & ~problem.skilled, setup.crop_model)

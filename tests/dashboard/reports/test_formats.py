@@ -1,7 +1,6 @@
 """Every format shows the same document, and users' text stays text."""
 
 import io
-import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -16,7 +15,6 @@ from dashboard.reports.drawing import picture
 from dashboard.reports.formats import FORMATS, figure
 from dashboard.reports.pdf import missing_characters
 from data_pipelines.bundled.results import WORLD_RESULTS, bundled_result
-from data_pipelines.spec import make_spec
 from tests.dashboard.reports.made_up import report_on, warming
 from tests.dashboard.reports.readers import cells, pdf_pages, squeezed, text_of
 
@@ -121,12 +119,6 @@ def test_the_workbook_has_unrounded_numbers(plain):
         )
     assert sheets["Region data"]["code"][0] == "FRA"
     assert sheets["Stations"].iloc[3, 2] == pytest.approx(result.table["regret"].max())
-
-
-def test_the_appendix_has_the_spec(plain):
-    result, report = plain
-    code = next(block.text for block in report.body if getattr(block, "style", "") == "code")
-    assert make_spec(tomllib.loads(code)) == result.spec
 
 
 def test_visitors_can_draw_at_the_same_time(plain):

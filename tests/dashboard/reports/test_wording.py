@@ -7,8 +7,8 @@ import pytest
 import shapely
 
 from dashboard import words
+from dashboard.change_words import _direction
 from dashboard.reports.compose import compose
-from dashboard.reports.sentences import _direction
 from data_pipelines import bundled
 from data_pipelines.analysis import analyse
 from data_pipelines.bundled.results import WORLD_RESULTS, bundled_result
