@@ -25,7 +25,7 @@ def sheets_as_text(
 
     A cell that is merged downwards is repeated in each of its rows.
     """
-    # Everyone's workbooks go on trial: one stray cell in a far corner ends the reader's process.
+    # Everyone's workbooks go on trial: one stray cell in a far corner can fill the memory.
     allowed, cells = limits.files(), size_on_trial("workbook", content, name)
     remedy = "Delete stray cells far below or beside the table, or save it as CSV"
     allowed.require(cells, allowed.workbook_cells, name + " spans {} cells", remedy)

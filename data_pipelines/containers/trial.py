@@ -52,7 +52,7 @@ def size_of_file(kind: Kind, path: Path, name: str) -> int:
     said = ended.stdout.decode(errors="replace").strip().rpartition("\n")[2]
     if ended.returncode == 0:
         return int(said)
-    if ended.returncode == measure.DAMAGED:
+    if ended.returncode == measure.DAMAGED and "limit exceeded" not in said:
         raise UserError(f"{name} is damaged or cut short ({said}). Save it once more.")
     stray = " Look for a stray cell far below or beside the table." if kind == "workbook" else ""
     raise UserError(f"{name} is damaged, or needs too much memory to be read.{stray}")

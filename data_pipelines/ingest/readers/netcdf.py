@@ -52,12 +52,9 @@ def _read(member: Member, reading: Reading) -> Iterator[Records]:
     source = member.path or stream_of(member)
     try:
         if engine == "h5netcdf":
-            hdf5.try_if_foreign(member.data, member.name)
-            if "hdiv_kind" in (about := hdf5.attributes(member.path or stream_of(member))):
-                storage.check_stamp(about, "dataset", member.name)
-            hdf5.contained_bytes(member.path or stream_of(member), member.name)
+            _check_hdf5(member)
         with xr.open_dataset(source, engine=engine, decode_timedelta=False, cache=False) as data:
-            if "hdiv_kind" in data.attrs:
+            if engine == "h5netcdf" and "hdiv_kind" in data.attrs:
                 yield from _read_own(data, member.name, reading)
             else:
                 yield from _read_cf(data, member, reading)
@@ -66,9 +63,19 @@ def _read(member: Member, reading: Reading) -> Iterator[Records]:
         raise UserError(f"{member.name} cannot be read as CF NetCDF: {cause}") from error
 
 
+def _check_hdf5(member: Member) -> None:
+    """Ours is read whole. Any other is read in blocks, and so may be of any size."""
+    hdf5.try_if_foreign(member.data, member.name)
+    about = hdf5.attributes(member.path or stream_of(member))
+    if is_ours := "hdiv_kind" in about:
+        storage.check_stamp(about, "dataset", member.name)
+    size = hdf5.contained_bytes(member.path or stream_of(member), member.name)
+    if is_ours:
+        limits.files().require_loadable(size, member.name)
+
+
 def _read_own(data: xr.Dataset, origin: str, reading: Reading) -> Iterator[Records]:
     """One of our datasets, so that it can be joined to others or written as a table."""
-    limits.files().require_loadable(data.nbytes, origin)
     data = checked_dataset(data.load(), origin)
     reading.sources += sources_of(data)
     details = ["station", "name", "lat", "lon", "elevation", "country"]
