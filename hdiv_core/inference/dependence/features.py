@@ -10,8 +10,8 @@ from hdiv_core.inference.dependence.groups import Grouped, Groups
 from hdiv_core.inference.dependence.sides import Side, joint_witness
 from hdiv_core.inference.kernels import KernelName, check_kernel
 from hdiv_core.inference.linear import nulls
-from hdiv_core.inference.linear.search import check_count, some_rows
-from hdiv_core.inference.linear.space import blocks, by_blocks
+from hdiv_core.inference.linear.search import TUNING_ROWS, check_count, some_rows
+from hdiv_core.inference.linear.space import at_most, blocks, by_blocks
 from hdiv_core.inference.permutation import resampled
 from hdiv_core.inference.result import TestResult
 
@@ -59,7 +59,8 @@ def _test(
 def nystrom(side: Side, points: Floats, count: int, rng: np.random.Generator) -> Floats:
     landmarks = side.space(some_rows(points, count, rng))
     values, axes = np.linalg.eigh(side.kernel(landmarks, landmarks))
-    return side.features(points, landmarks) @ (axes / np.sqrt(np.abs(values) + 1e-6))
+    root = axes / np.sqrt(np.abs(values) + 1e-6)
+    return by_blocks(lambda block: side.features(block, landmarks) @ root, points, 2 * count)
 
 
 def fourier(side: Side, points: Floats, count: int, rng: np.random.Generator) -> Floats:
@@ -104,7 +105,7 @@ def rdc(
     check_count(n_features, "n_features", 500)
 
     def whitened(points: Floats) -> Floats:
-        ranks = np.column_stack([_ranks(column) for column in points.T])
+        ranks = _ranks(points, points[at_most(TUNING_ROWS, len(points), rng)])
         side = Side.by_median(ranks, "gaussian", False, rng)
         features = y.groups.centre(fourier(side, ranks, n_features, rng))
         variances, axes = np.linalg.eigh(features.T @ features / len(features))
@@ -116,7 +117,15 @@ def rdc(
     return _test(whitened(x), whitened(y.y), y.groups, largest, n_resamples, rng)
 
 
-def _ranks(values: Floats) -> Floats:
-    """Equal values share the mean of their ranks."""
-    _, which, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return (np.cumsum(counts) - counts / 2)[which]
+def _ranks(points: Floats, among: Floats) -> Floats:
+    """Each value's rank in its column of ``among``. Equal values share the mean of their ranks."""
+    tables = []
+    for column in among.T:
+        values, counts = np.unique(column, return_counts=True)
+        tables.append((values, np.r_[np.cumsum(counts) - counts / 2, len(among)]))
+
+    def look_up(block: Floats) -> Floats:
+        columns = zip(block.T, tables, strict=True)
+        return np.column_stack([ranks[values.searchsorted(c)] for c, (values, ranks) in columns])
+
+    return by_blocks(look_up, points, points.shape[1])

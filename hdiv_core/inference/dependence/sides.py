@@ -9,7 +9,8 @@ from hdiv_core.arrays import Floats
 from hdiv_core.inference.dependence.groups import Groups
 from hdiv_core.inference.kernels import Kernel, KernelName
 from hdiv_core.inference.linear.importance import DESCRIBING_ROWS
-from hdiv_core.inference.linear.space import Space, at_most, by_blocks, typical_distance
+from hdiv_core.inference.linear.search import median_kernel
+from hdiv_core.inference.linear.space import Space, at_most, by_blocks
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,7 @@ class Side:
     def by_median(
         cls, points: Floats, name: KernelName, standardise: bool, rng: np.random.Generator
     ) -> "Side":
-        space = Space.of(points, standardise)
-        return cls(space, Kernel(name, typical_distance(space(points), rng)))
+        return cls(*median_kernel(points, name, standardise, rng))
 
     @property
     def widths(self) -> Floats:

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.optimize import Bounds, minimize
 
 from hdiv_core.arrays import Floats, Integers
-from hdiv_core.inference.kernels import Kernel
+from hdiv_core.inference.kernels import Kernel, KernelName
+from hdiv_core.inference.linear.space import Space, at_most, typical_distance
 
 #: Tuning sees at most this many rows of a sample, and the search for a start this many.
 TUNING_ROWS = 10_000
@@ -22,6 +23,15 @@ PULL = 5.0
 def check_count(value: object, name: str, most: int) -> None:
     if isinstance(value, bool) or not (isinstance(value, Integral) and 1 <= int(value) <= most):
         raise ValueError(f"{name} must be a whole number from 1 to {most}, not {value!r}.")
+
+
+def median_kernel(
+    points: Floats, name: KernelName, standardise: bool, rng: np.random.Generator
+) -> tuple[Space, Kernel]:
+    """What a test uses without tuning: the points' space, and their median distance as width."""
+    points = points[at_most(TUNING_ROWS, len(points), rng)]
+    space = Space.of(points, standardise)
+    return space, Kernel(name, typical_distance(space(points), rng))
 
 
 def some_rows(points: Floats, count: int, rng: np.random.Generator) -> Floats:

@@ -70,7 +70,13 @@ def blocks(n: int, cost: int) -> Iterator[slice]:
 
 def by_blocks(function: Callable[[Floats], Floats], points: Floats, cost: int) -> Floats:
     """``function(points)``, a block of rows at a time."""
-    return np.concatenate([function(points[rows]) for rows in blocks(len(points), cost)])
+    first, *others = blocks(len(points), cost)
+    begun = function(points[first])
+    whole = np.empty((len(points), *begun.shape[1:]))
+    whole[first] = begun
+    for rows in others:
+        whole[rows] = function(points[rows])
+    return whole
 
 
 def typical_distance(points: Floats, rng: np.random.Generator) -> float:

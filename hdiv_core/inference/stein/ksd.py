@@ -13,7 +13,8 @@ from hdiv_core.inference.kernels import (
     squared_distances,
 )
 from hdiv_core.inference.linear.nulls import positive_mean, random_signs
-from hdiv_core.inference.linear.space import Space, blocks, typical_distance
+from hdiv_core.inference.linear.search import median_kernel
+from hdiv_core.inference.linear.space import blocks
 from hdiv_core.inference.permutation import resampled
 from hdiv_core.inference.result import TestResult
 from hdiv_core.inference.stein import surface
@@ -47,14 +48,6 @@ def stein_terms(kernel: Kernel, points: Floats, scores: Floats) -> Floats:
     return _stein(kernel, squares, alike, apart, points.shape[1])
 
 
-def _by_median(
-    x: Floats, name: KernelName, standardise: bool, rng: np.random.Generator
-) -> tuple[Space, Kernel]:
-    check_kernel(name, SMOOTH)
-    space = Space.of(x, standardise)
-    return space, Kernel(name, typical_distance(space(x), rng))
-
-
 def test(
     x: Floats,
     y: Floats,
@@ -65,7 +58,8 @@ def test(
     standardise: bool = True,
 ) -> TestResult:
     """Σᵢⱼ hᵢⱼ/n, against the same sum with a random sign for each row. ``y`` holds the scores."""
-    space, chosen = _by_median(x, kernel, standardise, rng)
+    check_kernel(kernel, SMOOTH)
+    space, chosen = median_kernel(x, kernel, standardise, rng)
     n, points, scores = len(x), space(x), surface.scaled_scores(space, y)
     statistics = []
     for batch in blocks(n_resamples + 1, n // 64):
@@ -93,7 +87,8 @@ def linear_test(
     kernel: KernelName = "gaussian",
     standardise: bool = True,
 ) -> TestResult:
-    space, chosen = _by_median(x, kernel, standardise, rng)
+    check_kernel(kernel, SMOOTH)
+    space, chosen = median_kernel(x, kernel, standardise, rng)
     pairs = rng.permutation(len(x))[: len(x) // 2 * 2].reshape(-1, 2)
     terms = [
         stein_terms(chosen, space(x[rows]), surface.scaled_scores(space, y[rows]))
