@@ -1,10 +1,11 @@
 """Everything that a full run measures. A new benchmark is one module and one line here."""
 
 from data_pipelines.benchmarking.cells import Cell, Problem
-from data_pipelines.benchmarking.problems import paper, slides
+from data_pipelines.benchmarking.problems import digits, paper, slides
 
 CELLS: list[Cell] = [
     *paper.CELLS,
+    *digits.CELLS,
     *slides.CELLS,
 ]
 PROBLEMS: dict[str, Problem] = {cell.problem.name: cell.problem for cell in CELLS}
