@@ -30,6 +30,9 @@ class Problem:
     simulated: bool = True
     #: Whether the null is true even in the trials for power.
     null_only: bool = False
+    #: For a finite pool: cuts it in two, and gives a way to draw from each part. A method that
+    #: learned from one part then cannot recognise rows of the other.
+    halves: Callable[[np.random.Generator], tuple[Sampler, Sampler]] | None = None
 
 
 @dataclass(frozen=True)

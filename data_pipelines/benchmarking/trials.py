@@ -2,6 +2,7 @@
 
 import time
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -57,19 +58,22 @@ def batches(cell: Cell, seed: int) -> list[Batch]:
 
 def run_batch(batch: Batch) -> Trials:
     cell, problem = batch.cell, batch.cell.problem
-    test = partial(
+    test: Callable[..., hdiv_core.TestResult] = partial(
         getattr(hdiv_core, _TESTS[problem.question][1]), method=cell.method, **cell.options
     )
     method, training_seconds = methods(problem.question)[cell.method], 0.0
     method.function({})  # so that no trial is timed with the imports
+    draw = draw_training = problem.draw
     if cell.trials_per_training:
-        sample = problem.draw(cell.value, batch.null, batch.generator(batch.start, "training"))
+        if problem.halves:
+            draw_training, draw = problem.halves(batch.generator(batch.start, "halves"))
+        sample = draw_training(cell.value, batch.null, batch.generator(batch.start, "training"))
         began = time.process_time()
-        test = method.tune(*sample, batch.generator(batch.start, "tuning"), **cell.options)  # type: ignore[assignment]
+        test = method.tune(*sample, batch.generator(batch.start, "tuning"), **cell.options)
         training_seconds = time.process_time() - began
     pvalues, seconds = [], []
     for trial in range(batch.start, batch.start + batch.count):
-        sample = problem.draw(cell.value, batch.null, batch.generator(trial, "sample"))
+        sample = draw(cell.value, batch.null, batch.generator(trial, "sample"))
         began = time.process_time()
         result = test(*sample, n_resamples=cell.n_resamples, rng=batch.generator(trial, "test"))
         seconds.append(time.process_time() - began)

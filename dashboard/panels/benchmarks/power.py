@@ -23,7 +23,7 @@ def choose(question: Question) -> tuple[Problem, float]:
             LEVELS,
             format_func="{:.0%}".format,
             horizontal=True,
-            help="The level of the test. A stricter test raises fewer false alarms, and finds less.",
+            help="The level of the test. A stricter one raises fewer false alarms and finds less.",
         )
     return problems[title], level
 

@@ -1,11 +1,12 @@
 """The problems of Zhao et al. (2022) and Liu et al. (2020), and one that no mixture suits."""
 
-from functools import cache
+from functools import cache, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from data_pipelines.benchmarking.cells import Cell, Problem, grid
+from data_pipelines.benchmarking.cells import Cell, Problem, Sampler, grid
 from data_pipelines.benchmarking.inputs import input_file
 from hdiv_core.arrays import Floats
 
@@ -51,10 +52,20 @@ def _higgs_pools() -> tuple[Floats, Floats]:
     return radians[~signal], radians[signal]
 
 
-def higgs(total: float, null: bool, rng: np.random.Generator) -> tuple[Floats, Floats]:
-    (background, signal), m = _higgs_pools(), int(total) // 2
+def higgs(
+    total: float, null: bool, rng: np.random.Generator, pools: tuple[Floats, Floats] | None = None
+) -> tuple[Floats, Floats]:
+    (background, signal), m = pools or _higgs_pools(), int(total) // 2
     drawn = rng.choice(background, 2 * m if null else m, replace=False)
     return drawn[:m], drawn[m:] if null else rng.choice(signal, m, replace=False)
+
+
+def _higgs_halves(rng: np.random.Generator) -> tuple[Sampler, Sampler]:
+    background, signal = (rng.permutation(pool) for pool in _higgs_pools())
+    return (
+        partial(higgs, pools=(background[::2], signal[::2])),
+        partial(higgs, pools=(background[1::2], signal[1::2])),
+    )
 
 
 def rings(total: float, null: bool, rng: np.random.Generator) -> tuple[Floats, Floats]:
@@ -100,6 +111,7 @@ HIGGS = Problem(
     _BOTH,
     higgs,
     simulated=False,
+    halves=_higgs_halves,
 )
 RINGS = Problem(
     "rings",
@@ -111,16 +123,16 @@ RINGS = Problem(
     rings,
 )
 
-_OURS = {"trials": 200, "null_trials": 50}
-_THOROUGH = {"trials": 1000, "null_trials": 1000}
-_QUICK = {"trials": 200, "null_trials": 100}
-_SLOW = {"trials": 50, "null_trials": 20}
+_OURS: dict[str, Any] = {"trials": 200, "null_trials": 50}
+_THOROUGH: dict[str, Any] = {"trials": 1000, "null_trials": 1000}
+_QUICK: dict[str, Any] = {"trials": 200, "null_trials": 100}
+_SLOW: dict[str, Any] = {"trials": 50, "null_trials": 20}
 #: As in the papers, a baseline that tunes sees a second sample of the same size. Ours do not.
-_TUNED = {"trials": 100, "null_trials": 40, "trials_per_training": 20}
-_TUNED_SLOW = {"trials": 60, "null_trials": 20, "trials_per_training": 20}
+_TUNED: dict[str, Any] = {"trials": 100, "null_trials": 50, "trials_per_training": 10}
+_TUNED_SLOW: dict[str, Any] = {"trials": 60, "null_trials": 15, "trials_per_training": 15}
 _NEURAL = ("mmd-d", "c2st-s", "c2st-l")
 _TEN, _FOUR = {"components": 10}, {"components": 4}
-_REFIT = {"trials": 200, "n_resamples": 19}
+_REFIT: dict[str, Any] = {"trials": 200, "n_resamples": 19}
 
 CELLS: list[Cell] = [
     *grid(BLOB, [10], ["hdiv", "hdiv-kde"], **_THOROUGH),
@@ -139,7 +151,7 @@ CELLS: list[Cell] = [
     ),
     *grid(BLOB, [5, 10, 20, 40], ["mmd", "mmd-fuse"], **_QUICK),
     *grid(BLOB, [5, 10, 20, 40], ["mmd-o", "me", "scf"], **_TUNED),
-    *grid(BLOB, [10, 40], _NEURAL, **_TUNED_SLOW),
+    *grid(BLOB, [10, 20], _NEURAL, **_TUNED_SLOW),
     *grid(HDGM, [1000, 2000, 4000], ["hdiv"], **_OURS),
     *grid(HDGM, [1000, 2000, 4000], ["hdiv-gmm"], options=_FOUR, **_OURS),
     *grid(HDGM, [1000, 2000, 4000], ["mmd", "mmd-fuse"], **_SLOW),
