@@ -7,7 +7,6 @@ from hdiv_core.arrays import Floats
 
 DAYS_IN_MONTH = np.array([31, 28.25, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
 MID_MONTH = DAYS_IN_MONTH.cumsum() - DAYS_IN_MONTH / 2
-SOLAR_CONSTANT = 0.0820 * 60  # MJ/m² an hour
 STEEPEST = np.radians(40)
 INVERTER_EFFICIENCY = 0.96
 

@@ -14,9 +14,10 @@ from dashboard.panels.saved import choose_saved, show_saved_controls
 from data_pipelines.decisions import DECISIONS
 from data_pipelines.decisions.base import Materials
 from data_pipelines.errors import UserError
+from data_pipelines.limits import MAX_PERMUTATIONS, MAX_SPEC_BYTES, MB
 from data_pipelines.periods import suggested_periods
 from data_pipelines.scenario import SHIFT_LIMITS
-from data_pipelines.spec import MAX_PERMUTATIONS, Spec, make_spec, parse_toml
+from data_pipelines.spec import Spec, make_spec, parse_toml
 
 
 def show_controls() -> Spec:
@@ -229,7 +230,7 @@ def _choose_statistic(draft: dict[str, Any]) -> None:
 
 def _load_spec() -> None:
     file = st.file_uploader(
-        "Load settings", type="toml", key=session.key("spec"), max_upload_size=1
+        "Load settings", type="toml", key=session.key("spec"), max_upload_size=MAX_SPEC_BYTES // MB
     )
     with st.form(session.key("paste"), border=False):
         text = st.text_area("Or paste them", placeholder="From a report's appendix")

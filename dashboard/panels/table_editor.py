@@ -15,8 +15,8 @@ from dashboard.panels.uploads import on_disk
 from data_pipelines.dataset import variables_of
 from data_pipelines.decisions.base import Materials
 from data_pipelines.decisions.payoff_file import read_payoffs
-from data_pipelines.decisions.table import MAX_OPTIONS
 from data_pipelines.errors import UserError
+from data_pipelines.limits import MAX_OPTIONS, MAX_PAYOFF_BYTES, MB
 from data_pipelines.variables import VARIABLES
 
 _EXAMPLE_UNIT = "made-up units"
@@ -118,7 +118,7 @@ def _load_file(fields: dict[str, Any]) -> None:
         type=["csv", "xlsx", "txt"],
         key=session.key("table-file"),
         help="The weather's values in the first column, then a column for each option.",
-        max_upload_size=2,
+        max_upload_size=MAX_PAYOFF_BYTES // MB,
     )
     if file:
         try:

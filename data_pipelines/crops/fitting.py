@@ -1,6 +1,6 @@
 """Fit a crop model from weather and FAO's national yields, areas and prices."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ from data_pipelines.crops.season import (
 )
 from data_pipelines.dataset import content_digest, require_variables, sources_of
 from data_pipelines.errors import UserError
+from data_pipelines.progress import Progress
 from data_pipelines.sources import Source, encode_sources
 from hdiv_core.arrays import Floats
 
@@ -79,7 +80,7 @@ def fit_crop_model(
     seasonal: bool = False,
     method: str = "auto",
     max_distance_km: float = MAX_DISTANCE_KM,
-    progress: Callable[[int, int, str], None] | None = None,
+    progress: Progress | None = None,
 ) -> CropModel:
     """Fit every field crop that enough countries of a dataset grow."""
     usual = SEASON_VARIABLES if seasonal else default_features(weather)
@@ -107,7 +108,7 @@ def fit_countries(
     *,
     seasonal: bool = False,
     recipe: Recipe | None = None,
-    progress: Callable[[int, int, str], None] | None = None,
+    progress: Progress | None = None,
 ) -> CropModel:
     """Fit from a table of ``country``, ``year`` and features. Without prices, use the bundled."""
     features = [str(name) for name in weather.columns.drop(["country", "year"])]

@@ -6,18 +6,20 @@ import pytest
 
 from data_pipelines import sun
 
+SOLAR_CONSTANT = 0.0820 * 60  # MJ/m² an hour
+
 
 @pytest.mark.parametrize(
     ("lat", "day", "radiation", "daylight"), [(-20, 246, 32.2, 11.7), (-22.9, 135, 25.1, 10.9)]
 )
 def test_examples_8_to_10(lat, day, radiation, daylight):
-    assert sun.SOLAR_CONSTANT * sun.full_sun_hours(lat, day) == pytest.approx(radiation, abs=0.05)
+    assert SOLAR_CONSTANT * sun.full_sun_hours(lat, day) == pytest.approx(radiation, abs=0.05)
     assert sun.daylight_hours(lat, day) == pytest.approx(daylight, abs=0.05)
 
 
 def test_radiation_from_hours_of_sunshine_in_example_10():
     reaching = sun.clearness(7.1 / sun.daylight_hours(-22.9, 135))
-    above_air = sun.SOLAR_CONSTANT * sun.full_sun_hours(-22.9, 135)
+    above_air = SOLAR_CONSTANT * sun.full_sun_hours(-22.9, 135)
     assert reaching * above_air == pytest.approx(14.5, abs=0.05)
 
 
