@@ -1,7 +1,10 @@
 """Real MNIST digits (LeCun, Cortes and Burges) against those of a generator trained here."""
 
+import zlib
+from contextlib import suppress
 from functools import cache
 from typing import Any
+from zipfile import BadZipFile
 
 import filelock
 import numpy as np
@@ -13,6 +16,7 @@ from data_pipelines.storage import home, replacing
 from hdiv_core.arrays import Floats
 
 _STEPS, _GENERATED, _SEED = 2500, 10_000, 0
+_MISSING_OR_DAMAGED = OSError, EOFError, ValueError, KeyError, BadZipFile, zlib.error
 
 Images = NDArray[np.uint8]
 
@@ -31,12 +35,12 @@ def generated_digits() -> Images:
     path = home() / "benchmark-inputs" / f"generated-digits-{_STEPS}.npz"
     path.parent.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(path.with_suffix(".lock")):
-        if not path.is_file():
-            images = _imitations()
-            with replacing(path) as temporary, temporary.open("wb") as file:
-                np.savez_compressed(file, images=images)
-    with np.load(path) as stored:
-        return stored["images"]
+        with suppress(*_MISSING_OR_DAMAGED), path.open("rb") as stored:
+            return np.load(stored)["images"]
+        images = _imitations()
+        with replacing(path) as temporary, temporary.open("wb") as file:
+            np.savez_compressed(file, images=images)
+    return images
 
 
 def _imitations() -> Images:

@@ -11,6 +11,9 @@ from torch import Tensor
 
 from hdiv_core.arrays import Floats
 
+#: Inputs further out than this would overflow single precision inside a network.
+_FAR = 1e12
+
 
 def tensor(values: ArrayLike) -> Tensor:
     return torch.from_numpy(np.array(values, dtype=np.float32))
@@ -50,8 +53,9 @@ class Perceptron:
         return values
 
     def predict(self, points: Floats) -> Floats:
+        rows = tensor(np.clip(points, -_FAR, _FAR))
         with torch.no_grad():
-            blocks = [self(block) for block in tensor(points).split(4096)]
+            blocks = [self(block) for block in rows.split(4096)]
         return torch.cat(blocks, dim=-2).double().numpy()
 
 

@@ -7,6 +7,7 @@ output. Every such part gives an H-divergence, and the test fuses them.
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -53,14 +54,13 @@ def test(
         """Density models of one field of the encoding, in place of its term of the loss."""
         centre, scale = centre_and_scale(getattr(found, field))
         held = pool.side_means(others)
+
+        def witness(model: Model, rows: Floats) -> Floats:
+            return model.witness((getattr(encode(rows), field) - centre) / scale)
+
         return [
-            Model(
-                f"{part}: {model.name}",
-                model.pooled + held,
-                model.gain,
-                lambda rows, m=model: m.witness((getattr(encode(rows), field) - centre) / scale),
-            )
-            for model in fit(replace(pool, points=(getattr(found, field) - centre) / scale))
+            Model(f"{part}: {m.name}", m.pooled + held, m.gain, partial(witness, m))
+            for m in fit(replace(pool, points=(getattr(found, field) - centre) / scale))
         ]
 
     models = [

@@ -82,6 +82,13 @@ def test_a_network_finds_a_change_that_no_single_column_shows(method, torch):
     assert two_sample_test(x, y, method=method, steps=150, n_resamples=199).pvalue == 0.005
 
 
+def test_a_wild_value_among_the_test_rows_counts_as_one_row(torch):
+    rng, (x, y) = np.random.default_rng(0), samples(shift=3)
+    tester = METHODS["c2st-l"].tune(x, y, rng, steps=30)
+    x[0] = 1e300, -1e300
+    assert tester(x, y, n_resamples=99, rng=rng).pvalue == 0.01
+
+
 def test_training_on_two_rows_a_side(torch):
     x, y = samples(10, 10, shift=20)
     assert two_sample_test(x, y, method="mmd-d", train_fraction=0.01, **QUICK).pvalue == 0.01

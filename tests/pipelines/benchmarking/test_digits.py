@@ -37,7 +37,7 @@ def test_the_null_is_two_disjoint_draws_of_real_digits():
 
 
 def test_the_generator_is_seeded_and_trained_once_and_both_sides_share_their_greys(
-    monkeypatch, tmp_path
+    monkeypatch, home
 ):
     torch = pytest.importorskip("torch", reason="needs the deep extra")
     state = torch.get_rng_state()
@@ -48,7 +48,8 @@ def test_the_generator_is_seeded_and_trained_once_and_both_sides_share_their_gre
 
     first = digits.generated_digits()
     digits.generated_digits.cache_clear()
-    monkeypatch.setenv("HDIV_HOME", str(tmp_path / "another"))
+    (stored,) = home.rglob("*.npz")
+    stored.write_bytes(stored.read_bytes()[:500])  # damaged, so it trains again
     assert np.array_equal(digits.generated_digits(), first)
 
     digits.generated_digits.cache_clear()
