@@ -4,14 +4,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
+EVERYTHING := .[benchmark,cluster,deep,lint,test]
 
 .PHONY: run test lint pin
 
 run: $(VENV)/.installed
 	$(BIN)/hdiv dashboard $(ARGS)
 
+# In the order of the files: otherwise the few long browser tests start last, and end alone.
 test: $(VENV)/.installed-for-tests
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: $(VENV)/.installed-for-tests
 	$(BIN)/ruff check .
@@ -20,11 +22,13 @@ lint: $(VENV)/.installed-for-tests
 	$(BIN)/mypy scripts
 	$(BIN)/lint-imports
 
-# Pin the newest versions of everything. Run `make test` afterwards.
+# Pin the newest versions of everything. Run `make test` afterwards. A build's label, as in
+# torch 2.13.0+cpu, is dropped, since other platforms have no such build.
 pin:
 	$(PYTHON) -m venv --clear $(VENV)
-	$(BIN)/python -m pip install --editable ".[cluster,lint,test]"
-	$(BIN)/python -m pip list --format freeze --exclude-editable --exclude pip --exclude setuptools > constraints.txt
+	$(BIN)/python -m pip install --editable "$(EVERYTHING)"
+	$(BIN)/python -m pip list --format freeze --exclude-editable --exclude pip --exclude setuptools \
+		| sed 's/+.*//' > constraints.txt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "hdiv needs Python 3.11 or newer. Name it with: make PYTHON=python3.12")'
@@ -35,5 +39,5 @@ $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
 	touch $@
 
 $(VENV)/.installed-for-tests: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable ".[cluster,lint,test]"
+	$(INSTALL) --editable "$(EVERYTHING)"
 	touch $@ $(VENV)/.installed

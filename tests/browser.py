@@ -126,9 +126,11 @@ class Visitor:
 
     def go_to(self, title):
         """A narrow window has its last pages in a menu."""
-        link = self.page.get_by_role("link", name=re.compile(rf"^(\w+ )?{title}$")).first
-        if not link.is_visible():
-            self.page.get_by_test_id("stHeader").get_by_text(re.compile(r"^\d more")).last.click()
+        pages = self.page.get_by_role("navigation", name="App pages")
+        link = pages.get_by_role("link", name=title, exact=True)
+        if not link.count():
+            pages.get_by_role("button", name="more").click()
+            link = self.page.get_by_role("menuitem", name=title, exact=True)
         link.click()
         self.settle()
 
