@@ -91,7 +91,7 @@ def _two_abreast() -> Iterator[DeltaGenerator]:
 
 def _show_costs(row: pd.Series, result: Result) -> None:
     costs = [measure for measure in measures_of(result) if not measure.percent_of]
-    grid = st.grid(3, min_column_width=230, border=True)
+    grid = st.grid(3, min_column_width=280, border=True)
     for measure in costs:
         name = measure.column
         with grid.container(gap="xxsmall"):

@@ -18,13 +18,14 @@ SQUARED = {"kind": "formula", "loss": "(temperature - a)**2", "actions": list(ra
 
 @pytest.mark.parametrize("kind", DECISIONS)
 def test_every_decision_draws_its_form_and_opens_a_station(kind):
-    link = query(decision={"kind": "water"}, exclude_breaks=False, permutations=99)
-    page = Page(link=link)
-    page.control("Decision").set_value(kind)
-    page.set("Find a station", "159")
+    own = kind in ("formula", "table")  # these have no defaults: their editors make an example
+    start = {"kind": "water" if own else kind}
+    page = Page(link=query(decision=start, exclude_breaks=False, permutations=99), station="159")
+    if own:
+        page.set("Decision", kind)
     assert "Busan, South Korea" in page.text()
     assert "Could it be chance?" in page.text()
-    if kind not in ("formula", "table"):
+    if not own:
         assert page.link().spec.decision == DECISIONS[kind]()
 
 
