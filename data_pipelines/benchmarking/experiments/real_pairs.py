@@ -11,7 +11,7 @@ from data_pipelines.progress import Progress
 from hdiv_core import independence_test
 from hdiv_core.inference.independence import METHODS
 
-YEARS, VOCABULARY, SIZES, TRIALS, LEVEL = (1946, 2024), 100, (25, 50, 100), 100, 0.05
+YEARS, VOCABULARY, SIZES, TRIALS, LEVEL = (1946, 2024), 100, (25, 50, 100), 50, 0.05
 
 
 def run(seed: int, progress: Progress, trials: int = TRIALS) -> dict[str, Any]:

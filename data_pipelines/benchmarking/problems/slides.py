@@ -160,28 +160,27 @@ _FIT = ["fssd", "fssd-random", "ksd-linear", "ksd"]
 _power = partial(grid, trials=100, null_trials=0, n_resamples=199)
 _level = partial(grid, trials=0, null_trials=1000, n_resamples=199)
 
-# Each test meets 1,000 true nulls at a size where it resamples. Most meet 1,000 more at a size
+# Each test meets 1,000 true nulls at a size where it resamples. Many meet 1,000 more at a size
 # where a limiting distribution takes over. Whichever problem is cheapest supplies them.
 CELLS: list[Cell] = [
     *_level(SG, [100], _TWO_SAMPLE),
     *_level(SG, [400], _TWO_SAMPLE, null_trials=100),
-    *_level(SG, [1200], ["me", "me-grid"]),
-    *_level(SG, [1200], ["scf", "mmd-linear"], null_trials=100),
+    *_level(SG, [1200], ["me"]),
+    *_level(SG, [1200], ["me-grid", "scf", "mmd-linear"], null_trials=100),
     *_power(GMD, [50, 100, 200, 400], [*_TWO_SAMPLE, "mmd"]),
     *_power(GMD, [50, 100, 200], ["hdiv"]),
-    *_power(GVD, [250, 500, 1000], [*_TWO_SAMPLE, "mmd"]),
-    *_power(GVD, [250, 500], ["hdiv"]),
-    *_power(BLOBS, [500, 1000, 2000, 4000], ["me", "me-grid"]),
-    *_power(BLOBS, [500, 1000, 4000], ["scf"]),
-    *_power(BLOBS, [2000], ["scf"], null_trials=1000),
-    *_power(BLOBS, [500, 1000, 2000], ["mmd-linear"]),
+    *_power(GVD, [250, 500, 1000], _TWO_SAMPLE),
+    *_power(GVD, [250, 500], ["mmd"]),
+    *_power(GVD, [250], ["hdiv"]),
+    *_power(BLOBS, [500], [*_TWO_SAMPLE, "mmd"]),
+    *_power(BLOBS, [1500], ["me", "me-grid", "mmd-linear"]),
+    *_power(BLOBS, [1500], ["scf"], null_trials=1000),
+    *_power(BLOBS, [4000], ["me", "me-grid", "scf"]),
     *_power(BLOBS, [4000], ["mmd-linear"], null_trials=1000),
-    *_power(BLOBS, [500, 1000], ["mmd"]),
-    *_power(BLOBS, [500], ["hdiv"]),
     *_level(SG_INDEPENDENCE, [100], ["nfsic", *_FEATURES, "hsic"]),
     *_level(SG_INDEPENDENCE, [400], ["nfsic", *_FEATURES], null_trials=100),
-    *_level(SG_INDEPENDENCE, [2000], _FEATURES),
-    *_level(SG_INDEPENDENCE, [2000], ["nfsic"], null_trials=200),
+    *_level(SG_INDEPENDENCE, [2000], ["nfsic-median", "hsic-nystrom", "hsic-rff"]),
+    *_level(SG_INDEPENDENCE, [2000], ["nfsic", "rdc"], null_trials=100),
     *_power(SIN, [250], ["nfsic", *_FEATURES, "hsic"]),
     *_power(SIN, [250], ["hdiv"], null_trials=1000),
     *_power(SIN, [500, 1000, 2000], _INDEPENDENCE),
@@ -190,5 +189,5 @@ CELLS: list[Cell] = [
     *_level(GAUSSIAN_FIT, [400], _FIT, null_trials=100),
     *_level(GAUSSIAN_FIT, [1500], ["fssd", "fssd-random", "ksd-linear"]),
     *_power(LAPLACE, [100, 200, 400, 800], _FIT),
-    *_power(RBM, [100, 200, 400, 800], _FIT),
+    *_power(RBM, [100, 200, 400], _FIT),
 ]

@@ -43,7 +43,7 @@ def _test(
 ) -> TestResult:
     """By permutation, or by draws from the normal limit of aᵀb/n where that is accurate."""
     n = len(a)
-    variances = np.outer(*(np.maximum(np.linalg.eigvalsh(f.T @ f / n), 0) for f in (a, b)))
+    variances = np.outer(*(nulls.principal_variances(f.T @ f / n) for f in (a, b)))
     fourth = nulls.fourth_moment(a) * nulls.fourth_moment(b)
     if len(groups) > 1 or not nulls.near_normal(fourth, variances.ravel(), n):
         return resampled(shuffled_statistics(a, b, groups, statistic, n_resamples, rng))
@@ -112,7 +112,7 @@ def rdc(
         return features @ (axes / np.sqrt(np.abs(variances) + 1e-5))
 
     def largest(covariances: Floats) -> Floats:
-        return np.linalg.svd(covariances, compute_uv=False)[:, 0]
+        return np.linalg.svd(covariances, compute_uv=False)[:, 0].astype(float)
 
     return _test(whitened(x), whitened(y.y), y.groups, largest, n_resamples, rng)
 

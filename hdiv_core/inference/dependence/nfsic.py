@@ -219,10 +219,10 @@ def _start(
 
 def _candidates(points: Floats, other: Floats, groups: Groups, rng: np.random.Generator) -> Floats:
     """Rows of the data, and points along the direction that covaries most with the other side."""
-    centred, way = groups.centre(points), rng.standard_normal(points.shape[1])
+    centred, way = groups.centre(points), rng.standard_normal(points.shape[1:])
     for _ in range(8):
         way = centred.T @ (other @ (other.T @ (centred @ way)))
-        way /= max(np.linalg.norm(way), 1e-100)
+        way /= max(float(np.linalg.norm(way)), 1e-100)
     along = np.outer([-2, -1, 0, 1, 2], way * np.std(points @ way))
     return np.vstack([search.some_rows(points, 20 if points.shape[1] == 1 else 40, rng), along])
 
@@ -230,7 +230,7 @@ def _candidates(points: Floats, other: Floats, groups: Groups, rng: np.random.Ge
 def _select(a: Floats, b: Floats, count: int) -> tuple[Integers, float]:
     """Forward selection among the products of every column of a with every column of b."""
     n = len(a)
-    a, b = (np.where(np.abs(side) > 1e-8, side, 0).astype(np.float32) for side in (a, b))
+    a, b = (search.single(np.where(np.abs(side) > 1e-8, side, 0)) for side in (a, b))
     of_a, of_b = a.T @ a / n, b.T @ b / n
 
     def covariances(pair: int) -> Floats:

@@ -50,7 +50,7 @@ class Characteristic:
         losses = shuffle_losses(
             lambda j: _sums(points[:, j, None], self.frequencies[:, j, None]),
             _sums(points, self.frequencies),
-            lambda total: weights @ _waves(total, self.width) @ direction,
+            lambda total: float(weights @ _waves(total, self.width) @ direction),
             points.shape[1],
             rng.permutation(len(points)),
         )
@@ -110,7 +110,7 @@ def _start(count: int, contrast: Contrast, rng: np.random.Generator, points: Flo
     fastest = np.clip(30 / columns, 2, 15)  # among many columns, a fast wave never hits by chance
     candidates = np.vstack([axes, ways * np.linspace(0.3, fastest, len(ways))[:, None]])
     rows, few = contrast.subset(search.SCREENING_ROWS, rng)
-    sums = _sums(points[rows], candidates).astype(np.float32)
+    sums = search.single(_sums(points[rows], candidates))
     starts = []
     for width in (columns**0.5 / 2, columns**0.5 * 2):
         chosen, value = few.select(_waves(sums, width), count)

@@ -57,7 +57,7 @@ class MeanEmbedding:
         losses = shuffle_losses(
             lambda column: (points[:, column, None] - self.locations[:, column]) ** 2,
             squares,
-            lambda total: weights @ self.kernel.profile(np.abs(total)) @ direction,
+            lambda total: float(weights @ self.kernel.profile(np.abs(total)) @ direction),
             points.shape[1],
             rng.permutation(len(points)),
         )
@@ -121,24 +121,30 @@ def tune(
 def _start(
     name: KernelName, count: int, contrast: Contrast, rng: np.random.Generator, points: Floats
 ) -> Start:
-    """The best width on a grid, with the best few of many candidate locations."""
-    candidates, median = _candidates(points, contrast, rng), typical_distance(points, rng)
+    """The best width on a grid, with the best few of many candidate locations.
+
+    They are rows of the data, the centre, and points along the telling columns and the mean shift.
+    """
+    columns, median, weights = points.shape[1], typical_distance(points, rng), contrast.weights
+    axes = np.argsort(-marginal_evidence(points, contrast))[:8, None] == range(columns)
+    shifts = [weights[half::2] @ points[half::2] for half in (0, 1)]
+    *spots, by_even, by_odd = _along(np.vstack([axes, weights @ points, *shifts]), points)
+    candidates = np.vstack([search.some_rows(points, 100, rng), np.zeros(columns), *spots])
     rows, few = contrast.subset(search.SCREENING_ROWS, rng)
-    squares = squared_distances(points[rows], candidates).astype(np.float32)
+    squares = search.single(squared_distances(points[rows], candidates))
+    # Each half judges the other half's shift. In many columns, noise alone would pass for its own.
+    for judges, shifted in ((rows % 2 == 1, by_even), (rows % 2 == 0, by_odd)):
+        squares[judges, -len(shifted) :] = squared_distances(points[rows[judges]], shifted)
     starts = []
-    for width in (median * 2.0**power for power in range(-4 if points.shape[1] > 1 else -3, 1)):
+    for width in (median * 2.0**power for power in range(-4 if columns > 1 else -3, 1)):
         chosen, value = few.select(Kernel(name, width).profile(squares), count)
         starts.append(Start(candidates[chosen], width, value))
     return max(starts, key=lambda start: start.value)
 
 
-def _candidates(points: Floats, contrast: Contrast, rng: np.random.Generator) -> Floats:
-    """Rows of the data, the centre, and points along the mean shift and the telling columns."""
-    columns = points.shape[1]
-    telling = np.argsort(-marginal_evidence(points, contrast))[:8]
-    shift = contrast.weights @ points
-    ways = np.vstack([telling[:, None] == range(columns), shift / (np.linalg.norm(shift) or 1)])
-    ways *= (points @ ways.T).std(axis=0)[:, None]
-    along = np.vstack([step * ways for step in (-3, -1.5, 1.5, 3)])
-    candidates = np.vstack([search.some_rows(points, 100, rng), np.zeros(columns), along])
-    return np.clip(candidates, points.min(axis=0), points.max(axis=0))
+def _along(ways: Floats, points: Floats) -> Floats:
+    """For each way, four spots to either side of the centre, within the points' range."""
+    units = ways / np.maximum(np.linalg.norm(ways, axis=1, keepdims=True), 1e-100)
+    units *= np.std(points @ units.T, axis=0)[:, None]
+    spots = np.multiply.outer([-3, -1.5, 1.5, 3], units).swapaxes(0, 1)
+    return np.clip(spots, points.min(axis=0), points.max(axis=0))

@@ -29,6 +29,10 @@ def fourth_moment(vectors: Floats) -> float:
     return float(np.mean(np.einsum("ij,ij->i", vectors, vectors) ** 2))
 
 
+def principal_variances(covariance: Floats) -> Floats:
+    return np.maximum(np.linalg.eigvalsh(covariance), 0, dtype=float)
+
+
 def whitening(covariance: Floats) -> Floats:
     """W for which features·W have unit covariance. Features that repeat others add no column."""
     spread = np.sqrt(np.diag(covariance))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from numbers import Integral
+from typing import cast
 
 import numpy as np
 from scipy.optimize import Bounds, minimize
@@ -32,6 +33,11 @@ def median_kernel(
     points = points[at_most(TUNING_ROWS, len(points), rng)]
     space = Space.of(points, standardise)
     return space, Kernel(name, typical_distance(space(points), rng))
+
+
+def single(values: Floats) -> Floats:
+    """In single precision, which is enough to rank candidates and is faster."""
+    return cast(Floats, values.astype(np.float32))
 
 
 def some_rows(points: Floats, count: int, rng: np.random.Generator) -> Floats:
@@ -79,7 +85,7 @@ def climb(criterion: Criterion, start: Floats, low: Floats, high: Floats) -> Flo
     def loss(parameters: Floats) -> tuple[float, Floats]:
         value, gradient = criterion(parameters)
         moved = parameters - start
-        return PULL * moved @ moved - value, 2 * PULL * moved - gradient
+        return float(PULL * moved @ moved) - value, 2 * PULL * moved - gradient
 
     options = {"maxiter": STEPS, "maxfun": 2 * STEPS, "ftol": 1e-4}
     found = minimize(

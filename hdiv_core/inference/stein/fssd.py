@@ -38,7 +38,7 @@ class Fssd:
             fourth += nulls.fourth_moment(block) * len(block) / n
             if products is not None:
                 products += block.T @ block / n
-        variances = np.zeros(1) if products is None else np.linalg.eigvalsh(products)
+        variances = np.zeros(1) if products is None else nulls.principal_variances(products)
         if nulls.near_normal(fourth, variances, n):
             draws = np.concatenate(
                 [
