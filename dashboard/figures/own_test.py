@@ -18,16 +18,15 @@ def plot_figure(plot: Plot) -> go.Figure:
     return figure
 
 
-def ranking_figure(ranking: pd.DataFrame) -> go.Figure:
+def ranking_figure(ranking: pd.Series, chance: float) -> go.Figure:
     figure = style.chart("What the column tells (H-divergence)", height=130 + 30 * len(ranking))
-    rows = list(range(len(ranking)))
-    above = ranking["divergence"] > ranking["chance"]
+    above = ranking > chance
     for label, chosen, colour in [
         ("More than chance", above, style.BEFORE),
         ("No more than chance", ~above, style.GREY),
     ]:
         figure.add_bar(
-            x=ranking["divergence"][chosen],
+            x=ranking[chosen],
             y=np.flatnonzero(chosen),
             name=label,
             orientation="h",
@@ -35,11 +34,11 @@ def ranking_figure(ranking: pd.DataFrame) -> go.Figure:
             hovertemplate="%{x:.2g}<extra></extra>",
         )
     figure.add_scatter(
-        x=ranking["chance"],
-        y=rows,
+        x=[chance, chance],
+        y=[-0.5, len(ranking) - 0.5],
         name="What chance can reach",
-        mode="markers",
-        marker={"symbol": "line-ns-open", "size": 16, "line_width": 3, "color": style.AFTER},
+        mode="lines",
+        line={"color": style.AFTER, "dash": "dash"},
         hovertemplate="%{x:.2g}<extra></extra>",
     )
     _name_rows(figure, list(ranking.index))

@@ -1,6 +1,7 @@
 """The plots of an outcome as one picture in a file."""
 
 from pathlib import Path
+from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -27,14 +28,15 @@ def save_picture(drawn: list[Plot], said: Verdict, warnings: list[str], path: Pa
             axes.set(xlabel=_short(plot.x_title), ylabel=_short(plot.y_title))
             if labels := [_short(mark.label) for mark in plot.marks if mark.label]:
                 box = axes.get_position()
-                place = {"loc": "lower left", "bbox_to_anchor": (box.x0, box.y1)}
+                place: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (box.x0, box.y1)}
                 figure.legend(handles, labels, ncols=2, fontsize=7, borderaxespad=0, **place)
             else:
                 axes.text(0, 1.03, plot.title, transform=axes.transAxes)
 
     note = " ".join(filter(None, [said.evidence, said.where, *warnings]))
     chart = Chart("test", said.headline, note, _ROW_HEIGHT * rows, draw)
-    content = picture(chart, path.suffix[1:].lower(), credit=said.basis).content
+    kind: Any = path.suffix[1:].lower()  # a PDF is drawn as an SVG is
+    content = picture(chart, kind, credit=said.basis).content
     with replacing(path) as temporary:
         temporary.write_bytes(content)
 

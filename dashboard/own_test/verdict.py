@@ -83,35 +83,34 @@ def _amounts(values: np.ndarray, spread: float) -> list[str]:
 
 
 def _difference(outcome: Outcome, found: Findings) -> str:
-    name = outcome.columns[found.order[0]]
-    a, b = outcome.samples.x[name], outcome.other[name]
-    fit = outcome.request.question == "fit"
-    lead = (
-        ("The misfit is" if fit else "The difference is") + f" clearest in '{name}'."
-        if len(outcome.columns) > 1
-        else ""
-    )
-    if found.importance is None and lead:
-        lead = f"Taken one column at a time, '{name}' stands out most."
-    quantiles = np.array([s.quantile([0.1, 0.5, 0.9]) for s in (a, b)])
-    spread = np.ptp(quantiles) / 4 or max(a.std(), b.std())
-    (a1, a5, a9), (b1, b5, b9) = (_amounts(row, spread) for row in quantiles)
-    first, second = outcome.samples.names[0], "the model" if fit else outcome.samples.names[1]
-    text = (
-        f"{lead} {'Its' if lead else 'The'} middle value is {a5} in {first} and {b5} in {second}. "
-        f"Eight rows in ten lie from {a1} to {a9}, against {b1} to {b9}."
-    )
-    if lead and not _alone_differs(a, b):
-        text = (
+    name, fit = outcome.columns[found.order[0]], outcome.request.question == "fit"
+    a, b = outcome.samples.x[name].to_numpy(), outcome.other[name].to_numpy()
+    if len(outcome.columns) == 1:
+        lead = "The"
+    elif not _alone_differs(a, b, len(outcome.columns)):
+        return (
             "No single column shows it clearly. It may be spread over several, or lie in how they "
             "go together."
         )
-    return text.strip()
+    elif found.importance is None:
+        lead = f"Taken one column at a time, '{name}' stands out most. Its"
+    else:
+        lead = f"The {'misfit' if fit else 'difference'} is clearest in '{name}'. Its"
+    quantiles = np.array([np.quantile(values, [0.1, 0.5, 0.9]) for values in (a, b)])
+    spread = np.ptp(quantiles) / 4 or max(a.std(), b.std())
+    (a1, a5, a9), (b1, b5, b9) = (_amounts(row, spread) for row in quantiles)
+    first, second = outcome.samples.names[0], "the model" if fit else outcome.samples.names[1]
+    return (
+        f"{lead} middle value is {a5} in {first} and {b5} in {second}. Eight rows in ten lie from "
+        f"{a1} to {a9}, against {b1} to {b9}."
+    )
 
 
-def _alone_differs(a: pd.Series, b: pd.Series) -> bool:
-    """Whether the gap between two columns is beyond what is usual by chance."""
-    return gap(a.to_numpy(), b.to_numpy()) > 1.6 * math.sqrt(1 / len(a) + 1 / len(b))
+def _alone_differs(a: np.ndarray, b: np.ndarray, columns: int) -> bool:
+    """Whether chance rarely gives so large a gap in any of so many columns, by Kuiper's formula."""
+    root = (1 / len(a) + 1 / len(b)) ** -0.5
+    scaled = gap(a, b) * (root + 0.155 + 0.24 / root)
+    return scaled > 1 and 2 * (4 * scaled**2 - 1) * math.exp(-2 * scaled**2) * columns < 0.2
 
 
 def _relation(outcome: Outcome, found: Findings) -> str:

@@ -13,7 +13,7 @@ from data_pipelines.ingest.table.numbers import MISSING_WORDS
 from data_pipelines.ingest.table.sheets import Sheet, read_sheets
 
 #: Loose on purpose: it only tells columns of numbers from text. 01.02.2020 is a date.
-_NUMBER = r"(?!\d{1,4}\.\d{1,2}\.\d+$)'?[-+−–]?[.,]?\d[\d.,'’ \xa0\u202f]*([eE][-+]?\d+)?"
+_NUMBER = r"(?!\d{1,4}\.\d{1,2}\.\d+$)'?[-+−–－]?[.,]?\d[\d.,．'’ \xa0\u202f]*([eE][-+]?\d+)?"
 _SUMMARY = r"(?i)(grand |sub-?)?(totals?|sum|mean|average):?"
 
 
@@ -92,8 +92,9 @@ def _may_be_one_column(sheet: Sheet) -> bool:
 def _has_header(sheet: Sheet) -> bool:
     kinds = [cell_kinds(sheet, column) for column in sheet.cells]
     numeric = [c for c, (number, word) in enumerate(kinds) if number.sum() > word.sum()]
-    above = [sheet.header[c] for c in numeric if sheet.header[c].lower() not in ("", "na", "nan")]
-    if not above or not all(re.fullmatch(_NUMBER, cell) for cell in above):
+    cells = [sheet.header[c] for c in numeric if sheet.header[c].lower() not in ("", "na", "nan")]
+    above = [cell for cell in cells if re.fullmatch(_NUMBER, cell)]
+    if 2 * len(above) <= len(cells):
         return True
     # pandas calls columns 0, 1, 2, and people call them after years.
     if not all(cell.isascii() and cell.isdigit() and len(cell) < 5 for cell in above):

@@ -17,13 +17,13 @@ DEFAULT_METHODS: dict[Question, tuple[int, str, str]] = {
     "fit": (500, "ksd", "fssd"),
 }
 
-# A page's limits, which keep a test to some tens of seconds. The command has none.
+# A page's limits, which keep a test to about a minute at worst. The command has none.
 PAGE_FILE_MB = 10
 PAGE_UNPACKED_BYTES = 80_000_000
 PAGE_FILE_CELLS = 1_000_000
 PAGE_COLUMNS = 20
 PAGE_COMPONENTS = 5
-PAGE_ROWS: dict[Question, int] = {"two-sample": 2500, "independence": 1500, "fit": 2000}
+PAGE_ROWS: dict[Question, int] = {"two-sample": 2500, "independence": 1500, "fit": 1000}
 PAGE_ROWS_BY_METHOD = {
     **dict.fromkeys(("me", "me-grid", "scf", "mmd-linear", "nfsic", "nfsic-median"), 50_000),
     **dict.fromkeys(("hsic-nystrom", "hsic-rff", "rdc"), 20_000),
@@ -76,7 +76,7 @@ def request(
         raise UserError(
             f'The method {method} needs PyTorch. In the folder of hdiv, run: pip install ".[deep]"'
         )
-    refits = asked == "fit" or method in ("hdiv-refit", "hdiv-vae")
+    refits = asked == "fit" or method == "hdiv-refit"
     return Request(asked, method, resamples or (199 if refits else 999), seed, components or 1)
 
 

@@ -55,8 +55,8 @@ def with_classes(
 
 def rank(
     frame: pd.DataFrame, classes: pd.Series, favoured: str | None, progress: Progress
-) -> pd.DataFrame:
-    """Each column's ``divergence`` and its ``chance`` level, the largest divergence first."""
+) -> tuple[pd.Series, float]:
+    """Each column's divergence, the largest first, and the most that any reached in a shuffle."""
     weights: dict[Hashable, float] = {} if favoured is None else {favoured: WEIGHT}
     rng, labels, found = np.random.default_rng(0), classes.to_numpy(), []
     for done in range(SHUFFLES + 1):
@@ -64,5 +64,4 @@ def rank(
         progress(done, SHUFFLES + 1, "Shuffling the outcome")
         found.append(feature_divergences(frame, labels, class_weight=weights))
         labels = rng.permutation(labels)
-    ranking = pd.DataFrame({"divergence": found[0], "chance": np.max(found[1:], 0)}, frame.columns)
-    return ranking.sort_values("divergence", ascending=False)
+    return pd.Series(found[0], frame.columns).sort_values(ascending=False), float(np.max(found[1:]))

@@ -71,17 +71,24 @@ def answer(samples: Samples, asked: Request, progress: Progress) -> Outcome:
                 f"{len(frame)} that can be used."
             )
     samples = _without_constants(samples, asked)
-    x, y = samples.x.to_numpy(), None if samples.y is None else samples.y.to_numpy()
+    x = samples.x.to_numpy()
     try:
         if asked.question == "fit":
             from data_pipelines.own_test.fitting import fit_test
 
-            result, draws = fit_test(x, y, asked, progress)
+            reference = None if samples.y is None else samples.y.to_numpy()
+            result, draws = fit_test(x, reference, asked, progress)
             other = pd.DataFrame(draws, columns=samples.x.columns)
         else:
             other = samples.frames[1]
             test = two_sample_test if asked.question == "two-sample" else independence_test
-            result = test(x, y, method=asked.method, n_resamples=asked.resamples, rng=asked.seed)
+            result = test(
+                x,
+                other.to_numpy(),
+                method=asked.method,
+                n_resamples=asked.resamples,
+                rng=asked.seed,
+            )
     except ValueError as error:
         raise UserError(f"{asked.method} cannot test these tables. {error}") from error
     warnings = samples.warnings + cautions(samples, asked.question)

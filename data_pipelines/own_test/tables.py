@@ -104,7 +104,7 @@ class Table:
                 raise UserError(self.sheet.fault(position, huge, "is too large to be tested."))
         columns = {self.sheet.header[position]: values for position, values in read.items()}
         for name in set(names) - set(columns):
-            columns[name] = np.where(self.texts(name) == "", None, self.texts(name))
+            columns[name] = np.array([text or None for text in self.texts(name)], object)
         found = pd.DataFrame(columns, self.sheet.cells.index, list(names))
         missing = found.isna().to_numpy()
         if missing.any() and not keep_missing:

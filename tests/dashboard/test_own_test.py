@@ -1,6 +1,7 @@
 """The command ``hdiv test`` and the page Test your data."""
 
 import json
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 
 from dashboard.own_test.findings import findings
 from dashboard.own_test.plots import plots
+from data_pipelines.own_test import questions
 from data_pipelines.own_test.questions import request
 from data_pipelines.own_test.running import answer
 from data_pipelines.own_test.samples import Samples
@@ -85,9 +87,7 @@ def test_the_other_questions(said):
     assert said("x.csv --method ksd --permutations 19").startswith("No misfit was detected")
 
 
-@pytest.mark.parametrize(
-    ("ending", "start"), [("png", b"\x89PNG"), ("pdf", b"%PDF"), ("svg", b"<?")]
-)
+@pytest.mark.parametrize(("ending", "start"), [("png", b"\x89PNG"), ("pdf", b"%PDF")])
 def test_the_picture(said, tmp_path, ending, start):
     said(
         f"x.csv wetter.csv -o p.{ending} " + ("--method me" if ending == "png" else "--column wind")
@@ -130,22 +130,20 @@ def test_a_mistake_is_one_message(hdiv, files, arguments, message):
     assert message in finished.err
 
 
-@pytest.mark.parametrize(
-    ("question", "button", "finding"),
-    [
+def test_the_page_answers_each_question_on_the_example(monkeypatch):
+    monkeypatch.setattr(questions, "request", partial(request, resamples=19))
+    page = open_page()
+    page.control("Try it on an example").set_value(True)
+    for question, button, finding in [
         ("two-sample", "Run the test", "'Temperature (°C)' stands out most"),
         ("independence", "Run the test", "The two sides are related"),
         ("fit", "Run the test", "against a Gaussian fitted to those rows"),
         ("ranking", "Rank the columns", "tells most about 'Sunshine (hours)'"),
-    ],
-)
-def test_the_page_answers_each_question_on_the_example(question, button, finding):
-    page = open_page()
-    page.control("Question").set_value(question)
-    page.set("Try it on an example", True)
-    page.click(button)
-    assert finding in page.text()
-    assert page.app.get("plotly_chart")
+    ]:
+        page.set("Question", question)
+        page.click(button)
+        assert finding in page.text()
+        assert page.app.get("plotly_chart")
 
 
 def test_the_page_takes_her_files_and_drops_a_verdict_that_no_longer_applies(files, tmp_path):

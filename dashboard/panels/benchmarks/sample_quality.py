@@ -33,7 +33,7 @@ def show() -> None:
         f"pixels. Both scores use the {found['features']} features of `{found['network']}`, a "
         "ResNet-18 and not Inception, so these FIDs cannot be compared with published ones. "
         f"Mixtures have {found['components']} Gaussians. Each repeat takes "
-        f"{found['repeat_images']:,} of the images a side. "
+        f"{found['repeat_images']:,} of the same images a side. "
         "Command: `hdiv benchmark sample-quality`."
     )
 

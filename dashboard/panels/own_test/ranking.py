@@ -42,7 +42,8 @@ def show_ranking(given: Given) -> None:
     made_for, found = st.session_state.get("own_ranking", (None, None))
     if made_for != choices:
         return
-    telling = found.index[found["divergence"] > found["chance"]]
+    divergences, chance = found
+    telling = divergences.index[divergences > chance]
     with st.container(key="verdict", border=True):
         headline = f"No column was found to tell about '{outcome}'"
         if len(telling):
@@ -50,14 +51,14 @@ def show_ranking(given: Given) -> None:
         st.subheader(plain(headline), anchor=False)
         st.markdown(
             plain(
-                f"Each bar shows how much one column helps to tell these rows apart: "
-                f"{quoted(groups)}. A column that tells nothing passes its mark by chance 1 time "
+                "Each bar shows how much one column helps to tell these rows apart: "
+                f"{quoted(groups)}. If no column told anything, one would pass the line 1 time "
                 "in 20. Columns are judged alone, and numbers only by whether more means more or "
                 "less, so a short bar does not show that a column is useless. A long one does not "
                 "show a cause."
             )
         )
-    style.show(ranking_figure(found), "Columns ranked by what they tell about the outcome")
+    style.show(ranking_figure(*found), "Columns ranked by what they tell about the outcome")
     notes = [f"Used {len(frame):,} of {len(table):,} rows.", *table.notes]
     if unused := [name for name in table.columns if name not in names]:
         notes.append(f"Left out as labels, free text or empty: {quoted(unused)}.")

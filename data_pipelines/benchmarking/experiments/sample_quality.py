@@ -66,7 +66,7 @@ def measure(
                 index * LEVELS + level - 1, len(CORRUPTIONS) * LEVELS, f"{name}, level {level}"
             )
             by_level.append(scores(corrupt(others, level / LEVELS, rng)))
-        curves[name] = dict(zip(measures, np.moveaxis(by_level, 0, -1).tolist(), strict=True))
+        curves[name] = dict(zip(measures, np.stack(by_level, axis=-1).tolist(), strict=True))
     return {
         "images": n,
         "repeat_images": len(parts[-1]),

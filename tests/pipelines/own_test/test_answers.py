@@ -102,5 +102,5 @@ def test_a_ranking_puts_the_telling_columns_above_chance():
     assert ranking.candidates(table) == ["noise", "rain", "soil", "yield"]
     columns, classes = ranking.with_classes(table, "yield", ["noise", "rain", "soil"], False)
     assert classes.value_counts().tolist() == [40, 40]
-    found = ranking.rank(columns, classes, None, quiet)
-    assert set(found.index[found["divergence"] > found["chance"]]) == {"rain", "soil"}
+    found, chance = ranking.rank(columns, classes, None, quiet)
+    assert set(found.index[found > chance]) == {"rain", "soil"}

@@ -79,6 +79,7 @@ def test_the_index_that_pandas_writes_is_left_out_with_a_reason():
         ("a,b\n" + BODY + "1e200,3\n", "too large"),
         ("a,b\n" + BODY + "3,NA\n", "x.csv, row 6, column 'b': the value is missing.*1 of 5"),
         ("a,b\n1.5,\n" + BODY, "row 2, column 'b': the value is missing"),
+        ("#DIV/0!,2,7\n1,5,3\n2,6,9\n", "row 1, column 'column 1': '#DIV/0!'"),
         ("a\n1\n\n3\n", "row 3, column 'a': the value is missing"),
     ],
 )
