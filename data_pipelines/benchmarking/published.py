@@ -87,6 +87,6 @@ NOTES = {
     "higgs": f"Published figures are from table 1 of {ZHAO}, whose H-divergence test ran at level "
     "6%, not 5%. That table gives its average over six sizes as 0.847. This is a slip: the six "
     "figures sum to 4.235, so their average is 0.706.",
-    "mnist": f"{ZHAO} published a power of 1.00 for their H-divergence at 200 images. They used "
+    "digits": f"{ZHAO} published a power of 1.00 for their H-divergence at 200 images. They used "
     "another generator, so the figure is not comparable.",
 }

@@ -8,21 +8,22 @@ from functools import partial
 
 import numpy as np
 
-import hdiv_core
 from data_pipelines.benchmarking.cells import Cell, Question
+from hdiv_core.inference import goodness_of_fit, independence, two_sample
 from hdiv_core.inference.method import Method
+from hdiv_core.inference.result import TestResult
 
 #: Trials in a batch, which is the unit of parallel work and of what a stopped run loses.
 BATCH = 25
-_TESTS = {
-    "two-sample": ("two_sample", "two_sample_test"),
-    "independence": ("independence", "independence_test"),
-    "fit": ("goodness_of_fit", "goodness_of_fit_test"),
+_TESTS: dict[Question, tuple[Callable[..., TestResult], dict[str, Method]]] = {
+    "two-sample": (two_sample.two_sample_test, two_sample.METHODS),
+    "independence": (independence.independence_test, independence.METHODS),
+    "fit": (goodness_of_fit.goodness_of_fit_test, goodness_of_fit.METHODS),
 }
 
 
 def methods(question: Question) -> dict[str, Method]:
-    return getattr(hdiv_core.inference, _TESTS[question][0]).METHODS
+    return _TESTS[question][1]
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,8 @@ def batches(cell: Cell, seed: int) -> list[Batch]:
 
 def run_batch(batch: Batch) -> Trials:
     cell, problem = batch.cell, batch.cell.problem
-    test: Callable[..., hdiv_core.TestResult] = partial(
-        getattr(hdiv_core, _TESTS[problem.question][1]), method=cell.method, **cell.options
+    test: Callable[..., TestResult] = partial(
+        _TESTS[problem.question][0], method=cell.method, **cell.options
     )
     method, training_seconds = methods(problem.question)[cell.method], 0.0
     method.function({})  # so that no trial is timed with the imports
