@@ -12,7 +12,7 @@ def show() -> None:
     found = bundled_experiment("digit-classes")
     st.subheader("Where do two handwritten digits differ?", anchor=False)
     st.markdown(
-        "Given images of two digits, the test named me learns the one image that best tells them "
+        "Given images of two digits, the ME test learns the one image that best tells them "
         "apart. The middle pictures show how that image departs from the average of both, over "
         "all draws. Blue ink speaks for the digit on the left, and orange ink for the one on the "
         "right."

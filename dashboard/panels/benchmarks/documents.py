@@ -14,7 +14,7 @@ def show() -> None:
     st.markdown(
         "We cut the State of the Union addresses of United States presidents into passages of "
         f"{found['passage_words']} words, and counted the {found['vocabulary']:,} most common "
-        "words in each. The test named me compares passages of two eras. It says whether they "
+        "words in each. The ME test compares passages of two eras. It says whether they "
         "differ, and which words gave that away."
     )
     columns = st.grid(2, min_column_width=380, gap="large")

@@ -28,5 +28,6 @@ def show() -> None:
     style.show(figure, "Time of the linear-time tests against the number of points")
     st.caption(
         "Time on one processor core, with any learning. Memory counts the samples and all working "
-        "arrays, but not Python itself."
+        "arrays, but not Python itself. A line falls where the sample becomes large enough for a "
+        "formula to replace the shuffling."
     )

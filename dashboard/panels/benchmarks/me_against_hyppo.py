@@ -13,7 +13,7 @@ def show() -> None:
     found = bundled_experiment("me-against-hyppo")
     st.subheader("Does learning where to look help?", anchor=False)
     st.markdown(
-        "One column of many differs between two samples. The test named me learns where to look. "
+        "One column of many differs between two samples. The ME test learns where to look. "
         "The same test in the library hyppo looks at random places."
     )
     columns = st.grid(2, min_column_width=380, gap="large")
@@ -23,9 +23,11 @@ def show() -> None:
         last = cases[-1]
         with columns.cell():
             st.markdown(f"**{title}**")
-            style.show(rate_chart(rates, "Points in each sample"), f"ME and hyppo, {title}")
+            figure = rate_chart(rates, "Points in each sample")
+            figure.update_traces(line_dash="dot", selector={"name": "hyppo"})
+            style.show(figure, f"ME and hyppo, {title}")
             st.markdown(
-                f"With {last['n']:,} points, me ranked the right one of {last['columns']} columns "
+                f"With {last['n']:,} points, ME ranked the right one of {last['columns']} columns "
                 f"first in {last['by_importance']} of {found['trials']} trials. Its best location "
                 f"lay furthest out along that column in {last['by_location']}."
             )

@@ -21,6 +21,6 @@ def show_rates(found: Mapping[str, Any], name: Callable[[Mapping[str, Any]], str
     st.caption(
         f"How often each test reported a difference, in {found['pairs'][0]['trials']} draws. "
         f"Where there is none, a sound test reports one about {found['level']:.0%} of the time. "
-        "me learns where to look, me-grid looks at a random place, and the two forms of mmd look "
-        "everywhere at once."
+        "The test “me” learns where to look, “me-grid” looks at a random place, and the two forms "
+        "of “mmd” look everywhere at once."
     )
