@@ -11,7 +11,10 @@ def check_findings(checks: pd.DataFrame) -> list[tuple[str, str]]:
     """A claim and its meaning for the yields, then for the model's errors."""
     detected = (checks <= FALSE_DISCOVERY_RATE).rename(index=str.lower)
     depends, missed = detected["p_yield"], detected["p_residual"]
-    unproven = "That is a lack of evidence, not proof that weather does not matter."
+    unproven = (
+        "That is not proof that weather does not matter. The test is cautious, and often misses "
+        "links as weak as those in the chart above."
+    )
     if depends.all():
         yields = "Harvests depend on the weather for every crop.", ""
     elif depends.any():
@@ -24,7 +27,7 @@ def check_findings(checks: pd.DataFrame) -> list[tuple[str, str]]:
         yields = "No link between harvests and the weather was detected for any crop.", unproven
     if missed.any():
         errors = (
-            f"For {_named(missed)}, the model's errors still depend on the weather.",
+            f"For {_named(missed)}, the model's errors depend on the weather.",
             "It misses or misjudges part of the weather's effect there, so take extra care with a "
             "result that rests on such a crop.",
         )

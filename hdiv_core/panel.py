@@ -48,4 +48,7 @@ def dependence_pvalue(
     sums = runs.means(a * b) * runs.sizes[:, None]
     white = sums @ nulls.whitening(sums.T @ sums)
     signs = np.vstack([np.ones(len(runs)), nulls.random_signs(n_resamples, len(runs), rng)])
-    return resampled(((signs @ white) ** 2).sum(axis=1)).pvalue
+    statistics = ((signs @ white) ** 2).sum(axis=1)
+    # Removing a trend ties a country's years together, which independent signs overlook.
+    statistics[1:] *= len(x) / (len(x) - (TREND_DEGREE + 1) * len(np.unique(country)))
+    return resampled(statistics).pvalue

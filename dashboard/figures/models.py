@@ -16,7 +16,7 @@ CURVE_POINTS = 80
 TESTS = {"skill_years": "Years left out", "skill_swings": "Countries left out"}
 CHECK_MARKS = {
     "p_yield": ("Harvests depend on the weather", "circle", SERIES[0]),
-    "p_residual": ("The model's errors still do", "diamond", SERIES[1]),
+    "p_residual": ("The model's errors do", "diamond", SERIES[1]),
 }
 
 
