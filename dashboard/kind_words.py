@@ -109,7 +109,8 @@ def evidence(found: Kinds) -> str:
     text = f"{chose} years picked the kinds, and the other {tested} tested and counted them."
     if levels := [words.number(kind.pvalue) for kind in found.kinds if kind.detected]:
         text += f" Shuffling those years gives p = {words.listed(levels)}."
-        text += " About one place in twenty would show some kind by chance."
+        text += " About one place in twenty would show some kind by chance"
+        text += ", and a change that only just passes tends to look larger than it is."
     left_out = [f"{count:,} with {why}" for why, count in found.left_out.items() if count]
     if found.stations > 1 or left_out:
         text += f" From {counted(found.stations, 'station')}, each compared with its own usual"

@@ -34,7 +34,7 @@ def said(page):
 def test_nothing_is_worked_out_until_she_opens_it(monkeypatch):
     monkeypatch.setattr(kinds, "kinds_of_weather", None)
     page = explore(station=BUSAN)
-    assert "Busan" in said(page)
+    assert "The weather" in said(page)
     assert "picked the kinds" not in said(page)
 
 
