@@ -30,6 +30,8 @@ def check_stations(data: xr.Dataset) -> None:
             or pd.api.types.infer_dtype(data[name].values) != "string"
         ):
             raise ValueError(f"'{name}' is not a text for each station")
+        if max(map(len, data[name].values), default=0) > limits.MAX_NAME_LENGTH:
+            raise ValueError(f"a '{name}' has over {limits.MAX_NAME_LENGTH} characters")
     if not data.sizes["station"] or not data.indexes["station"].is_unique:
         raise ValueError("its stations are missing or repeated")
     for name in ("lat", "lon"):

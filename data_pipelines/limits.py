@@ -37,9 +37,11 @@ MAX_PAYOFF_BYTES = 1 * MB
 MAX_DOWNLOAD_BYTES = 50_000 * MB  # of one file, unpacked
 #: FAO's whole production table is about 600 MB.
 MAX_FAOSTAT_BYTES = 4000 * MB
+MAX_NAME_LENGTH = 200  # of a station's id or name
 MAX_COLUMNS = 2000
 MAX_MAPPED_COLUMNS = 60
 MAX_REGIONS = 5000
+MAX_MEMBERS = 500_000  # stations of all her regions together, which may overlap
 MAX_NESTING = 4
 #: NOAA's archives expand about 10 times, and the emptiest tables well under 200 times.
 MAX_EXPANSION = 200

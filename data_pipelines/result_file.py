@@ -22,7 +22,11 @@ from data_pipelines.csv_export import write_csv
 from data_pipelines.dataset import STATION_ATTRIBUTES
 from data_pipelines.dataset_checks import check_stations, require_room
 from data_pipelines.errors import UserError
-from data_pipelines.regions.boundary_files import require_few_corners, require_few_regions
+from data_pipelines.regions.boundary_files import (
+    require_few_corners,
+    require_few_members,
+    require_few_regions,
+)
 from data_pipelines.result import COLUMNS, IN_UNIT, REGION_COLUMNS, TEXT_COLUMNS, Reruns, Result
 from data_pipelines.spec import make_spec, parse_toml
 from data_pipelines.variables import VARIABLES
@@ -188,6 +192,7 @@ def _read_boundaries(data: xr.Dataset, stations: pd.Index) -> gpd.GeoDataFrame:
     are_areas = boundaries.geom_type.isin(["Polygon", "MultiPolygon"]).all()
     if not (is_known and on_globe and are_areas and boundaries["code"].is_unique):
         raise ValueError("its boundaries are not areas with its stations")
+    require_few_members(sum(map(len, boundaries["stations"])))
     return boundaries[["code", "name", "stations", "geometry"]]
 
 

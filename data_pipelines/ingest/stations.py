@@ -10,6 +10,7 @@ from data_pipelines.errors import UserError
 from data_pipelines.ingest.batches import summarise_files
 from data_pipelines.ingest.log import Log
 from data_pipelines.ingest.options import Options
+from data_pipelines.limits import MAX_NAME_LENGTH
 
 DETAILS = ["name", "lat", "lon", "elevation", "country"]
 LOWEST_M, HIGHEST_M = -430, 7000
@@ -37,6 +38,11 @@ def describe_stations(found: pd.DataFrame, listed: pd.DataFrame | None, log: Log
     list among the inputs.
     """
     has_weather = found["last"].notna()
+    if len(long := found["station"][found["station"].str.len() > MAX_NAME_LENGTH]):
+        raise UserError(
+            f"The station '{long.iloc[0][:40]}…' has an id of over {MAX_NAME_LENGTH} characters. "
+            "Check which column holds the stations."
+        )
     observed = found[has_weather].sort_values("last", ascending=False, kind="stable")
     ids = pd.Index(observed["station"].unique())
     named = None if listed is None else _matched(listed, ids, log)
@@ -45,7 +51,7 @@ def describe_stations(found: pd.DataFrame, listed: pd.DataFrame | None, log: Log
     table = rows.groupby("station").first()
     table["months"] = observed.groupby("station")["months"].sum()
     _reconcile_positions(table, rows, log)
-    table["name"] = table["name"].fillna(table.index.to_series())
+    table["name"] = table["name"].fillna(table.index.to_series()).str[:MAX_NAME_LENGTH]
     table["country"] = _countries(table, log)
     _note(log, table, table["lat"].isna(), "has no position, so it cannot be on the map")
     return table

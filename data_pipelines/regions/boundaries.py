@@ -11,7 +11,11 @@ from shapely.affinity import translate
 
 from data_pipelines import geography, limits
 from data_pipelines.errors import UserError, did_you_mean
-from data_pipelines.regions.boundary_files import read_layers, require_few_regions
+from data_pipelines.regions.boundary_files import (
+    read_layers,
+    require_few_members,
+    require_few_regions,
+)
 from data_pipelines.regions.places import Outlines, land
 from data_pipelines.result import Result
 from hdiv_core.arrays import Floats, Integers
@@ -26,6 +30,7 @@ _ISLET = 0.1
 _LONGEST_EDGE = 270
 #: A stored outline is true to this share of its size.
 _DETAIL = 0.002
+_STATIONS_AT_ONCE = 100
 
 
 def name_columns(layer: gpd.GeoDataFrame) -> list[str]:
@@ -135,7 +140,7 @@ def own_regions(result: Result, outlines: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
     lat, lon = placed["lat"].to_numpy(), placed["lon"].to_numpy()
     shapes = outlines.geometry.to_numpy()
     hers = Outlines(shapes)
-    station, shape = hers.containing(lat, lon)
+    station, shape = _inside(hers, lat, lon)
     left = np.setdiff1d(np.arange(len(placed)), station)
     offshore, nearest = _off_the_coast(hers, lat[left], lon[left])
     station, shape = np.append(station, left[offshore]), np.append(shape, nearest)
@@ -145,6 +150,19 @@ def own_regions(result: Result, outlines: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
     simple = shapely.simplify(shapes, _DETAIL * np.sqrt(shapely.area(shapes)))
     columns = {"code": outlines["code"].array, "name": outlines["name"].array, "stations": members}
     return gpd.GeoDataFrame(columns, geometry=simple, crs=4326)
+
+
+def _inside(hers: Outlines, lat: Floats, lon: Floats) -> tuple[Integers, Integers]:
+    """``hers.containing``, a few stations at a time: each could be in every one of her shapes."""
+    pairs, count = [np.empty((2, 0), np.intp)], 0
+    for start in range(0, len(lat), _STATIONS_AT_ONCE):
+        limits.checkpoint()
+        some = slice(start, start + _STATIONS_AT_ONCE)
+        station, shape = hers.containing(lat[some], lon[some])
+        require_few_members(count := count + len(station))
+        pairs.append(np.array([start + station, shape]))
+    stations, shapes = np.concatenate(pairs, axis=1)
+    return stations, shapes
 
 
 def _off_the_coast(hers: Outlines, lat: Floats, lon: Floats) -> tuple[Integers, Integers]:

@@ -32,7 +32,8 @@ _SPATIAL_INDEX = re.compile(
 _DAMAGE = (
     *(OSError, ValueError, LookupError, TypeError, AttributeError, RuntimeError, EOFError),
     *(zipfile.BadZipFile, zlib.error, sqlite3.Error, shapely.errors.ShapelyError),
-    *(DataLayerError, DataSourceError),
+    *(DataLayerError, DataSourceError, OverflowError),
+    UnboundLocalError,  # from pyogrio, for a coordinate system that is not UTF-8
 )
 
 Layers = dict[str, gpd.GeoDataFrame]
@@ -68,6 +69,14 @@ def require_few_regions(count: int) -> None:
         raise UserError(
             f"The boundaries have {count:,} regions, and the limit is {limits.MAX_REGIONS:,}. "
             "Name them by a column of larger areas."
+        )
+
+
+def require_few_members(count: int) -> None:
+    if count > limits.MAX_MEMBERS:
+        raise UserError(
+            f"The regions have over {limits.MAX_MEMBERS:,} stations in all, which is the limit. "
+            "Use regions that overlap less."
         )
 
 

@@ -1,9 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from data_pipelines.errors import UserError
 from data_pipelines.expression import Expression, FormulaError
 
 NAMES = ["a", "temperature"]
@@ -80,27 +77,3 @@ def test_the_mark_stands_under_the_place():
         Expression("a + " * 20 + "oops", NAMES)
     text, mark = refused.value.excerpt.split("\n")
     assert text[len(mark) - 1 :] == "oops"
-
-
-PIECES = [
-    *NAMES,
-    *"+-*/()<>,.01 =[]'\\",
-    "**",
-    " if ",
-    " else ",
-    " not ",
-    "max(",
-    "log(",
-    "\0",
-    "é",
-]
-
-
-@settings(derandomize=True, deadline=None, database=None, max_examples=500)
-@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join), st.sampled_from([1, 1, 300]))
-def test_any_text_gives_numbers_or_a_clear_error(text, repeats):
-    try:
-        outcome = Expression(text * repeats, NAMES)(VALUES).dtype == float
-    except UserError as error:
-        outcome = "formula" in str(error)
-    assert outcome

@@ -30,6 +30,7 @@ _MONTH_NAMES = (
 _CLOCK = re.compile(r"[t\s]+(\d{1,2}:\d\d[\d:.]*\s*(?:[ap]m)?)\s*(?:z|utc|gmt|[+-][\d:]+)?$")
 _EXCEL_EPOCH = datetime.date(1899, 12, 30)
 _UNREAD = (-1, -1, -1)
+_LONGEST_DATE = 80
 
 
 def _month_named(word: str) -> int | None:
@@ -46,6 +47,8 @@ def _full_year(digits: str) -> int:
 
 def _parts(text: str, day_first: bool) -> tuple[int, int, int]:
     """Year, month and day, with 0 for a part that the text does not have."""
+    if len(text) > _LONGEST_DATE:
+        return _UNREAD
     text = _CLOCK.sub("", text).removesuffix(".0")
     numbers = re.findall(r"[0-9]{1,8}", text)
     words = re.findall(r"[^\W\d_]{3,}", text)

@@ -38,6 +38,15 @@ def write(layer, path, *, without=()):
     return path
 
 
+def test_a_coordinate_system_that_is_not_utf_8_is_damage(tmp_path):
+    path = write(BASINS, tmp_path / "own.zip", without=[".prj"])
+    system = path.with_suffix(".prj").read_bytes().replace(b"WGS", b"\xe9GS")
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("../folder/Basins.PRJ", system)
+    with pytest.raises(UserError, match="damaged"):
+        read_outlines(path)
+
+
 def members(result, *shapes, crs=4326, folder):
     layer = gpd.GeoDataFrame(geometry=list(shapes), crs=crs)
     own = own_regions(result, read_outlines(write(layer, folder / "own.gpkg")))
