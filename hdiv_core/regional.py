@@ -9,9 +9,11 @@ own numbers of years, and two stations differ only where their gaps force them t
 """
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache, partial
 
 import numpy as np
 import xarray as xr
+from numpy.typing import NDArray
 from scipy import sparse
 
 from hdiv_core import block as blocks
@@ -28,6 +30,8 @@ NUMBERS = (*(f"{c}_{end}" for c in COSTS for end in ("low", "high")), "chance_le
 MOST_SHUFFLES = 9_999
 #: A year is in a bootstrap queue so many times. A draw wants more about once in a million.
 _REPEATS = 8
+#: Bytes of resamples that are kept for the next station with the same years.
+_COUNTS_KEPT = 50_000_000
 #: A χ² variable exceeds so many times its mean with the chance ``TAIL``.
 _CHI_SQUARED_TAIL = 3.84
 
@@ -38,15 +42,27 @@ class _Queues:
     def __init__(self, years: int, shuffles: int, seed: int) -> None:
         generator = np.random.default_rng([seed, years, 3])
         # Arrivals of a Poisson process for each year: the first n are n draws with replacement.
-        self.redraws = generator.exponential(size=(BOOTSTRAP_DRAWS, years, _REPEATS)).cumsum(axis=2)
+        redraws = generator.exponential(size=(BOOTSTRAP_DRAWS, years, _REPEATS)).cumsum(axis=2)
         self.shuffles = generator.random((shuffles, years, 1))
+        # Among many stations the same few gaps come up again and again.
+        kept = lru_cache(maxsize=_COUNTS_KEPT // (years * max(shuffles, BOOTSTRAP_DRAWS)))
+        self._redrawn = kept(partial(_first, redraws))
+        self._dealt = kept(partial(_first, self.shuffles))
 
-    @staticmethod
-    def first(queue: Floats, years: Integers, count: int) -> Floats:
-        """How often each of some years is among their first ``count``, as (year, resample)."""
-        times = queue[:, years]
-        last = np.partition(times.reshape(len(times), -1), count - 1, axis=1)[:, count - 1]
-        return np.einsum("ryk->yr", (times <= last[:, None, None]).view(np.uint8)).astype(float)
+    def redrawn(self, years: Integers) -> Floats:
+        """How often each of some years is drawn for their period, as (year, bootstrap draw)."""
+        return self._redrawn(tuple(years.tolist()), len(years)).astype(float)
+
+    def dealt(self, years: Integers, n_before: int) -> Floats:
+        """Whether each of some years is dealt to the first period, as (year, shuffle)."""
+        return self._dealt(tuple(years.tolist()), n_before).astype(float)
+
+
+def _first(queue: Floats, years: tuple[int, ...], count: int) -> NDArray[np.uint8]:
+    """How often each of some years is among their first ``count``, as (year, resample)."""
+    times = queue[:, list(years)]
+    last = np.partition(times.reshape(len(times), -1), count - 1, axis=1)[:, count - 1]
+    return np.einsum("ryk->yr", (times <= last[:, None, None]).view(np.uint8))
 
 
 class _Weather:
@@ -109,10 +125,10 @@ def compare_regions(
     count = min(comparison.shuffles, MOST_SHUFFLES)
     columns, start = sparse.csc_array(weights), 0
     total = np.zeros((weights.shape[0], 1 + len(COSTS) * (1 + BOOTSTRAP_DRAWS) + count))
-    weather = _Weather(comparison, weights.shape[1])
+    weather, queues = _Weather(comparison, weights.shape[1]), None
     for losses, rule in parts:
         table, years, valid = comparison.arrange(losses)
-        queues = _Queues(len(years), count, comparison.seed)
+        queues = queues or _Queues(len(years), count, comparison.seed)
         for stations, block, _ in comparison.blocks_of(table, years, valid, rule):
             for rows, draws in _station_draws(block, valid[stations], queues):
                 some = columns[:, start + stations[rows]]
@@ -166,7 +182,7 @@ def _tosses(block: Block, first: Floats, second: Floats) -> Tosses | None:
 
 def _shuffled(block: Block, years: Integers, queues: _Queues) -> Floats:
     """The divergence as (station, shuffle)."""
-    dealt = queues.first(queues.shuffles, years, block.n_before)
+    dealt = queues.dealt(years, block.n_before)
     pooled = block.means(slice(None))
     moves = block.deviations(slice(None), block.spread[0]) @ dealt
     before, after = pooled + moves / block.n_before, pooled - moves / block.n_after
@@ -179,7 +195,7 @@ def _redrawn(block: Block, years: Integers, queues: _Queues) -> Floats:
     means, counts = [], np.zeros((2, len(years), BOOTSTRAP_DRAWS))
     for period, span in enumerate((slice(block.n_before), slice(block.n_before, None))):
         size = len(years[span])
-        counts[period, span] = queues.first(queues.redraws, years[span], size)
+        counts[period, span] = queues.redrawn(years[span])
         moves = block.deviations(span, block.spread[1 + period]) @ counts[period, span]
         means.append(block.means(span) + moves / size)
     costs = blocks.costs_of(block, means[0], means[1], _tosses(block, counts[0], counts[1]))

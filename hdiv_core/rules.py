@@ -121,7 +121,8 @@ class Allocate:
 
     def entropy(self, means: Floats) -> Floats:
         lowest = means.min(axis=1)
-        odds = np.exp((lowest[:, None] - means) / self.stiffness[:, None, None])
+        odds = lowest[:, None] - means  # and then in place: most of a crop map's time goes here
+        np.exp(np.divide(odds, self.stiffness[:, None, None], out=odds), out=odds)
         return lowest - self.stiffness[:, None] * np.log(odds.sum(axis=1))
 
     def plan(self, means: Floats, tie_break: Floats, tolerance: Floats) -> Floats:
