@@ -2,17 +2,11 @@
 
 import pytest
 
-from data_pipelines.ingest import ingest
 from tests.weather import run
 
 EXAMPLE = {"min_years": 15, "permutations": 999, "exclude_breaks": False}
 IGNORE = EXAMPLE | {"serial_correlation": "ignore"}
 SQUARED = {"loss": "(temperature - a)**2", "actions": {"start": -25, "stop": 35, "step": 0.25}}
-
-
-@pytest.fixture(scope="module")
-def world(shared):
-    return ingest([shared / "world" / "station_years.csv"])
 
 
 def test_the_example_spec(world):

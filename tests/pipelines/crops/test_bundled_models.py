@@ -8,7 +8,6 @@ from data_pipelines.crops.calories import ENERGY
 from data_pipelines.crops.model import CHECKS, bundled_models
 from data_pipelines.decisions.base import Materials
 from data_pipelines.decisions.crop_choice import CropChoice
-from data_pipelines.ingest import ingest
 from scripts.build_crop_models import build
 from tests.weather import run
 
@@ -49,11 +48,6 @@ def test_they_agree_with_what_farmers_know(name):
     assert change(model, "Maize", "USA", rain=0.6) < 0
     assert change(model, "Soybeans", "USA", rain=0.6) < 0
     assert change(model, "Soybeans", "KOR", rain=1.6) < 0
-
-
-@pytest.fixture(scope="module")
-def world(shared):
-    return ingest([shared / "world/station_years.csv"], stations=shared / "world/stations.csv")
 
 
 @pytest.mark.parametrize("exclude_breaks", [True, False])

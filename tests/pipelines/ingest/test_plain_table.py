@@ -58,9 +58,15 @@ SAVED = {
 }
 
 
+@pytest.fixture(scope="module")
+def clean_identity(tmp_path_factory):
+    (path := tmp_path_factory.mktemp("clean") / "table.csv").write_text(CLEAN, "utf-8")
+    return ingest([path]).attrs["identity"]
+
+
 @pytest.mark.parametrize("form", SAVED)
-def test_a_table_reads_the_same_however_it_was_saved(read, form):
-    assert read(SAVED[form]).attrs["identity"] == read(CLEAN).attrs["identity"]
+def test_a_table_reads_the_same_however_it_was_saved(read, form, clean_identity):
+    assert read(SAVED[form]).attrs["identity"] == clean_identity
 
 
 def test_a_guessed_encoding_is_logged_and_can_be_corrected(read, logged):

@@ -13,11 +13,6 @@ def covers_both_periods(array):
 
 
 @pytest.fixture(scope="module")
-def world(shared):
-    return ingest([shared / "world" / "station_years.csv"])
-
-
-@pytest.fixture(scope="module")
 def gsod(shared):
     return ingest([shared / "noaa" / "gsod-2019.tar.gz"]).sel(year=2019)
 
