@@ -1,4 +1,6 @@
-"""The Models page, in Chromium, and the figures behind it."""
+"""The Models page, and the figures behind it."""
+
+import json
 
 import numpy as np
 import pandas as pd
@@ -8,40 +10,38 @@ from streamlit.testing.v1 import AppTest
 from dashboard.crop_check_words import check_findings
 from dashboard.figures import models as figures
 from data_pipelines.crops.model import bundled_models
-
-CURVES = """plots => plots.slice(2).map(
-    plot => Object.fromEntries(plot._fullData.map(trace => [trace.name, Array.from(trace.y)]))
-)"""
+from tests.pages import Page
 
 
-def test_the_page_shows_the_model_in_use_and_follows_its_controls(visit):
+def test_the_page_shows_the_model_in_use_and_follows_its_controls():
     model = bundled_models()["growing-season"]
-    visitor = visit("models")
+    page = Page("models")
 
     def curves():
-        return visitor.page.locator(".js-plotly-plot").evaluate_all(CURVES)
+        charts = [json.loads(chart.proto.spec) for chart in page.app.get("plotly_chart")[2:]]
+        return [{trace["name"]: trace["y"] for trace in chart["data"]} for chart in charts]
 
-    assert f"explains {float(model.arrays['skill_years'].mean()):.0%}" in visitor.text()
-    assert "Rice: fitted on" in visitor.text()
-    assert "Do not rely" not in visitor.text()
-    assert "University of East Anglia" in visitor.text()
-    assert check_findings(model.checks)[0][0] in visitor.text()
+    assert f"explains {float(model.arrays['skill_years'].mean()):.0%}" in page.text()
+    assert "Rice: fitted on" in page.text()
+    assert "Do not rely" not in page.text()
+    assert "University of East Anglia" in page.text()
+    assert check_findings(model.checks)[0][0] in page.text()
     rice = curves()
     assert [len(lines) for lines in rice] == [3, 3]
 
-    visitor.choose("Country", "Japan")
-    visitor.choose("Curves for", "Wheat")
-    assert "no skill for wheat here" in visitor.text()
+    page.set("Country", "JPN")
+    page.set("Curves for", "Wheat")
+    assert "no skill for wheat here" in page.text()
     assert "In Japan" in curves()[0]
     assert curves() != rice
 
-    visitor.choose("Crop model", "rainy days")
-    assert "Rainy days of the year (days)" in visitor.text()
+    page.set("Crop model", "temperature-rainy-days")
+    assert "Rainy days of the year (days)" in page.app.get("plotly_chart")[-1].proto.spec
 
-    visitor.page.get_by_role("tab", name="Weather").click()
-    visitor.page.get_by_text("Real months").wait_for()
-    assert "assume no mixture" in visitor.text()
-    assert "negative precipitation, which is impossible" in visitor.text()
+    page.open_tab("models_tab", "Weather")
+    assert "Real months" in page.app.get("plotly_chart")[0].proto.spec
+    assert "assume no mixture" in page.text()
+    assert "negative precipitation, which is impossible" in page.text()
 
 
 @pytest.mark.parametrize(
