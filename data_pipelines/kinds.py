@@ -59,7 +59,7 @@ def kinds_of_weather(
     values[np.isnan(values).any(axis=-1)] = np.nan
     first = np.isin(years, spec.comparison.before)
 
-    has = ~np.isnan(values[..., 0]).all(axis=2)
+    has = np.isfinite(values[..., 0]).sum(axis=2) > 0
     counts = np.column_stack([has[:, first].sum(axis=1), has[:, ~first].sum(axis=1)])
     needed = np.array(spec.comparison.years_needed)
     short = (counts < needed).any(axis=1)
@@ -72,10 +72,11 @@ def kinds_of_weather(
         why = breaks[0] if len(breaks) == 1 else "Every station with enough years has a break"
         raise UserError(f"{why}. That could pass for a change in the weather, so none is sought.")
     if not used.any():
-        raise _too_little(what, counts[counts.min(axis=1).argmax()], needed.clip(LEAST_YEARS))
+        best = counts[counts.min(axis=1).argmax()]
+        raise _too_little(what, best, needed.clip(LEAST_YEARS).tolist())
 
     anomalies, points = anomalies_of(values[used])
-    present = ~np.isnan(points[..., 0]).all(axis=(0, 2))
+    present = np.isfinite(points[..., 0]).sum(axis=(0, 2)) > 0
     if not present.any():
         raise UserError(f"Too little data: in most {step}s here, there is no variation in {what}.")
     if min((present & first).sum(), (present & ~first).sum()) < LEAST_YEARS:

@@ -75,7 +75,7 @@ def _surface(figure: go.Figure, found: Kinds, names: dict[str, str]) -> go.Figur
 def _outline(figure: go.Figure, kind: Kind, found: Kinds) -> None:
     """A ring round the kind, or a band if only one variable names it."""
     place = np.append(kind.location, np.nan)[:2]
-    ends = {}
+    ends: dict[str, str | float] = {}
     for axis, centre, swing in zip("xy", place, np.resize(found.swing, 2), strict=True):
         if np.isnan(centre):
             ends |= {f"{axis}ref": f"{axis} domain", f"{axis}0": 0.01, f"{axis}1": 0.99}
