@@ -21,6 +21,7 @@ page = st.navigation(
         st.Page(
             "views/own_test.py", title="Test your data", icon=":material/science:", url_path="test"
         ),
+        st.Page("views/benchmarks.py", title="Benchmarks", icon=":material/speed:"),
         st.Page("views/data.py", title="Data", icon=":material/database:"),
     ],
     position="top",

@@ -14,16 +14,17 @@ QUESTIONS: dict[str, Question] = {
 }
 #: Modules of ``panels.benchmarks``.
 EXPERIMENTS = {
-    "Speed": ["speed"],
+    "Where do they differ?": ["documents", "digit_classes", "real_pairs", "me_against_hyppo"],
+    "Speed": ["speed", "linear_time"],
     "Other uses": ["feature_selection", "sample_quality"],
 }
 
 st.title("Can the tests be trusted?", anchor=False)
-meaning, chart = (halves := st.grid(2, min_column_width=480, gap="large")).cell(), halves.cell()
-with meaning:
+halves = st.grid(2, min_column_width=480, gap="large")
+with halves.cell():
     st.subheader("What this means for the maps", anchor=False)
     headline.show_meaning()
-with chart:
+with halves.cell():
     headline.show_chart()
 
 st.header("All the measurements", anchor=False)

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from dashboard.panels import overview
+from dashboard.panels.benchmarks import headline
 
 if {"data", "spec", "saved"} & set(st.query_params):
     st.switch_page("views/explore.py")
@@ -25,3 +26,7 @@ maps = st.grid(2, min_column_width=480, gap="large")
 for key in overview.WORLD_MAPS:
     with maps.cell():
         overview.show_world(key)
+
+st.markdown("#### Can the test behind the maps be trusted?")
+headline.show_chart()
+st.page_link("views/benchmarks.py", label="See all the benchmarks", icon=":material/speed:")

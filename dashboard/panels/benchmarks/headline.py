@@ -24,7 +24,7 @@ def show_chart() -> None:
         "hdiv": "hdiv, as it comes",
         "hdiv-gmm": "hdiv, told the kind of data",
         "mmd": "The usual test (MMD)",
-        rival["method"]: f"The best other test that we ran ({rival['method'].upper()})",
+        rival["method"]: f"The best other test ({rival['method'].upper()})",
     }
     drawn = cells[cells["method"].isin(names)]
     drawn = drawn.assign(label=drawn["method"].map(names))
@@ -32,11 +32,12 @@ def show_chart() -> None:
     figure.update_traces(name="The best published test", selector={"line_dash": "dash"})
     show(figure, "How often each test finds a hidden difference, by the size of the samples")
     ours = _cell("blob", "hdiv", _SIZE)
+    helped = ", given twice the data" if rival["trials_per_training"] else ""
     st.markdown(
         f"On a standard puzzle, with {_POINTS_PER_MODE * _SIZE} made-up points in each of two "
         f"samples, hdiv finds a hidden difference {ours['power']:.0%} of the time. The best other "
-        f"test that we ran finds it {rival['power']:.0%} of the time. When there is no difference, "
-        f"hdiv raises a false alarm {ours['type_1']:.1%} of the time, and it promises 5%."
+        f"test that we ran finds it {rival['power']:.0%} of the time{helped}. When there is no "
+        f"difference, hdiv raises a false alarm {ours['type_1']:.1%} of the time. It promises 5%."
     )
     st.caption(
         f"Bars are 95% ranges. The dashed line is published by {best.source}; we did not measure "

@@ -38,7 +38,7 @@ def show_rerun(problem: Problem, level: float) -> None:
         )
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        cell = quick[st.selectbox(f"Method and {problem.axis.lower()}", quick, width=380)]
+        cell = quick[st.selectbox("Method and size", quick, width=380, help=problem.axis)]
         if not st.button(f"Run {TRIALS} new trials", icon=":material/play_arrow:"):
             return
     small, seed = replace(cell, trials=TRIALS, null_trials=TRIALS), secrets.randbelow(10**6) + 1
