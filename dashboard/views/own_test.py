@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dashboard.panels.own_test.ranking import show_ranking
-from dashboard.panels.own_test.tables import choose_tables, in_page_words
+from dashboard.panels.own_test.tables import choose_tables
 from dashboard.panels.own_test.testing import show_test
 from data_pipelines.own_test.questions import QUESTIONS
 
@@ -17,9 +17,8 @@ ASKED = {
 st.title("Test your data", anchor=False)
 st.caption("Bring tables of any measurements, and see whether a pattern in them could be chance.")
 question = st.radio("Question", list(ASKED), format_func=ASKED.__getitem__, horizontal=True)
-with in_page_words():
-    if given := choose_tables(question):
-        if question in QUESTIONS:
-            show_test(question, given)
-        else:
-            show_ranking(given)
+if given := choose_tables(question):
+    if question in QUESTIONS:
+        show_test(question, given)
+    else:
+        show_ranking(given)

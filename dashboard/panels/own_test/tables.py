@@ -1,7 +1,5 @@
 """Her tables or the example, and whatever must be settled to read them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 import streamlit as st
@@ -10,7 +8,6 @@ from streamlit.typing import UploadedFile
 from dashboard.markup import plain
 from dashboard.panels.uploads import on_disk
 from data_pipelines import limits
-from data_pipelines.errors import UserError
 from data_pipelines.own_test import examples
 from data_pipelines.own_test.questions import PAGE_FILE_CELLS, PAGE_FILE_MB, PAGE_UNPACKED_BYTES
 from data_pipelines.own_test.tables import Table, read_table
@@ -35,16 +32,6 @@ class Given:
     def key(self) -> str:
         """Tells these tables from others, so that a choice of columns is not carried over."""
         return str([(table.name, table.columns) for table in self.tables])
-
-
-@contextmanager
-def in_page_words() -> Iterator[None]:
-    """Errors name the command's options. Here a switch does the same."""
-    try:
-        yield
-    except UserError as error:
-        error.args = (str(error).replace("--drop-missing", f"the switch “{DROP_MISSING}”"),)
-        raise
 
 
 def choose_tables(question: str) -> Given | None:

@@ -12,6 +12,7 @@ from dashboard.markup import plain
 from dashboard.own_test.findings import findings
 from dashboard.own_test.plots import Plot, plots
 from dashboard.own_test.verdict import INDEPENDENT_ROWS, Verdict, verdict
+from dashboard.panels.files import offer_file
 from dashboard.panels.own_test.tables import Given
 from dashboard.panels.progress import progress_bar
 from data_pipelines.benchmarking.cells import Question
@@ -98,9 +99,8 @@ def _show_outcome(said: Verdict, drawn: list[Plot], record: dict[str, Any]) -> N
             st.markdown(f"**{plot.title}**")
             style.show(plot_figure(plot), f"{plot.title}: {plot.x_title}")
     st.caption(plain(" ".join([said.basis, *record["notes"], INDEPENDENT_ROWS])))
-    st.download_button(
+    offer_file(
         "Download the result as JSON",
         json.dumps({**record, "verdict": said.headline}, indent=2),
         "test.json",
-        on_click="ignore",
     )
