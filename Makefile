@@ -5,17 +5,22 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --constraint constraints.txt
 EVERYTHING := .[benchmark,cluster,deep,lint,test]
+# PyTorch is a large download, so its tests skip unless asked for: make test ALL=1
+CHECKED := $(if $(ALL),$(EVERYTHING),.[cluster,lint,test])
+FOR_TESTS := $(VENV)/.installed-for-$(if $(ALL),all-,)tests
 
-.PHONY: run test lint pin
+.PHONY: run test lint install pin
 
 run: $(VENV)/.installed
 	$(BIN)/hdiv dashboard $(ARGS)
 
 # In the order of the files: otherwise the few long browser tests start last, and end alone.
-test: $(VENV)/.installed-for-tests
+test: $(FOR_TESTS)
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
-lint: $(VENV)/.installed-for-tests
+install: $(FOR_TESTS)
+
+lint: $(FOR_TESTS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -38,6 +43,6 @@ $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable .
 	touch $@
 
-$(VENV)/.installed-for-tests: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable "$(EVERYTHING)"
+$(FOR_TESTS): pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable "$(CHECKED)"
 	touch $@ $(VENV)/.installed
