@@ -114,6 +114,8 @@ class Spec(BaseModel):
 def _validate(model: type[BaseModel], fields: Mapping[str, Any], owner: str) -> Any:
     try:
         return model.model_validate(fields)
+    except OverflowError:
+        raise UserError(f"A number in {owner} is too large.") from None
     except ValidationError as error:
         problems = []
         for found in error.errors():
@@ -147,7 +149,7 @@ def parse_toml(content: bytes | str, name: str = "The spec") -> dict[str, Any]:
         return tomllib.loads(content if isinstance(content, str) else content.decode("utf-8-sig"))
     except UnicodeDecodeError:
         raise UserError(f"{name} is not UTF-8 text. Save it with the encoding UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise UserError(f"{name} is not valid TOML: {error}.") from None
 
 

@@ -15,7 +15,9 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from data_pipelines import bundled, storage
+from data_pipelines.dataset import sources_of
 from data_pipelines.errors import UserError
+from data_pipelines.variables import VARIABLES
 from hdiv_core.arrays import Floats, Mask
 
 #: The share of one country's swings that counts as skill there for a crop with none elsewhere.
@@ -192,7 +194,24 @@ def open_model(path: Path) -> CropModel:
     arrays = storage.read_netcdf(path, "crop model")
     if missing := [name for name in ARRAYS if name not in arrays]:
         raise UserError(f"The crop model {path.name} lacks '{missing[0]}'. Fit it again.")
-    return CropModel(arrays)
+    model = CropModel(arrays)
+    with storage.damage_explained(path.name):
+        _check_whole(model)
+    return model
+
+
+def _check_whole(model: CropModel) -> None:
+    """Raise now what an analysis would otherwise stumble on later."""
+    arrays = model.arrays
+    for name in ARRAYS:
+        values = arrays.variables[name].values
+        if values.dtype.kind not in "fiu" or np.isinf(values).any():
+            raise ValueError(f"'{name}' does not hold numbers")
+    if unknown := set(model.features) - set(VARIABLES):
+        raise ValueError(f"'{min(unknown)}' is not a weather variable")
+    if not all(arrays.indexes[name].is_unique for name in ("crop", "country")):
+        raise ValueError("a crop or a country is in it twice")
+    _ = model.title, model.season_months, arrays.attrs["identity"], sources_of(arrays)
 
 
 def companion_path(dataset_path: Path) -> Path:

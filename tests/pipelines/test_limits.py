@@ -162,7 +162,18 @@ def test_a_spec_names_a_model_and_never_a_path(tmp_path):
         analyse(materials, make_spec({"decision": fields}))
 
 
+def test_a_model_with_text_for_numbers(tmp_path):
+    arrays = open_model(STORED / "crop-model-1.nc").arrays
+    arrays.assign(high=arrays["high"].astype(str)).to_netcdf(tmp_path / "m.nc", engine="h5netcdf")
+    with pytest.raises(UserError, match="'high' does not hold numbers"):
+        open_model(tmp_path / "m.nc")
+
+
 def test_a_spec_is_bounded():
+    with pytest.raises(UserError, match="is too large"):
+        make_spec({"decision": {"kind": "formula", "loss": "a * humidity", "actions": [10**400]}})
+    with pytest.raises(UserError, match="not valid TOML"):
+        parse_toml("seed = " + "9" * 5000)
     with pytest.raises(UserError, match="a period may have 250 years"):
         make_spec({"before": "1000-1999"})
     with pytest.raises(UserError, match="too large for a spec"):
