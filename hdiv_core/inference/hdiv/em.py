@@ -5,10 +5,13 @@ their weighted sums. So each step of all the mixtures is one matrix product.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hdiv_core.arrays import Floats
+#: Sums over points are in single precision, and the algebra of a fit in double.
+Reals = NDArray[np.floating[Any]]
 
 #: With more columns than this, components have diagonal covariances.
 MOST_FULL = 24
@@ -26,11 +29,11 @@ class Gaussians:
         """The entries of a covariance matrix that are fitted."""
         return np.triu_indices(self.d) if self.d <= MOST_FULL else np.diag_indices(self.d)
 
-    def features(self, points: Floats) -> Floats:
+    def features(self, points: Reals) -> Reals:
         z, (i, j) = points.astype(np.float32), self.pairs
         return np.hstack([np.ones_like(z[:, :1]), z, z[:, i] * z[:, j]])
 
-    def coefficients(self, sums: Floats) -> Floats:
+    def coefficients(self, sums: Reals) -> Reals:
         """From sums of features (..., components, features) to log(weight × density) as such."""
         d, (i, j) = self.d, self.pairs
         sums = sums.astype(float)
@@ -53,7 +56,7 @@ class Gaussians:
         return np.concatenate([constant[..., None], linear, quadratic], axis=-1).astype(np.float32)
 
 
-def _inverted(matrices: Floats) -> tuple[Floats, Floats]:
+def _inverted(matrices: Reals) -> tuple[Reals, Reals]:
     """Inverses and log-determinants. In two dimensions, a formula is many times faster."""
     if matrices.shape[-1] != 2:
         return np.linalg.inv(matrices), np.linalg.slogdet(matrices)[1]
@@ -62,7 +65,7 @@ def _inverted(matrices: Floats) -> tuple[Floats, Floats]:
     return adjugate / determinant[..., None, None], np.log(np.abs(determinant))
 
 
-def expectation(coefficients: Floats, features: Floats) -> tuple[Floats, Floats]:
+def expectation(coefficients: Reals, features: Reals) -> tuple[Reals, Reals]:
     """Log-densities (mixtures, points) and responsibilities (mixtures, components, points).
 
     ``features`` are the same points for all mixtures, or one set for each.
@@ -80,7 +83,7 @@ def expectation(coefficients: Floats, features: Floats) -> tuple[Floats, Floats]
     return (top + np.log(total))[:, 0], joint
 
 
-def fit(points: Floats, components: int, rng: np.random.Generator, starts: int = 4) -> Floats:
+def fit(points: Reals, components: int, rng: np.random.Generator, starts: int = 4) -> Reals:
     """The coefficients (components, features) of the most likely of several fits."""
     gaussians = Gaussians(points.shape[1])
     features = gaussians.features(points)
@@ -100,11 +103,11 @@ def fit(points: Floats, components: int, rng: np.random.Generator, starts: int =
     return coefficients[likelihood.argmax()]
 
 
-def _k_means(points: Floats, components: int, starts: int, rng: np.random.Generator) -> Floats:
+def _k_means(points: Reals, components: int, starts: int, rng: np.random.Generator) -> Reals:
     """Memberships (starts, components, points): greedy k-means++, then a few of Lloyd's steps."""
     n, norms, each = len(points), (points**2).sum(axis=1), np.arange(starts)
 
-    def squares(centres: Floats) -> Floats:
+    def squares(centres: Reals) -> Reals:
         flat = centres.reshape(-1, points.shape[1])
         found = (-2 * flat) @ points.T + norms + (flat**2).sum(axis=1, keepdims=True)
         return np.maximum(found, 1e-12).reshape(*centres.shape[:2], n)

@@ -58,7 +58,7 @@ def models(
 
 
 def _model(
-    pool: Pool, gaussians: em.Gaussians, features: Floats, start: Floats, steps: int
+    pool: Pool, gaussians: em.Gaussians, features: em.Reals, start: em.Reals, steps: int
 ) -> Model:
     (n, width), k = features.shape, len(start)
     (log_density,), (shares,) = em.expectation(start[None], features)
