@@ -48,7 +48,7 @@ class WireVisitor:
         self._set(WidgetState(id=self.find(label).id, trigger_value=True))
 
     def upload(self, label: str, name: str, content: bytes) -> None:
-        request = {"request_id": "1", "file_names": [name], "session_id": self._session}
+        request: Any = {"request_id": "1", "file_names": [name], "session_id": self._session}
         (urls,) = self._ask(BackMsg(file_urls_request=request), "file_urls_response").file_urls
         token = {"X-Xsrftoken": self._http.cookies["_streamlit_xsrf"]}
         files = {"file": (name, content)}
@@ -63,7 +63,7 @@ class WireVisitor:
         button = self.find(label)
         if not (url := button.url):
             file = {"file_id": button.deferred_file_id}
-            request = {"request_id": "1", "session_id": self._session, "deferred_file": file}
+            request: Any = {"request_id": "1", "session_id": self._session, "deferred_file": file}
             message = BackMsg(backend_operation_request=request)
             url = self._ask(message, "backend_operation_response").deferred_file.url
         return self._http.get(url).raise_for_status().content
@@ -74,7 +74,7 @@ class WireVisitor:
 
     def _run(self) -> None:
         widgets = {"widgets": list(self._states.values())}
-        run = {"page_name": self._page, "query_string": self.query, "widget_states": widgets}
+        run: Any = {"page_name": self._page, "query_string": self.query, "widget_states": widgets}
         self._ask(BackMsg(rerun_script=run), "script_finished")
         # As in a browser, a click happens once, and a control that is gone is forgotten.
         drawn = {getattr(item, "id", None) for _, item in self.shown}

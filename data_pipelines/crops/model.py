@@ -204,8 +204,7 @@ def _check_whole(model: CropModel) -> None:
     """Raise now what an analysis would otherwise stumble on later."""
     arrays = model.arrays
     for name in ARRAYS:
-        values = arrays.variables[name].values
-        if values.dtype.kind not in "fiu" or np.isinf(values).any():
+        if arrays.variables[name].dtype.kind not in "fiu":
             raise ValueError(f"'{name}' does not hold numbers")
     if unknown := set(model.features) - set(VARIABLES):
         raise ValueError(f"'{min(unknown)}' is not a weather variable")
