@@ -11,10 +11,10 @@ from data_pipelines.benchmarking.published import Curve
 
 POWER = "Differences found"
 _SYMBOLS = ("square", "diamond", "triangle-up", "x", "triangle-down", "star")
-#: A method has the same look in every chart. The first of each kind are the H-divergences.
+#: A method has the same look in every chart.
 _ORDER = (
     *("hdiv", "hdiv-gmm", "hdiv-kde", "hdiv-refit", "hdiv-vae", "hdiv-angular"),
-    *("mmd", "mmd-fuse", "mmd-o", "mmd-d", "c2st-l", "c2st-s", "me-grid", "me", "scf"),
+    *("mmd-d", "mmd-fuse", "mmd-o", "mmd", "c2st-l", "c2st-s", "me-grid", "me", "scf"),
     *("mmd-linear", "nfsic-median", "nfsic", "hsic", "hsic-nystrom", "hsic-rff", "rdc"),
     *("fssd-random", "fssd", "ksd", "ksd-linear"),
 )
@@ -26,7 +26,7 @@ def _look(method: str) -> dict[str, Any]:
     symbol = "circle" if ours else _SYMBOLS[(place + place // len(SERIES)) % len(_SYMBOLS)]
     return {
         "marker": {"color": colour, "symbol": symbol, "size": 9 if ours else 8},
-        "line": {"color": colour, "width": 3.5 if ours else 1.5},
+        "line": {"color": colour, "width": 3.5 if ours else 2, "dash": "solid" if ours else "dot"},
     }
 
 

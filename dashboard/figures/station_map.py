@@ -29,7 +29,6 @@ _SCENARIO_LABELS = {
     "detected": "Best choice would change",
     "not_detected": "Best choice would stay",
 }
-_WEBGL_FROM = 5000
 
 
 def colour_range(values: pd.Series, measure: Measure) -> tuple[float, float]:
@@ -71,9 +70,8 @@ def add_stations(
     x, y = view.project(rows["lat"], rows["lon"])
     names = map(chart_text, rows["name"].tolist())
     texts = [f"<b>{name}</b><br>{text}" for name, text in zip(names, hover, strict=True)]
-    scatter = go.Scattergl if len(rows) >= _WEBGL_FROM else go.Scatter
     figure.add_trace(
-        scatter(
+        go.Scatter(
             x=x.astype("f4"),
             y=y.astype("f4"),
             mode="markers",

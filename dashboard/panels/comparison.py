@@ -67,14 +67,14 @@ def show_side_by_side(results: list[Result], stations: pd.Index, measure: Measur
                 st.caption(plain(" ".join(words.qualifications(result))))
 
 
-def show_agreement(left: Result, right: Result, stations: pd.Index) -> None:
+def show_agreement(left: Result, right: Result, stations: pd.Index, drawn: pd.Index) -> None:
     st.subheader("Where they agree", anchor=False)
     found = classes.agreement(left, right)[stations]
     counts = found.value_counts().reindex(
         [classes.BOTH, classes.LEFT, classes.RIGHT, classes.NEITHER], fill_value=0
     )
     if not counts.sum():
-        st.markdown("No station on the map could be tested in both.")
+        st.markdown("No station here could be tested in both.")
         return
     both, only_left, only_right, neither = counts
     st.markdown(
@@ -83,7 +83,9 @@ def show_agreement(left: Result, right: Result, stations: pd.Index) -> None:
         f"the left has a change at {only_left:,}, and only the right at {only_right:,}."
     )
     rows = left.table.loc[stations]
-    draw(classes.agreement_map(left, rows, found), "map-agreement", "Map of where they agree", None)
+    if len(drawn):
+        figure = classes.agreement_map(left, rows.loc[drawn], found)
+        draw(figure, "map-agreement", "Map of where they agree", None)
     table = pd.DataFrame({"Station": rows["name"], "Finding": found})
     for side, result in (("Left", left), ("Right", right)):
         table[f"{side} ({result.unit})"] = words.rounded(

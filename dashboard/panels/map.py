@@ -19,6 +19,9 @@ from data_pipelines import geography
 from data_pipelines.regions.boundaries import on_globe
 from data_pipelines.result import REGION_COLUMNS, Result
 
+#: More marks than this cover a world map, and slow the browser.
+MOST_DRAWN = 5000
+
 
 def choose_measure(*results: Result, by_region: bool = False) -> Measure:
     """One of the measures that all the results with costs have."""
@@ -69,7 +72,16 @@ def choose_place(label: str, names: pd.Series, key: str) -> str | None:
     )
 
 
+def _thinned(rows: pd.DataFrame) -> pd.DataFrame:
+    """A fair sample of too many stations, the same on every run, and the one that is open."""
+    if len(rows) <= MOST_DRAWN:
+        return rows
+    lots = pd.util.hash_pandas_object(rows.index).rank()
+    return rows[(lots <= MOST_DRAWN) | (rows.index == st.session_state.get("station"))]
+
+
 def choose_station(rows: pd.DataFrame) -> str | None:
+    rows = _thinned(rows)
     return choose_place("Find a station", rows["name"] + " (" + rows.index + ")", "station")
 
 
@@ -110,6 +122,12 @@ def draw(
 
 def placed(rows: pd.DataFrame) -> pd.DataFrame:
     """The stations that can go on a map. Says so if that is not all of them."""
+    if len(rows) > MOST_DRAWN:
+        st.info(
+            f"{len(rows):,} stations would hide each other, so the map and its legend have "
+            f"{MOST_DRAWN:,} of them, picked at random. The findings and the table have them all."
+        )
+        rows = _thinned(rows)
     known = rows.dropna(subset=["lat", "lon"])
     if len(known) < len(rows):
         missing = words.counted(len(rows) - len(known), "station")

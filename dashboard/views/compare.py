@@ -24,6 +24,6 @@ with row:
     measure = choose_measure(left, right)
     area = choose_area(left.table)
 
-stations = placed(left.table.loc[area]).index
-comparison.show_side_by_side([left, right], stations, measure)
-comparison.show_agreement(left, right, stations)
+drawn = placed(left.table.loc[area]).index
+comparison.show_side_by_side([left, right], drawn, measure)
+comparison.show_agreement(left, right, area, drawn)

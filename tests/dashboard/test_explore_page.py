@@ -112,3 +112,14 @@ def test_a_table_of_her_own_options(tmp_path):
     page.app.session_state[page.app.data_editor[0].key] = edit
     page.run()
     assert set(page.table()["action_after"].dropna()) == {"Citrus"}
+
+
+def test_a_crowded_map_is_thinned_and_keeps_the_open_station(monkeypatch):
+    monkeypatch.setattr("dashboard.panels.map.MOST_DRAWN", 10)
+    page = Page()
+    assert "95 stations would hide each other" in page.text()
+    assert len(page.table()) == 95
+    drawn = {row[0] for trace in page.figure()["data"] for row in trace.get("customdata", [])}
+    assert len(drawn) == len(page.control("Find a station").options) == 10
+    hidden = page.table().drop(index=list(drawn)).iloc[0]
+    assert hidden["name"] in Page(station=hidden.name).text("station-details")

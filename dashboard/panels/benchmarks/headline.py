@@ -1,5 +1,7 @@
 """What the benchmarks mean for the maps, with the one chart that the Overview shows too."""
 
+from dataclasses import replace
+
 import pandas as pd
 import streamlit as st
 
@@ -27,8 +29,9 @@ def show_chart() -> None:
         rival["method"]: f"The best other test ({rival['method'].upper()})",
     }
     drawn = cells[cells["method"].isin(names)]
-    drawn = drawn.assign(label=drawn["method"].map(names))
-    figure = power_chart(drawn, "Points in each of nine clouds", [best], height=340)
+    drawn = drawn.assign(label=drawn["method"].map(names), value=_POINTS_PER_MODE * drawn["value"])
+    best = replace(best, power={_POINTS_PER_MODE * n: power for n, power in best.power.items()})
+    figure = power_chart(drawn, "Points in each sample", [best], height=340)
     figure.update_traces(name="The best published test", selector={"line_dash": "dash"})
     show(figure, "How often each test finds a hidden difference, by the size of the samples")
     ours = _cell("blob", "hdiv", _SIZE)
@@ -59,7 +62,7 @@ def show_meaning() -> None:
         f"data found the difference {told:.0%} of the time, and a general one {untold:.0%}. That "
         "is why the maps test the cost of your decision, and not just any change in weather.\n"
         "- **Small samples miss real differences.** The same difference was found "
-        f"{many:.0%} of the time with {20 * _POINTS_PER_MODE} points a side, and {few:.0%} with "
+        f"{many:.1%} of the time with {20 * _POINTS_PER_MODE} points a side, and {few:.1%} with "
         f"{5 * _POINTS_PER_MODE}. A station has about 20 years a side, so “not detected” never "
         "means “no change”.\n"
         "- **What this page does not show.** Points here are independent, and years of weather are "
