@@ -120,7 +120,7 @@ def _line(cell: "Cell", record: dict[str, Any]) -> str:
     parts = [
         f"{words} {found['rate']:.3f} ({found['low']:.2f} to {found['high']:.2f}, {count} trials)"
         for words, kind, count in (
-            ("rejects" if cell.problem.null_only else "power", "power", cell.trials),
+            ("power", "power", cell.trials),
             ("type I", "type_1", cell.null_trials),
         )
         if (found := record[kind].get("0.05"))

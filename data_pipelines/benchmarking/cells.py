@@ -28,7 +28,7 @@ class Problem:
     draw: Sampler
     #: Whether it needs nothing but NumPy, so that a visitor can rerun it anywhere.
     simulated: bool = True
-    #: Whether the null is true even in the trials for power.
+    #: Whether it has no alternative, and so measures only false alarms.
     null_only: bool = False
     #: For a finite pool: cuts it in two, and gives a way to draw from each part. A method that
     #: learned from one part then cannot recognise rows of the other.

@@ -62,13 +62,8 @@ def summary(cell: Cell, power: Sequence[Trials], null: Sequence[Trials]) -> dict
     }
 
 
-def false_alarms(cells: pd.DataFrame, null_only: bool) -> pd.DataFrame:
+def false_alarms(cells: pd.DataFrame) -> pd.DataFrame:
     """Each method's type-I error over all its cells in a table of results."""
-    if null_only:
-        cells = cells.assign(
-            type_1_count=cells[["type_1_count", "power_count"]].sum(axis=1),
-            null_trials=cells["null_trials"] + cells["trials"],
-        )
     totals = cells.groupby(["label", "method"])[["type_1_count", "null_trials"]].sum().reset_index()
     totals = totals[totals["null_trials"] > 0]
     share = totals["type_1_count"] / totals["null_trials"]

@@ -25,9 +25,10 @@ def test_every_problem_has_its_charts(page):
         page.set("Section", section)
         for problem in (p for p in PROBLEMS.values() if p.question == question):
             page.set("Problem", problem.title)
-            drawn = {t["y"][0] for t in page.figure(f"False alarms on {problem.title}")["data"]}
-            cells = bundled_cells(problem.name)
-            assert drawn >= set(cells.loc[cells["null_trials"] > 0, "label"])
+            assert len(page.figure(f"False alarms on {problem.title}")["data"]) >= 4
+            chart = f"{'Time' if problem.null_only else 'Power'} on {problem.title}"
+            drawn = {trace["name"] for trace in page.figure(chart)["data"]}
+            assert drawn >= set(bundled_cells(problem.name)["label"])
             assert not re.search(r"\bnan\b", page.text())
 
 

@@ -27,7 +27,6 @@ def show_rerun(problem: Problem, level: float) -> None:
         for cell in CELLS
         if cell.problem is problem
         and problem.simulated
-        and cell.trials
         and not methods(problem.question)[cell.method].needs_torch
         and saved["seconds"].get((cell.label, cell.value), _MOST_SECONDS) < _MOST_SECONDS
     }
@@ -41,7 +40,8 @@ def show_rerun(problem: Problem, level: float) -> None:
         cell = quick[st.selectbox("Method and size", quick, width=380, help=problem.axis)]
         if not st.button(f"Run {TRIALS} new trials", icon=":material/play_arrow:"):
             return
-    small, seed = replace(cell, trials=TRIALS, null_trials=TRIALS), secrets.randbelow(10**6) + 1
+    small = replace(cell, trials=0 if problem.null_only else TRIALS, null_trials=TRIALS)
+    seed = secrets.randbelow(10**6) + 1
     with session.heavy_work(), progress_bar("Drawing new samples") as progress:
         ((_, record),) = run_cells([small], seed, progress)
     now, before = as_table([record], level).iloc[0], saved.loc[(cell.label, cell.value)]

@@ -31,14 +31,13 @@ def choose(question: Question) -> tuple[Problem, float]:
 def show_problem(problem: Problem, level: float) -> None:
     cells = bundled_cells(problem.name, level)
     st.markdown(plain(problem.description))
-    measured = cells[cells["trials"] > 0]
     if not problem.null_only:
-        _show_power(problem, measured, level)
+        _show_power(problem, cells, level)
     columns = st.grid(2, min_column_width=440, gap="large")
     with columns.cell():
         _show_false_alarms(problem, cells, level)
     with columns.cell():
-        _show_time(problem, cells if problem.null_only else measured)
+        _show_time(problem, cells)
     with st.expander("What each method is"):
         known = methods(problem.question)
         st.markdown("\n".join(f"- **{m}**: {known[m].summary}." for m in cells["method"].unique()))
@@ -68,7 +67,13 @@ def _show_power(problem: Problem, cells: pd.DataFrame, level: float) -> None:
 
 def _show_false_alarms(problem: Problem, cells: pd.DataFrame, level: float) -> None:
     st.subheader("How often it raises a false alarm", anchor=False)
-    alarms = false_alarms(cells, problem.null_only)
+    source = problem
+    if not cells["null_trials"].all() and not problem.null_only:
+        source = next(
+            p for p in PROBLEMS.values() if p.null_only and p.question == problem.question
+        )
+    alarms = false_alarms(bundled_cells(source.name, level))
+    elsewhere = "" if source is problem else f" These are from the problem “{source.title}”."
     show(figures.false_alarm_chart(alarms, level), f"False alarms on {problem.title}")
     above = alarms.loc[alarms["type_1_low"] > level, "label"].tolist()
     verdict = (
@@ -80,7 +85,7 @@ def _show_false_alarms(problem: Problem, cells: pd.DataFrame, level: float) -> N
     st.caption(
         plain(
             f"Statisticians call this the type-I error. The dashed line is the {level:.0%} that "
-            f"each test promises. {verdict} Wide ranges come from few trials."
+            f"each test promises. {verdict} Wide ranges come from few trials.{elsewhere}"
         )
     )
 
@@ -113,7 +118,7 @@ def _table(problem: Problem, cells: pd.DataFrame) -> pd.DataFrame:
         {
             "Method": cells["label"],
             problem.axis: cells["value"],
-            "False alarms, first run" if problem.null_only else figures.POWER: share("power"),
+            figures.POWER: share("power"),
             "Trials": cells["trials"],
             "False alarms": share("type_1"),
             "Trials without a difference": cells["null_trials"],

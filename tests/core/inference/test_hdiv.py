@@ -167,7 +167,7 @@ X, Y = samples()
 @pytest.mark.parametrize(
     ("x", "y", "options", "message"),
     [
-        (np.where(X == X[3, 1], np.nan, X), Y, {}, "x has a missing .* row 3, column 1"),
+        (np.where(X[3, 1] == X, np.nan, X), Y, {}, "x has a missing .* row 3, column 1"),
         (X, Y[:2], {}, "at least 4 rows; y has 2"),
         (X, Y[:, :1], {}, "x has 2 and y has 1"),
         (pd.DataFrame(X, columns=["a", "b"]), pd.DataFrame(Y, columns=["b", "a"]), {}, "order"),

@@ -12,7 +12,7 @@ from data_pipelines.benchmarking.cells import Cell
 from data_pipelines.benchmarking.inputs import SETTING
 from data_pipelines.benchmarking.plan import CELLS, EXPERIMENTS, PROBLEMS
 from data_pipelines.benchmarking.problems import paper
-from data_pipelines.benchmarking.rates import false_alarms, rate
+from data_pipelines.benchmarking.rates import rate
 from data_pipelines.benchmarking.results import bundled_cells, bundled_experiment, read
 from data_pipelines.benchmarking.trials import batches
 from data_pipelines.errors import UserError
@@ -132,8 +132,8 @@ def test_the_bundled_results_are_those_of_the_plan(problem):
     cells = bundled_cells(problem)
     assert sorted(cells[fields].itertuples(index=False, name=None)) == sorted(planned)
     assert set(cells["command"]) == {f"hdiv benchmark {problem} --seed 0"}
-    alarms = false_alarms(cells, PROBLEMS[problem].null_only)
-    assert (alarms["type_1_count"] <= binom.ppf(0.9999, alarms["null_trials"], 0.05)).all()
+    nulls = cells[cells["null_trials"] > 0]
+    assert (nulls["type_1_count"] <= binom.ppf(0.9999, nulls["null_trials"], 0.05)).all()
 
 
 def test_every_experiment_has_a_bundled_result():
