@@ -2,6 +2,7 @@
 
 import time
 import tracemalloc
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -86,7 +87,8 @@ def run(seed: int, progress: Progress) -> dict[str, Any]:
         progress(step, 5, "Refitting with scikit-learn")
         ratios += _against_refitting(per_mode, rng)
     progress(2, 5, "hyppo's MMD")
-    ratios.append(_against_hyppo(rng))
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of few permutations
+        ratios.append(_against_hyppo(rng))
     for step, method in enumerate(("hdiv", "mmd"), 3):
         progress(step, 5, f"{method} at {_LARGE:,} points a side")
         large.append(_large(method, rng))
