@@ -8,8 +8,9 @@ import sys
 import numpy as np
 from scipy.signal import lfilter
 
-from hdiv_core import independence_test, panel
+from hdiv_core import independence_test
 from hdiv_core.arrays import Floats
+from hdiv_core.inference.dependence import panel
 
 COUNTRIES, REGIONS, YEARS = 40, 4, 40
 COUNTRY, YEAR = np.indices((COUNTRIES, YEARS)).reshape(2, -1)

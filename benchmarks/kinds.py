@@ -11,7 +11,7 @@ from scipy.signal import lfilter
 
 from data_pipelines.kinds import anomalies_of
 from hdiv_core.arrays import Floats
-from hdiv_core.kinds import Record, changed_kinds
+from hdiv_core.inference.weather_kinds import Record, changed_kinds
 
 YEARS = np.arange(1981, 2020)
 FIRST = YEARS < 2000

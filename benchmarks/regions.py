@@ -12,9 +12,9 @@ import xarray as xr
 from scipy import sparse
 
 from hdiv_core.arrays import Floats
-from hdiv_core.comparison import Comparison
-from hdiv_core.regional import compare_regions
-from hdiv_core.rules import PickOne
+from hdiv_core.periods.comparison import Comparison
+from hdiv_core.periods.regional import compare_regions
+from hdiv_core.periods.rules import PickOne
 
 YEARS = np.arange(1981, 2020)
 LATER = YEARS >= 2000

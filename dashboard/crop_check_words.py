@@ -4,7 +4,7 @@ import pandas as pd
 
 from dashboard import words
 from data_pipelines.wording import counted
-from hdiv_core.comparison import FALSE_DISCOVERY_RATE
+from hdiv_core.periods.comparison import FALSE_DISCOVERY_RATE
 
 
 def check_findings(checks: pd.DataFrame) -> list[tuple[str, str]]:

@@ -7,7 +7,7 @@ from data_pipelines.kinds import Kinds
 from data_pipelines.spec import Spec
 from data_pipelines.variables import VARIABLES
 from data_pipelines.wording import counted
-from hdiv_core.kinds import Kind
+from hdiv_core.inference.weather_kinds import Kind
 
 #: Words for little and for much. The other variables are "few" or "many" of their label.
 _ADJECTIVES = {

@@ -18,7 +18,7 @@ from data_pipelines.spec import Spec
 from data_pipelines.variables import VARIABLES
 from data_pipelines.weather import corrects_bias, second_dataset, weather_for
 from hdiv_core.arrays import Floats
-from hdiv_core.comparison import NUMBERS, PLANS, Comparison, conclude
+from hdiv_core.periods.comparison import NUMBERS, PLANS, Comparison, conclude
 
 #: Losses held in memory at once.
 _CHUNK = 4_000_000

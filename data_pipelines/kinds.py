@@ -18,7 +18,7 @@ from data_pipelines.variables import VARIABLES
 from data_pipelines.weather import weather_for
 from hdiv_core.arrays import Floats, Integers
 from hdiv_core.inference.kernels import Kernel
-from hdiv_core.kinds import LEAST_YEARS, Kind, Record, changed_kinds, tuning_years
+from hdiv_core.inference.weather_kinds import LEAST_YEARS, Kind, Record, changed_kinds, tuning_years
 
 #: Where the picture is drawn, and how much it is blurred, in standard deviations.
 GRID, _BLUR = np.linspace(-3, 3, 41), 0.5

@@ -22,7 +22,7 @@ from data_pipelines.errors import UserError, did_you_mean, require_known_version
 from data_pipelines.limits import MAX_PERIOD_YEARS, MAX_PERMUTATIONS, MAX_SPEC_BYTES, MB
 from data_pipelines.periods import format_years, parse_years
 from data_pipelines.scenario import LATER, Scenario
-from hdiv_core.comparison import Comparison
+from hdiv_core.periods.comparison import Comparison
 
 SPEC_VERSION = 1
 DEFAULT_DECISION = "crop-shares"

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from hdiv_core.arrays import Floats, Seed
 from hdiv_core.losses import Loss
+from hdiv_core.periods.resampling import coin_flips
 from hdiv_core.phi import Phi, as_phi
-from hdiv_core.resampling import coin_flips
 
 
 def h_entropy(x: ArrayLike, loss: Loss, *, weights: ArrayLike | None = None) -> float:

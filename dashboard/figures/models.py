@@ -10,7 +10,7 @@ from data_pipelines import geography
 from data_pipelines.crops.calories import ENERGY
 from data_pipelines.crops.model import CropModel
 from data_pipelines.variables import VARIABLES
-from hdiv_core.comparison import FALSE_DISCOVERY_RATE
+from hdiv_core.periods.comparison import FALSE_DISCOVERY_RATE
 
 CURVE_POINTS = 80
 TESTS = {"skill_years": "Years left out", "skill_swings": "Countries left out"}

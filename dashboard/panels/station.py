@@ -20,7 +20,7 @@ from data_pipelines.causes import responds_to_warming
 from data_pipelines.result import Result
 from data_pipelines.variables import VARIABLES
 from data_pipelines.weather import station_weather
-from hdiv_core.rules import Allocate
+from hdiv_core.periods.rules import Allocate
 
 
 def point_to_station(result: Result, station: str) -> None:

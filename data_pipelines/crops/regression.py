@@ -18,8 +18,8 @@ from scipy.cluster.vq import kmeans2
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import ridge_regression
 
-from hdiv_core import panel
 from hdiv_core.arrays import Floats, Integers, Mask
+from hdiv_core.inference.dependence import panel
 
 LANDMARKS = 24
 FOLDS = 5

@@ -26,8 +26,8 @@ from data_pipelines.decisions.coverage import usable_years
 from data_pipelines.errors import UserError, did_you_mean
 from data_pipelines.variables import VARIABLES
 from hdiv_core.arrays import Floats
-from hdiv_core.features import kernel_features
-from hdiv_core.rules import MatchMean
+from hdiv_core.periods.kernel_features import kernel_features
+from hdiv_core.periods.rules import MatchMean
 
 #: The default variables, in order of preference.
 DEFAULTS = (("temperature", "precipitation"), ("temperature",), ("precipitation",))

@@ -15,7 +15,7 @@ from data_pipelines.crops.model import CropModel
 from data_pipelines.limits import MAX_LABEL_LENGTH
 from data_pipelines.sources import Source
 from hdiv_core.arrays import Floats
-from hdiv_core.rules import PickOne, Rule
+from hdiv_core.periods.rules import PickOne, Rule
 
 #: Text of her own that is repeated in every row of a result.
 Label = Annotated[str, Field(max_length=MAX_LABEL_LENGTH)]

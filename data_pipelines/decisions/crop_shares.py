@@ -20,7 +20,7 @@ from data_pipelines.decisions.base import Materials, Problem, Setup, loss_table,
 from data_pipelines.decisions.crop_settings import MAX_MONEY
 from data_pipelines.decisions.crops import CropDecision, CropProblem
 from hdiv_core.arrays import Floats
-from hdiv_core.rules import SMALLEST_MOVE, Allocate
+from hdiv_core.periods.rules import SMALLEST_MOVE, Allocate
 
 
 def logit_stiffness(shares: Floats, revenue: Floats, elasticity: float) -> Floats:

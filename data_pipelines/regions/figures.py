@@ -15,8 +15,8 @@ from data_pipelines.regions.catalogue import LEVELS, Region, regions_of
 from data_pipelines.regions.weights import REACH_KM, WEIGHTINGS, Ground, default_weighting, grounds
 from data_pipelines.result import REGION_COLUMNS, Result
 from data_pipelines.weather import weather_for
-from hdiv_core import regional
-from hdiv_core.comparison import conclude
+from hdiv_core.periods import regional
+from hdiv_core.periods.comparison import conclude
 
 #: Coverage below this is flagged.
 THIN_COVERAGE = 0.5

@@ -10,9 +10,9 @@ from scipy.signal import lfilter
 from sklearn.metrics.pairwise import rbf_kernel
 
 from hdiv_core import KernelLoss, h_divergence, h_entropy
-from hdiv_core.comparison import Comparison
-from hdiv_core.features import kernel_features
-from hdiv_core.rules import MatchMean
+from hdiv_core.periods.comparison import Comparison
+from hdiv_core.periods.kernel_features import kernel_features
+from hdiv_core.periods.rules import MatchMean
 
 LOSS = KernelLoss(partial(rbf_kernel, gamma=0.5))
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks.kinds import FIRST, YEARS, Case, measure, record_of
-from hdiv_core.kinds import Record, changed_kinds, tuning_years
+from hdiv_core.inference.weather_kinds import Record, changed_kinds, tuning_years
 
 
 def noise(seed, stations=1):

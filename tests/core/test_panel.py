@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmarks.crop_checks import COUNTRY, YEAR, series, simulate
-from hdiv_core.panel import dependence_pvalue, swings
+from hdiv_core.inference.dependence.panel import dependence_pvalue, swings
 
 
 def test_swings_have_no_level_trend_or_scale():

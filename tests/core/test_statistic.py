@@ -8,7 +8,7 @@ import xarray as xr
 
 from benchmarks.false_positives import AFTER, BEFORE, YEARS, simulated_losses
 from hdiv_core import TableLoss, compare_periods, h_divergence
-from hdiv_core.rules import PickOne
+from hdiv_core.periods.rules import PickOne
 
 CHOICES = [("min", "exact"), (2.5, "exact"), ("js", "coin-flip"), ("min", "coin-flip")]
 each_choice = pytest.mark.parametrize(("phi", "estimator"), CHOICES)

@@ -9,7 +9,7 @@ from data_pipelines import library
 from data_pipelines.decisions import DECISIONS
 from data_pipelines.link import read_link
 from data_pipelines.spec import make_spec
-from hdiv_core import regional
+from hdiv_core.periods import regional
 from tests.pages import Page, query
 from tests.weather import made_up, series
 

@@ -20,8 +20,8 @@ from hdiv_core.inference.method import Tester
 from hdiv_core.inference.permutation import labellings, resampled
 from hdiv_core.inference.result import TestResult
 from hdiv_core.inference.samples import centre_and_scale
+from hdiv_core.periods.resampling import coin_flips
 from hdiv_core.phi import Phi, as_phi
-from hdiv_core.resampling import coin_flips
 
 #: Maps a sample to its entropy under a model that is fitted to it.
 Entropy = Callable[[Floats, np.random.Generator], float]

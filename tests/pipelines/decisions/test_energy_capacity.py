@@ -8,7 +8,7 @@ from data_pipelines import sun
 from data_pipelines.decisions import solar_output, wind_output
 from data_pipelines.decisions.energy_capacity import PLANS, EnergyCapacity, unmet_share
 from data_pipelines.errors import UserError
-from hdiv_core.rules import PickOne
+from hdiv_core.periods.rules import PickOne
 from tests.pipelines.decisions.amounts import amounts
 from tests.weather import made_up, run, series
 

@@ -10,10 +10,10 @@ from typing import Literal
 
 import numpy as np
 
-from hdiv_core import resampling
 from hdiv_core.arrays import Floats
+from hdiv_core.periods import resampling
+from hdiv_core.periods.rules import Rule
 from hdiv_core.phi import as_phi
-from hdiv_core.rules import Rule
 
 Estimator = Literal["exact", "coin-flip"]
 

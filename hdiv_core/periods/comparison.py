@@ -10,10 +10,10 @@ from typing import Literal
 import numpy as np
 import xarray as xr
 
-from hdiv_core import block as blocks
 from hdiv_core.arrays import Floats, Integers, Mask, Seed
-from hdiv_core.rules import PickOne, Rule
-from hdiv_core.statistic import Estimator, Statistic
+from hdiv_core.periods import block as blocks
+from hdiv_core.periods.rules import PickOne, Rule
+from hdiv_core.periods.statistic import Estimator, Statistic
 
 #: A change is detected when its q-value is at most this.
 FALSE_DISCOVERY_RATE = 0.10

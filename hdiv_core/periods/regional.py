@@ -16,13 +16,13 @@ import xarray as xr
 from numpy.typing import NDArray
 from scipy import sparse
 
-from hdiv_core import block as blocks
-from hdiv_core import serial
 from hdiv_core.arrays import Floats, Integers, Mask
-from hdiv_core.block import BOOTSTRAP_DRAWS, TAIL, Block
-from hdiv_core.comparison import Comparison
-from hdiv_core.rules import Rule
-from hdiv_core.statistic import Tosses, toss
+from hdiv_core.periods import block as blocks
+from hdiv_core.periods import serial
+from hdiv_core.periods.block import BOOTSTRAP_DRAWS, TAIL, Block
+from hdiv_core.periods.comparison import Comparison
+from hdiv_core.periods.rules import Rule
+from hdiv_core.periods.statistic import Tosses, toss
 
 COSTS = ("h_divergence", "regret", "impact")
 NUMBERS = (*(f"{c}_{end}" for c in COSTS for end in ("low", "high")), "chance_level", "p_value")

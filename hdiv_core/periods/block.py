@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from hdiv_core import resampling, serial
 from hdiv_core.arrays import Floats, Integers, Mask
-from hdiv_core.rules import Rule
-from hdiv_core.statistic import Statistic, Tosses, toss
+from hdiv_core.periods import resampling, serial
+from hdiv_core.periods.rules import Rule
+from hdiv_core.periods.statistic import Statistic, Tosses, toss
 
 #: Share of shuffles above the chance level, and of bootstrap draws beyond each end of a range.
 TAIL = 0.05

@@ -14,10 +14,10 @@ from itertools import product
 
 import numpy as np
 
-from hdiv_core import serial
 from hdiv_core.arrays import Floats, Integers, Mask
 from hdiv_core.inference.kernels import Kernel
 from hdiv_core.inference.permutation import labellings, resampled
+from hdiv_core.periods import serial
 
 #: Years that each period needs: four to choose with and eight to test with.
 LEAST_YEARS = 12

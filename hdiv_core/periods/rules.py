@@ -11,8 +11,8 @@ from typing import Protocol, Self
 import numpy as np
 from scipy.special import softmax
 
-from hdiv_core import serial
 from hdiv_core.arrays import Floats, Integers, Mask
+from hdiv_core.periods import serial
 
 #: Two allocations count as the same plan when less than this share of the whole moves.
 SMALLEST_MOVE = 0.001
