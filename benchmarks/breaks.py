@@ -14,9 +14,9 @@ import xarray as xr
 from scipy.signal import lfilter
 
 from data_pipelines import bundled
-from data_pipelines.breaks import mark_breaks, suspected_breaks
-from data_pipelines.dataset import open_dataset, variables_of
-from data_pipelines.variables import VARIABLES
+from data_pipelines.weather.breaks import mark_breaks, suspected_breaks
+from data_pipelines.weather.dataset import open_dataset, variables_of
+from data_pipelines.weather.variables import VARIABLES
 
 YEARS = np.arange(1981, 2020)
 BEFORE, AFTER = slice(1981, 1999), slice(2000, 2019)

@@ -6,8 +6,8 @@ python -m benchmarks.fitted_models
 import numpy as np
 from sklearn.mixture import GaussianMixture
 
-from data_pipelines.own_test.fitting import fit_test
-from data_pipelines.own_test.questions import request
+from data_pipelines.testbench.user_tables.fitting import fit_test
+from data_pipelines.testbench.user_tables.questions import request
 from hdiv_core import goodness_of_fit_test, mixture_score
 
 TRIALS, ROWS, RESAMPLES = 200, 100, 19

@@ -110,8 +110,8 @@ def timed(function: Callable[..., Any], *arguments: Any) -> tuple[float, float, 
 
 
 def timed_ingest(archives: list[Path], warm_up: Path, year: int) -> tuple[float, float, Any]:
-    from data_pipelines.dataset import variables_of
     from data_pipelines.ingest import ingest
+    from data_pipelines.weather.dataset import variables_of
 
     ingest([warm_up])
     seconds, peak, dataset = timed(ingest, archives)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.signal import lfilter
 
-from data_pipelines.kinds import anomalies_of
+from data_pipelines.analysis.weather_kinds import anomalies_of
 from hdiv_core.arrays import Floats
 from hdiv_core.inference.weather_kinds import Record, changed_kinds
 

@@ -9,7 +9,7 @@ import numpy as np
 import xarray as xr
 from scipy.signal import lfilter
 
-from data_pipelines.mixture_fit import check_mixture
+from data_pipelines.analysis.mixture_fit import check_mixture
 
 VARIABLES = ("temperature", "precipitation")
 STATIONS, YEARS = 10, 60

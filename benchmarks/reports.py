@@ -13,7 +13,7 @@ import time
 import zipfile
 from pathlib import Path
 
-from data_pipelines.bundled.results import bundled_path
+from data_pipelines.results.world_results import bundled_path
 
 RUNS = 3
 

@@ -22,17 +22,17 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from data_pipelines import geography
-from data_pipelines.analysis import analyse
-from data_pipelines.breaks import mark_breaks
-from data_pipelines.dataset import describe, save_dataset
+from data_pipelines.analysis.stations import analyse
 from data_pipelines.decisions import DECISIONS
 from data_pipelines.library import load_materials
+from data_pipelines.places import geography
+from data_pipelines.places.outlines import land
 from data_pipelines.regions import with_regions
-from data_pipelines.regions.places import land
 from data_pipelines.sources import Source
-from data_pipelines.spec import make_spec
-from data_pipelines.variables import VARIABLES
+from data_pipelines.spec.spec import make_spec
+from data_pipelines.weather.breaks import mark_breaks
+from data_pipelines.weather.dataset import describe, save_dataset
+from data_pipelines.weather.variables import VARIABLES
 
 YEARS = np.arange(1975, 2020)
 BUILT_IN = [kind for kind in DECISIONS if kind not in ("formula", "table")]

@@ -6,9 +6,10 @@ It uses the bundled South Korean sample, 1981-2019, at stations with both in 30 
 import numpy as np
 import xarray as xr
 
-from data_pipelines import bundled, sun
-from data_pipelines.dataset import open_dataset
-from data_pipelines.decisions.solar_output import dry_share
+from data_pipelines import bundled
+from data_pipelines.decisions.energy.solar_output import dry_share
+from data_pipelines.weather import sun
+from data_pipelines.weather.dataset import open_dataset
 
 
 def measure() -> dict[str, float]:

@@ -23,10 +23,10 @@ import psutil
 
 from benchmarks.wire import WireVisitor, arriving
 from data_pipelines import library
-from data_pipelines.analysis import analyse
+from data_pipelines.analysis.stations import analyse
 from data_pipelines.decisions.base import Materials
-from data_pipelines.link import Link
-from data_pipelines.spec import make_spec
+from data_pipelines.spec.link import Link
+from data_pipelines.spec.spec import make_spec
 from tests.browser import serving
 
 STATIONS = 30

@@ -7,7 +7,7 @@ import pandas as pd
 
 from dashboard import words
 from dashboard.measures import measures_of
-from data_pipelines.result import NEGLIGIBLE, Result
+from data_pipelines.results.result import NEGLIGIBLE, Result
 from data_pipelines.wording import NO_SKILL, SUSPECTED_BREAK
 
 _NUMBER = re.compile(r"(?:less than )?(-?\d+(?:,\d{3})*(?:\.\d+)?(?:e[-+]?\d+)?)")

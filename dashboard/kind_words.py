@@ -3,9 +3,9 @@
 import numpy as np
 
 from dashboard import words
-from data_pipelines.kinds import Kinds
-from data_pipelines.spec import Spec
-from data_pipelines.variables import VARIABLES
+from data_pipelines.analysis.weather_kinds import Kinds
+from data_pipelines.spec.spec import Spec
+from data_pipelines.weather.variables import VARIABLES
 from data_pipelines.wording import counted
 from hdiv_core.inference.weather_kinds import Kind
 

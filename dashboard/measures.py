@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from data_pipelines.result import Result
+from data_pipelines.results.result import Result
 
 
 @dataclass(frozen=True)

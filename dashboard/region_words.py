@@ -8,7 +8,7 @@ import pandas as pd
 
 from dashboard import words
 from data_pipelines.regions import WEIGHTINGS
-from data_pipelines.result import Result
+from data_pipelines.results.result import Result
 
 STATUS_LABELS = words.STATUS_LABELS | {"untested": "Needs the dataset", "no_data": "No data"}
 LEVEL_LABELS = {

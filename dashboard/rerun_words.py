@@ -3,7 +3,7 @@
 import pandas as pd
 
 from dashboard import words
-from data_pipelines.sensitivity import PERIODS, Sensitivity
+from data_pipelines.analysis.sensitivity import PERIODS, Sensitivity
 
 
 def robustness(found: Sensitivity | None) -> str:

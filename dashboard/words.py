@@ -6,9 +6,9 @@ import re
 import numpy as np
 import pandas as pd
 
-from data_pipelines import geography
-from data_pipelines.result import NEGLIGIBLE, Result
-from data_pipelines.spec import Spec
+from data_pipelines.places import geography
+from data_pipelines.results.result import NEGLIGIBLE, Result
+from data_pipelines.spec.spec import Spec
 from data_pipelines.wording import NO_SKILL, SUSPECTED_BREAK, counted
 
 STATUS_LABELS = {

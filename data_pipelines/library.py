@@ -6,11 +6,12 @@ from pathlib import Path
 
 import xarray as xr
 
-from data_pipelines import bundled, storage
+from data_pipelines import bundled
 from data_pipelines.crops.model import bundled_models, companion_path, open_model
-from data_pipelines.dataset import open_dataset, save_dataset
 from data_pipelines.decisions.base import Materials
+from data_pipelines.files import storage
 from data_pipelines.ingest import ingest
+from data_pipelines.weather.dataset import open_dataset, save_dataset
 
 
 @dataclass(frozen=True)

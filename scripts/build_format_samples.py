@@ -15,20 +15,20 @@ import pandas as pd
 import shapely
 import xarray as xr
 
-from data_pipelines import geography
-from data_pipelines.analysis import analyse
+from data_pipelines.analysis.sensitivity import with_sensitivity
+from data_pipelines.analysis.stations import analyse
 from data_pipelines.crops.fitting import fit_countries
 from data_pipelines.crops.model import save_model
-from data_pipelines.dataset import describe, save_dataset
 from data_pipelines.decisions.base import Materials
+from data_pipelines.files.storage import FORMAT_VERSIONS
 from data_pipelines.ingest.log import Log
-from data_pipelines.link import LINK_VERSION, Link
+from data_pipelines.places import geography
 from data_pipelines.regions import drawn_region, with_regions
-from data_pipelines.result_file import save_result
-from data_pipelines.sensitivity import with_sensitivity
+from data_pipelines.results.netcdf import save_result
 from data_pipelines.sources import Source
-from data_pipelines.spec import SPEC_VERSION, Spec, make_spec
-from data_pipelines.storage import FORMAT_VERSIONS
+from data_pipelines.spec.link import LINK_VERSION, Link
+from data_pipelines.spec.spec import SPEC_VERSION, Spec, make_spec
+from data_pipelines.weather.dataset import describe, save_dataset
 
 FOLDER = Path(__file__).parents[1] / "tests" / "stored"
 SOURCES = [Source("Made-up numbers", "hdiv", "For tests only.")]

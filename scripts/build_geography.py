@@ -13,7 +13,8 @@ import pandas as pd
 import shapely
 from PIL import Image
 
-from data_pipelines import bundled, storage
+from data_pipelines import bundled
+from data_pipelines.files import storage
 
 TOLERANCE_DEGREES = 0.006  # under a pixel when South Korea fills the screen
 GRID_DEGREES = 2**-10  # a power of two, so that the coordinates compress well

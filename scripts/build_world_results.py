@@ -7,19 +7,19 @@ import itertools
 import sys
 from pathlib import Path
 
-from data_pipelines.analysis import analyse
-from data_pipelines.bundled.results import WORLD_RESULTS, bundled_path
+from data_pipelines.analysis.sensitivity import with_sensitivity
+from data_pipelines.analysis.stations import analyse
 from data_pipelines.crops.model import bundled_models
-from data_pipelines.dataset import log_of
 from data_pipelines.decisions.base import Materials
 from data_pipelines.ingest import ingest
 from data_pipelines.ingest.noaa_sources import GSOD, GSOY
 from data_pipelines.regions import with_regions
-from data_pipelines.result import Result
-from data_pipelines.result_file import save_result
-from data_pipelines.sensitivity import with_sensitivity
+from data_pipelines.results.netcdf import save_result
+from data_pipelines.results.result import Result
+from data_pipelines.results.world_results import WORLD_RESULTS, bundled_path
 from data_pipelines.sources import Source, encode_sources
-from data_pipelines.spec import make_spec
+from data_pipelines.spec.spec import make_spec
+from data_pipelines.weather.dataset import log_of
 
 TITLE = "World stations, 1981-2019"
 SOURCES = [

@@ -15,8 +15,8 @@ import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from data_pipelines import library
-from data_pipelines.link import Link, read_link
-from data_pipelines.spec import make_spec
+from data_pipelines.spec.link import Link, read_link
+from data_pipelines.spec.spec import make_spec
 from tests.browser import PROJECT
 
 _WORDS = {"title", "header", "subheader", "markdown", "caption", "error", "warning", "info", "code"}

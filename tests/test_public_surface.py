@@ -12,10 +12,10 @@ import typer
 
 import hdiv_core
 from dashboard.cli import app
+from data_pipelines.climate.shifts import Scenario
 from data_pipelines.decisions import DECISIONS
-from data_pipelines.result import COLUMNS, REGION_COLUMNS
-from data_pipelines.scenario import Scenario
-from data_pipelines.spec import Spec
+from data_pipelines.results.result import COLUMNS, REGION_COLUMNS
+from data_pipelines.spec.spec import Spec
 from hdiv_core.inference import goodness_of_fit, independence, two_sample
 
 

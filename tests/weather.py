@@ -3,13 +3,13 @@
 import numpy as np
 import xarray as xr
 
-from data_pipelines.analysis import analyse
+from data_pipelines.analysis.stations import analyse
 from data_pipelines.crops.model import bundled_models
-from data_pipelines.dataset import describe
 from data_pipelines.decisions.base import Materials
 from data_pipelines.sources import Source
-from data_pipelines.spec import make_spec
-from data_pipelines.variables import VARIABLES
+from data_pipelines.spec.spec import make_spec
+from data_pipelines.weather.dataset import describe
+from data_pipelines.weather.variables import VARIABLES
 
 YEARS = np.arange(1981, 2020)
 LATER = YEARS >= 2000

@@ -11,7 +11,7 @@ from dashboard.commands.console import progress_bar
 from data_pipelines.errors import UserError, did_you_mean
 
 if TYPE_CHECKING:
-    from data_pipelines.benchmarking.cells import Cell
+    from data_pipelines.testbench.benchmarks.cells import Cell
 
 
 def benchmark(
@@ -42,10 +42,10 @@ def benchmark(
     show: Annotated[bool, typer.Option("--list", help="List the benchmarks and stop.")] = False,
 ) -> None:
     """Measure the hypothesis tests. A run that is stopped resumes where it was."""
-    from data_pipelines.benchmarking import results, running
-    from data_pipelines.benchmarking.inputs import SETTING
-    from data_pipelines.benchmarking.plan import EXPERIMENTS, PROBLEMS
-    from data_pipelines.storage import home
+    from data_pipelines.files.storage import home
+    from data_pipelines.testbench.benchmarks import results, running
+    from data_pipelines.testbench.benchmarks.inputs import SETTING
+    from data_pipelines.testbench.benchmarks.plan import EXPERIMENTS, PROBLEMS
 
     titles = {name: f"{p.title} ({p.question})" for name, p in PROBLEMS.items()} | EXPERIMENTS
     if show:
@@ -86,8 +86,8 @@ def _cells(
     """The chosen cells that can run here. The reasons for the others go into ``left_out``."""
     import numpy as np
 
-    from data_pipelines.benchmarking.plan import CELLS
-    from data_pipelines.benchmarking.running import check_method
+    from data_pipelines.testbench.benchmarks.plan import CELLS
+    from data_pipelines.testbench.benchmarks.running import check_method
 
     cells = [cell for name in names for cell in CELLS if cell.problem.name == name]
     known = sorted({cell.method for cell in cells})

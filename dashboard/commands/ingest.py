@@ -60,8 +60,8 @@ def ingest(
     """Read NOAA's, FAO's or your own files, check them, and say what was left out."""
     from data_pipelines import faostat
     from data_pipelines import ingest as weather
-    from data_pipelines.csv_export import write_csv
-    from data_pipelines.dataset import save_dataset
+    from data_pipelines.files.csv_writer import write_csv
+    from data_pipelines.weather.dataset import save_dataset
 
     ending = out.suffix.lower()
     if ending not in (".nc", ".csv"):
@@ -112,8 +112,8 @@ def _pairs(texts: list[str] | None, flag: str) -> dict[str, str]:
 
 
 def _report(dataset: "xr.Dataset", out: Path) -> None:
-    from data_pipelines.dataset import sources_of, variables_of
     from data_pipelines.ingest import log_of
+    from data_pipelines.weather.dataset import sources_of, variables_of
 
     for action, what, reason, count, example in log_of(dataset).itertuples(index=False):
         place = example if count == 1 else f"first: {example}"
@@ -132,7 +132,7 @@ def _report(dataset: "xr.Dataset", out: Path) -> None:
 
 def _ingest_faostat(paths: list[Path], out: Path) -> None:
     from data_pipelines import faostat
-    from data_pipelines.csv_export import write_csv
+    from data_pipelines.files.csv_writer import write_csv
 
     if len(paths) > 1:
         raise UserError(f"{paths[0].name} is from FAOSTAT. Give one such file at a time.")

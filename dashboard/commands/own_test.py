@@ -58,9 +58,9 @@ def own_test(
     """Test whether two tables differ or are related, or whether a model fits."""
     from dashboard.own_test.findings import findings
     from dashboard.own_test.verdict import INDEPENDENT_ROWS, verdict
-    from data_pipelines.own_test import questions, samples
-    from data_pipelines.own_test.running import answer
-    from data_pipelines.own_test.tables import read_table
+    from data_pipelines.testbench.user_tables import questions, samples
+    from data_pipelines.testbench.user_tables.columns import read_table
+    from data_pipelines.testbench.user_tables.outcome import answer
 
     implied = "independence" if against else "fit" if components else None
     request = partial(questions.request, question or implied, method, components=components)

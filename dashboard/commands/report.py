@@ -10,9 +10,9 @@ from dashboard.commands.console import progress_bar, protect_inputs
 from data_pipelines.errors import UserError
 
 if TYPE_CHECKING:
+    from data_pipelines.places.catalogue import Level
     from data_pipelines.regions import Region
-    from data_pipelines.regions.catalogue import Level
-    from data_pipelines.result import Result
+    from data_pipelines.results.result import Result
 
 
 def report(
@@ -64,8 +64,8 @@ def _write(
 ) -> None:
     from dashboard.reports import fonts, formats, sentences
     from dashboard.reports.compose import compose, subjects_of
-    from data_pipelines.result_file import open_result
-    from data_pipelines.storage import replacing
+    from data_pipelines.files.storage import replacing
+    from data_pipelines.results.netcdf import open_result
 
     ending = out.suffix.lower()
     if every:

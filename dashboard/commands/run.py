@@ -48,14 +48,14 @@ def run(
     """Compare two periods at every station, for one decision."""
     from dashboard import words
     from data_pipelines import bundled
-    from data_pipelines.analysis import analyse
+    from data_pipelines.analysis.sensitivity import with_sensitivity
+    from data_pipelines.analysis.stations import analyse
     from data_pipelines.crops.model import open_model
     from data_pipelines.errors import UserError
     from data_pipelines.library import load_materials, load_weather, stored_dataset
     from data_pipelines.regions import own_regions, read_outlines, with_boundaries, with_regions
-    from data_pipelines.result_file import check_result_path, save_result
-    from data_pipelines.sensitivity import with_sensitivity
-    from data_pipelines.spec import DEFAULT_DECISION, make_spec, read_toml
+    from data_pipelines.results.netcdf import check_result_path, save_result
+    from data_pipelines.spec.spec import DEFAULT_DECISION, make_spec, read_toml
 
     check_result_path(out)
     if (name_column or layer or replace_borders) and not boundaries:

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from dashboard.figures import style
 from dashboard.figures.basemap import View, base_map
 from dashboard.figures.station_map import add_stations, marker_size
-from data_pipelines.result import Result
+from data_pipelines.results.result import Result
 
 #: In the order of drawing: symbol, relative size and colour.
 _MARKS = {

@@ -10,7 +10,7 @@ import pyproj
 import shapely
 from numpy.typing import ArrayLike
 
-from data_pipelines import geography
+from data_pipelines.places import geography
 from hdiv_core.arrays import Floats
 
 #: Stations spread over more longitude than this get a map of the world.

@@ -9,8 +9,8 @@ from dashboard import words
 from dashboard.figures import style
 from dashboard.figures.basemap import View, base_map
 from dashboard.figures.station_map import add_stations, marker_size
-from data_pipelines.dataset import variables_of
-from data_pipelines.variables import VARIABLES
+from data_pipelines.weather.dataset import variables_of
+from data_pipelines.weather.variables import VARIABLES
 
 
 def coverage_map(stations: pd.DataFrame) -> go.Figure:

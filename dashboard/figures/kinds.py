@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from dashboard import kind_words
 from dashboard.figures.style import AFTER, BEFORE, PERIOD_COLOURS, chart
-from data_pipelines.kinds import GRID, Kinds
+from data_pipelines.analysis.weather_kinds import GRID, Kinds
 from hdiv_core.inference.weather_kinds import RADIUS, Kind
 
 #: Clear in the middle, so that no change is the page's colour in either theme.

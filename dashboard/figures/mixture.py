@@ -3,8 +3,8 @@
 import plotly.graph_objects as go
 
 from dashboard.figures.style import BEFORE, GREY, chart
-from data_pipelines.mixture_fit import MixtureFit
-from data_pipelines.variables import VARIABLES
+from data_pipelines.analysis.mixture_fit import MixtureFit
+from data_pipelines.weather.variables import VARIABLES
 
 #: The faintest part of the surface is mostly noise, and stays clear.
 _MISFIT = [(0, "rgba(213,94,0,0)"), (0.25, "rgba(213,94,0,0)"), (1, "rgba(213,94,0,0.85)")]

@@ -6,10 +6,10 @@ import plotly.graph_objects as go
 
 from dashboard.figures.style import GREY, SERIES, chart
 from dashboard.markup import chart_text
-from data_pipelines import geography
 from data_pipelines.crops.calories import ENERGY
 from data_pipelines.crops.model import CropModel
-from data_pipelines.variables import VARIABLES
+from data_pipelines.places import geography
+from data_pipelines.weather.variables import VARIABLES
 from hdiv_core.periods.comparison import FALSE_DISCOVERY_RATE
 
 CURVE_POINTS = 80

@@ -8,8 +8,8 @@ import xarray as xr
 
 from dashboard.figures import style
 from dashboard.markup import chart_text
-from data_pipelines.decisions.formula import MAX_LOSS, Formula
-from data_pipelines.variables import VARIABLES
+from data_pipelines.decisions.custom.formula import MAX_LOSS, Formula
+from data_pipelines.weather.variables import VARIABLES
 
 
 def formula_preview(formula: Formula, dataset: xr.Dataset, inputs: list[str]) -> go.Figure:

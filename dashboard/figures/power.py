@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard.figures.style import GREY, SERIES, chart
-from data_pipelines.benchmarking.published import Curve
+from data_pipelines.testbench.benchmarks.published import Curve
 
 POWER = "Differences found"
 _SYMBOLS = ("square", "diamond", "triangle-up", "x", "triangle-down", "star")

@@ -17,7 +17,7 @@ from dashboard.figures.station_map import add_colour_bar, add_stations, colour_r
 from dashboard.markup import chart_text
 from dashboard.measures import Measure
 from data_pipelines.regions import Region
-from data_pipelines.result import Result
+from data_pipelines.results.result import Result
 
 #: More regions without data than this are left as bare land.
 _MOST_BLANKS = 400

@@ -8,8 +8,8 @@ from scipy.special import xlogy
 from dashboard import words
 from dashboard.figures import style
 from dashboard.markup import chart_text
-from data_pipelines.analysis import Evidence
-from data_pipelines.variables import VARIABLES
+from data_pipelines.analysis.stations import Evidence
+from data_pipelines.weather.variables import VARIABLES
 from hdiv_core.arrays import Floats
 
 Names = dict[str, str]  # "before" and "after" as the legend has them

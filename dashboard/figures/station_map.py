@@ -14,7 +14,7 @@ from dashboard.figures import style
 from dashboard.figures.basemap import View, base_map
 from dashboard.markup import chart_text
 from dashboard.measures import Measure
-from data_pipelines.result import Result
+from data_pipelines.results.result import Result
 
 #: Symbol and relative size, in the order of drawing: what matters most comes last, on top.
 _MARKS = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from data_pipelines.own_test.running import Outcome
+from data_pipelines.testbench.user_tables.outcome import Outcome
 
 #: At most this many rows of a table are drawn as dots.
 MOST_DOTS = 1000

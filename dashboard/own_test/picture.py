@@ -11,7 +11,7 @@ from dashboard.own_test.plots import Mark, Plot
 from dashboard.own_test.verdict import Verdict
 from dashboard.reports.document import Chart
 from dashboard.reports.drawing import picture
-from data_pipelines.storage import replacing
+from data_pipelines.files.storage import replacing
 
 _ROW_HEIGHT = 7.0  # cm
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from dashboard.figures.style import AFTER, BEFORE, GREY, SERIES
 from dashboard.own_test.findings import MOST_DOTS, Findings
-from data_pipelines.own_test.running import Outcome
+from data_pipelines.testbench.user_tables.outcome import Outcome
 
 MOST_HISTOGRAMS, MOST_BARS = 2, 8
 

@@ -8,8 +8,8 @@ import pandas as pd
 
 from dashboard import words
 from dashboard.own_test.findings import Findings, gap
-from data_pipelines.own_test.running import LEVEL, Outcome
-from data_pipelines.own_test.tables import quoted
+from data_pipelines.testbench.user_tables.columns import quoted
+from data_pipelines.testbench.user_tables.outcome import LEVEL, Outcome
 from data_pipelines.wording import counted
 
 INDEPENDENT_ROWS = (

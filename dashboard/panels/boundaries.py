@@ -7,9 +7,9 @@ from dashboard.markup import plain
 from dashboard.panels.messages import show_error
 from dashboard.panels.uploads import as_visitor, on_disk
 from data_pipelines.errors import UserError
-from data_pipelines.regions.boundaries import name_columns, named_outlines
-from data_pipelines.regions.boundary_files import ENDINGS, read_layers
-from data_pipelines.result import Result
+from data_pipelines.places.boundaries import name_columns, named_outlines
+from data_pipelines.places.boundary_files import ENDINGS, read_layers
+from data_pipelines.results.result import Result
 
 
 def _upload() -> None:

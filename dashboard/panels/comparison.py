@@ -12,8 +12,8 @@ from dashboard.panels.controls import runnable_decisions
 from dashboard.panels.editors import EDITORS
 from dashboard.panels.map import draw
 from data_pipelines.decisions import DECISIONS
-from data_pipelines.result import Result
-from data_pipelines.spec import Spec, make_spec
+from data_pipelines.results.result import Result
+from data_pipelines.spec.spec import Spec, make_spec
 
 _PINNED = "pinned"
 

@@ -11,13 +11,13 @@ from dashboard.panels.files import offer_file
 from dashboard.panels.messages import show_error
 from dashboard.panels.parameters import show_parameters
 from dashboard.panels.saved import choose_saved, show_saved_controls
+from data_pipelines.climate.shifts import SHIFT_LIMITS
 from data_pipelines.decisions import DECISIONS
 from data_pipelines.decisions.base import Materials
 from data_pipelines.errors import UserError
 from data_pipelines.limits import MAX_PERMUTATIONS, MAX_SPEC_BYTES, MB
-from data_pipelines.periods import suggested_periods
-from data_pipelines.scenario import SHIFT_LIMITS
-from data_pipelines.spec import Spec, make_spec, parse_toml
+from data_pipelines.spec.spec import Spec, make_spec, parse_toml
+from data_pipelines.weather.periods import suggested_periods
 
 
 def show_controls() -> Spec:

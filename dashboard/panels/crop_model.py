@@ -8,13 +8,13 @@ from dashboard.crop_check_words import check_findings
 from dashboard.figures import models as figures
 from dashboard.figures.style import show
 from dashboard.markup import plain
-from data_pipelines import geography
 from data_pipelines.crops import calories
 from data_pipelines.crops.model import MIN_NATIONAL_SKILL, CropModel
-from data_pipelines.dataset import sources_of, station_table
 from data_pipelines.decisions.base import Materials
-from data_pipelines.decisions.crop_settings import usable_models
-from data_pipelines.decisions.crop_shares import CropShares
+from data_pipelines.decisions.crops.settings import usable_models
+from data_pipelines.decisions.crops.shares import CropShares
+from data_pipelines.places import geography
+from data_pipelines.weather.dataset import sources_of, station_table
 
 SKILL_HELP = {
     "Years left out, here": "Ups and downs explained in this country. Blank if it was not fitted.",

@@ -12,9 +12,9 @@ from dashboard.panels.files import offer_file
 from dashboard.panels.map import draw, placed
 from dashboard.panels.messages import in_page_words
 from data_pipelines import library
-from data_pipelines.dataset import sources_of, station_table, variables_of
 from data_pipelines.ingest import log_of
-from data_pipelines.variables import VARIABLES
+from data_pipelines.weather.dataset import sources_of, station_table, variables_of
+from data_pipelines.weather.variables import VARIABLES
 
 
 def show_dataset(dataset: xr.Dataset) -> None:

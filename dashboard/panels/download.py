@@ -7,7 +7,9 @@ import streamlit as st
 from dashboard import session
 from dashboard.markup import plain
 from dashboard.panels.progress import progress_bar
-from data_pipelines import fetch, geography, storage
+from data_pipelines import fetch
+from data_pipelines.files import storage
+from data_pipelines.places import geography
 
 
 def show_download() -> None:

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard import session
-from data_pipelines.csv_export import csv_text
+from data_pipelines.files.csv_writer import csv_text
 
 
 def offer_file(label: str, content: Any, name: str, **look: Any) -> None:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from dashboard import change_words, words
 from dashboard.markup import plain
-from data_pipelines.result import Result
+from data_pipelines.results.result import Result
 
 
 def show_finding(result: Result) -> None:

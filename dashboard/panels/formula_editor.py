@@ -10,14 +10,14 @@ from dashboard.figures.own_loss import formula_preview
 from dashboard.figures.style import show
 from dashboard.markup import plain
 from dashboard.panels.parameters import step_for
-from data_pipelines.dataset import variables_of
 from data_pipelines.decisions.base import Materials
-from data_pipelines.decisions.formula import Formula
-from data_pipelines.decisions.formula_templates import TEMPLATES
+from data_pipelines.decisions.custom.expression import FUNCTIONS, Expression, FormulaError
+from data_pipelines.decisions.custom.formula import Formula
+from data_pipelines.decisions.custom.templates import TEMPLATES
 from data_pipelines.errors import UserError
-from data_pipelines.expression import FUNCTIONS, Expression, FormulaError
-from data_pipelines.spec import make_spec
-from data_pipelines.variables import VARIABLES
+from data_pipelines.spec.spec import make_spec
+from data_pipelines.weather.dataset import variables_of
+from data_pipelines.weather.variables import VARIABLES
 
 
 def edit_formula(fields: dict[str, Any], materials: Materials) -> None:

@@ -9,12 +9,12 @@ from dashboard.figures.kinds import kinds_chart
 from dashboard.figures.style import show
 from dashboard.markup import plain
 from dashboard.panels.saved import needs_dataset
-from data_pipelines.dataset import variables_of
+from data_pipelines.analysis.weather_kinds import kinds_of_weather
 from data_pipelines.errors import UserError
-from data_pipelines.kinds import kinds_of_weather
 from data_pipelines.regions import Region, station_weights
-from data_pipelines.result import Result
-from data_pipelines.variables import VARIABLES
+from data_pipelines.results.result import Result
+from data_pipelines.weather.dataset import variables_of
+from data_pipelines.weather.variables import VARIABLES
 
 
 def show_station_kinds(result: Result, station: str) -> None:

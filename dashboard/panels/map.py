@@ -15,9 +15,9 @@ from dashboard.figures.station_map import colour_range, station_map
 from dashboard.figures.style import download_config
 from dashboard.markup import plain
 from dashboard.measures import MEASURES, SIZE_OF_CHANGE, Measure, measures_of
-from data_pipelines import geography
-from data_pipelines.regions.boundaries import on_globe
-from data_pipelines.result import REGION_COLUMNS, Result
+from data_pipelines.places import geography
+from data_pipelines.places.boundaries import on_globe
+from data_pipelines.results.result import REGION_COLUMNS, Result
 
 #: More marks than this cover a world map, and slow the browser.
 MOST_DRAWN = 5000

@@ -5,8 +5,8 @@ import re
 import streamlit as st
 
 from dashboard.markup import plain
+from data_pipelines.decisions.custom.expression import FormulaError
 from data_pipelines.errors import UserError
-from data_pipelines.expression import FormulaError
 
 #: The pipelines name the command's options. On a page, these controls do the same. A test fails
 #: if an option is left without one.

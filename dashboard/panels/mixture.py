@@ -7,10 +7,10 @@ from dashboard import kind_words, words
 from dashboard.figures.mixture import mixture_chart
 from dashboard.figures.style import show
 from dashboard.markup import plain
-from data_pipelines.dataset import variables_of
+from data_pipelines.analysis.mixture_fit import HELD, MixtureFit, check_mixture
 from data_pipelines.errors import UserError
-from data_pipelines.mixture_fit import HELD, MixtureFit, check_mixture
-from data_pipelines.variables import VARIABLES
+from data_pipelines.weather.dataset import variables_of
+from data_pipelines.weather.variables import VARIABLES
 from data_pipelines.wording import counted
 
 

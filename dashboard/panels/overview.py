@@ -8,13 +8,14 @@ from dashboard.figures.station_map import station_map
 from dashboard.markup import plain
 from dashboard.measures import MEASURES
 from dashboard.panels.map import draw, explain_colours
-from data_pipelines import geography, library
-from data_pipelines.bundled.results import WORLD_RESULTS, bundled_result
+from data_pipelines import library
 from data_pipelines.errors import UserError
+from data_pipelines.places import geography
+from data_pipelines.places.catalogue import WORLD, folded
+from data_pipelines.places.weights import REACH_KM
 from data_pipelines.regions import default_weighting, find_region
-from data_pipelines.regions.catalogue import WORLD, folded
-from data_pipelines.regions.weights import REACH_KM
-from data_pipelines.result import Result
+from data_pipelines.results.result import Result
+from data_pipelines.results.world_results import WORLD_RESULTS, bundled_result
 
 #: The heading of each bundled result that the first screen shows.
 WORLD_MAPS = {

@@ -12,9 +12,9 @@ from dashboard.panels.files import offer_csv
 from dashboard.panels.kinds import show_region_kinds
 from dashboard.panels.map import choose_place, draw, explain_colours
 from dashboard.panels.tables import show_rows
+from data_pipelines.places.catalogue import Level
 from data_pipelines.regions import WEIGHTINGS, Region, default_weighting, region_table, regions_of
-from data_pipelines.regions.catalogue import Level
-from data_pipelines.result import Result
+from data_pipelines.results.result import Result
 
 _ORDER = ["detected", "scenario", "untested", "not_detected", "no_data"]
 

@@ -8,11 +8,11 @@ import streamlit as st
 
 from dashboard import session
 from dashboard.reports.formats import FORMATS
-from data_pipelines import geography
-from data_pipelines.bundled.results import WORLD_RESULTS
+from data_pipelines.places import geography
+from data_pipelines.places.catalogue import WORLD, Level, folded, known_regions, regions_with_codes
 from data_pipelines.regions import WEIGHTINGS, Region, regions_of, with_regions
-from data_pipelines.regions.catalogue import WORLD, Level, folded, known_regions, regions_with_codes
-from data_pipelines.result import Result
+from data_pipelines.results.result import Result
+from data_pipelines.results.world_results import WORLD_RESULTS
 
 #: No file can have this name, so no upload has it.
 CURRENT = "/current"

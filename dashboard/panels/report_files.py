@@ -20,8 +20,8 @@ from dashboard.reports import fonts, formats
 from dashboard.reports.compose import compose
 from dashboard.reports.document import Report
 from dashboard.reports.pdf import first_page, missing_characters
-from data_pipelines.result import Result
-from data_pipelines.result_file import save_result
+from data_pipelines.results.netcdf import save_result
+from data_pipelines.results.result import Result
 
 T = TypeVar("T")
 

@@ -6,12 +6,12 @@ from dashboard import session, words
 from dashboard.markup import plain
 from dashboard.panels.messages import show_error
 from dashboard.panels.uploads import on_disk
-from data_pipelines.bundled.results import WORLD_RESULTS
 from data_pipelines.decisions import DECISIONS
 from data_pipelines.errors import UserError
 from data_pipelines.regions import with_regions
-from data_pipelines.result import Result
-from data_pipelines.result_file import open_result
+from data_pipelines.results.netcdf import open_result
+from data_pipelines.results.result import Result
+from data_pipelines.results.world_results import WORLD_RESULTS
 
 
 def _titles() -> dict[str, str]:

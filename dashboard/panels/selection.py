@@ -6,9 +6,9 @@ import streamlit as st
 
 from dashboard import session
 from dashboard.panels.regions import choose_weighting, show_figures
+from data_pipelines.analysis.by_region import figures_of
 from data_pipelines.regions import drawn_region, regions_of, with_boundaries
-from data_pipelines.regions.figures import figures_of
-from data_pipelines.result import Result
+from data_pipelines.results.result import Result
 
 
 def _figures(result: Result, shape: shapely.Geometry) -> pd.DataFrame:

@@ -8,8 +8,8 @@ from dashboard import rerun_words, session, words
 from dashboard.figures import style
 from dashboard.markup import chart_text, plain
 from dashboard.panels.progress import progress_bar
-from data_pipelines.result import Result
-from data_pipelines.sensitivity import Sensitivity, with_sensitivity
+from data_pipelines.analysis.sensitivity import Sensitivity, with_sensitivity
+from data_pipelines.results.result import Result
 
 
 def run_reruns(result: Result) -> None:

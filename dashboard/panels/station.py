@@ -14,12 +14,12 @@ from dashboard.measures import measures_of
 from dashboard.panels.kinds import show_station_kinds
 from dashboard.panels.saved import needs_dataset
 from dashboard.panels.station_causes import show_drivers, show_tipping
-from data_pipelines import geography
-from data_pipelines.analysis import Evidence, evidence
-from data_pipelines.causes import responds_to_warming
-from data_pipelines.result import Result
-from data_pipelines.variables import VARIABLES
-from data_pipelines.weather import station_weather
+from data_pipelines.analysis.climates import station_weather
+from data_pipelines.analysis.drivers import responds_to_warming
+from data_pipelines.analysis.stations import Evidence, evidence
+from data_pipelines.places import geography
+from data_pipelines.results.result import Result
+from data_pipelines.weather.variables import VARIABLES
 from hdiv_core.periods.rules import Allocate
 
 

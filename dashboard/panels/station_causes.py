@@ -5,8 +5,8 @@ import streamlit as st
 from dashboard import session, words
 from dashboard.figures import style
 from dashboard.markup import chart_text, plain
-from data_pipelines.causes import FLIPPED_SHARE, WARMINGS, drivers, warming_response
-from data_pipelines.result import Result
+from data_pipelines.analysis.drivers import FLIPPED_SHARE, WARMINGS, drivers, warming_response
+from data_pipelines.results.result import Result
 
 
 def show_drivers(result: Result, station: str) -> None:

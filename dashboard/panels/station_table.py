@@ -9,8 +9,8 @@ from dashboard import words
 from dashboard.measures import Measure, measures_of
 from dashboard.panels.files import offer_csv
 from dashboard.panels.tables import show_rows
-from data_pipelines import geography
-from data_pipelines.result import Result
+from data_pipelines.places import geography
+from data_pipelines.results.result import Result
 
 
 def _title(measure: Measure, result: Result) -> str:

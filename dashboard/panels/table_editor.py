@@ -12,12 +12,12 @@ from dashboard.figures.own_loss import payoff_preview
 from dashboard.figures.style import show
 from dashboard.panels.messages import show_error
 from dashboard.panels.uploads import on_disk
-from data_pipelines.dataset import variables_of
 from data_pipelines.decisions.base import Materials
-from data_pipelines.decisions.payoff_file import read_payoffs
+from data_pipelines.decisions.custom.payoff_file import read_payoffs
 from data_pipelines.errors import UserError
 from data_pipelines.limits import MAX_OPTIONS, MAX_PAYOFF_BYTES, MB
-from data_pipelines.variables import VARIABLES
+from data_pipelines.weather.dataset import variables_of
+from data_pipelines.weather.variables import VARIABLES
 
 _EXAMPLE_UNIT = "made-up units"
 

@@ -10,10 +10,11 @@ from dashboard import session
 from dashboard.markup import plain
 from dashboard.panels.progress import progress_bar
 from dashboard.panels.uploads import on_disk
-from data_pipelines import ingest, limits, storage
-from data_pipelines.dataset import open_dataset
+from data_pipelines import ingest, limits
 from data_pipelines.errors import UserError
-from data_pipelines.variables import VARIABLES
+from data_pipelines.files import storage
+from data_pipelines.weather.dataset import open_dataset
+from data_pipelines.weather.variables import VARIABLES
 
 _QUESTIONS = {
     "date_order": (

@@ -6,8 +6,8 @@ from typing import Any
 from dashboard.reports.document import Block, Bullets, Column, Heading, Paragraph, Table
 from dashboard.reports.recipe import recipe
 from dashboard.reports.subject import Subject
-from data_pipelines.regions.weights import REACH_KM
-from data_pipelines.result import NEGLIGIBLE
+from data_pipelines.places.weights import REACH_KM
+from data_pipelines.results.result import NEGLIGIBLE
 from data_pipelines.sources import Source
 
 _OUTLINES = Source("Borders and coastlines", "Natural Earth", "Public domain")

@@ -14,7 +14,7 @@ from dashboard import words
 from dashboard.figures import style
 from dashboard.reports.document import ACCENT
 from dashboard.reports.subject import Subject
-from data_pipelines.variables import VARIABLES
+from data_pipelines.weather.variables import VARIABLES
 
 #: Up to so many stations have a row each in the weather chart. More get a histogram.
 NAMED_STATIONS = 12

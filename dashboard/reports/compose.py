@@ -14,10 +14,10 @@ from dashboard.reports.document import Block, Chart, Heading, Report, Table
 from dashboard.reports.subject import Subject
 from data_pipelines import regions
 from data_pipelines.errors import UserError
-from data_pipelines.exports import column_meanings
+from data_pipelines.places.catalogue import regions_with_codes
 from data_pipelines.regions import Region
-from data_pipelines.regions.catalogue import regions_with_codes
-from data_pipelines.result import Result
+from data_pipelines.results.exports import column_meanings
+from data_pipelines.results.result import Result
 
 
 def compose(results: Sequence[Result], region: Region, weighting: str | None = None) -> Report:

@@ -21,7 +21,7 @@ from dashboard.reports.document import (
     Table,
 )
 from dashboard.reports.drawing import CM_PER_INCH, picture
-from data_pipelines.workbook import Workbook, put
+from data_pipelines.files.excel_writer import Workbook, put
 
 #: Of the first sheet's one column, in characters of Excel's 11-point type.
 _WIDTH = 88

@@ -10,9 +10,9 @@ from dashboard.measures import MEASURES
 from dashboard.reports import charts
 from dashboard.reports.document import Block, Chart, Column, Heading, Paragraph, Table
 from dashboard.reports.subject import Subject
-from data_pipelines import geography
 from data_pipelines.decisions.any_change import change_in_words
-from data_pipelines.variables import VARIABLES
+from data_pipelines.places import geography
+from data_pipelines.weather.variables import VARIABLES
 
 _PRINTED = 15
 _RANGE = "Likely range (90%)"

@@ -13,12 +13,12 @@ from dashboard.reports.document import Chart, Rendered, Report
 from dashboard.reports.drawing import picture
 from dashboard.reports.pdf import pdf
 from data_pipelines import limits, regions
-from data_pipelines.csv_export import csv_text
 from data_pipelines.errors import UserError
+from data_pipelines.files.csv_writer import csv_text
+from data_pipelines.places.catalogue import Level, folded
 from data_pipelines.progress import Progress
 from data_pipelines.regions import Region
-from data_pipelines.regions.catalogue import Level, folded
-from data_pipelines.result import Result
+from data_pipelines.results.result import Result
 
 
 def _word(report: Report) -> Rendered:

@@ -19,7 +19,7 @@ from dashboard.reports.document import (
 )
 from dashboard.reports.subject import Subject
 from data_pipelines.regions import WEIGHTINGS
-from data_pipelines.result import NEGLIGIBLE
+from data_pipelines.results.result import NEGLIGIBLE
 
 _LUCK_ONLY = (
     "Ranges and tests allow for the luck of which years' weather happened, not for errors in the "

@@ -24,7 +24,7 @@ from dashboard.measures import MEASURES
 from dashboard.reports.charts import number_ticks, short, wrapped
 from dashboard.reports.document import ACCENT, INK, MUTED, RULE
 from dashboard.reports.subject import Subject
-from data_pipelines import geography
+from data_pipelines.places import geography
 from hdiv_core.arrays import Floats
 
 _SEA, _LAND, _REGION = "#f1f6f9", "#e2e4e7", "#ffffff"

@@ -8,10 +8,11 @@ from functools import cache
 from dashboard import words
 from dashboard.reports.document import Block, Paragraph
 from dashboard.reports.subject import Subject
-from data_pipelines import bundled, storage
-from data_pipelines.bundled.results import WORLD_RESULTS, bundled_path
+from data_pipelines import bundled
+from data_pipelines.files import storage
 from data_pipelines.regions import WEIGHTINGS
-from data_pipelines.result import Result
+from data_pipelines.results.result import Result
+from data_pipelines.results.world_results import WORLD_RESULTS, bundled_path
 
 #: Characters that fit on a printed line. A line that the page breaks cannot be copied back.
 _WIDTH = 76

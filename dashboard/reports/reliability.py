@@ -7,9 +7,9 @@ import pandas as pd
 from dashboard import rerun_words, words
 from dashboard.reports.document import Block, Column, Heading, Paragraph, Table
 from dashboard.reports.subject import Subject
-from data_pipelines.regions.weights import REACH_KM
-from data_pipelines.sensitivity import Sensitivity
-from data_pipelines.variables import VARIABLES
+from data_pipelines.analysis.sensitivity import Sensitivity
+from data_pipelines.places.weights import REACH_KM
+from data_pipelines.weather.variables import VARIABLES
 
 _PRINTED = 10
 

@@ -8,9 +8,9 @@ import pandas as pd
 from dashboard import region_words, words
 from dashboard.measures import measures_of
 from data_pipelines import regions
+from data_pipelines.analysis.sensitivity import Sensitivity, sensitivity_of
 from data_pipelines.regions import Region
-from data_pipelines.result import Result
-from data_pipelines.sensitivity import Sensitivity, sensitivity_of
+from data_pipelines.results.result import Result
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ import streamlit as st
 from dashboard.session.choices import load, pin
 from dashboard.session.data import dataset_identity, datasets, use_dataset
 from dashboard.session.saved import open_saved
-from data_pipelines.bundled.results import WORLD_RESULTS
 from data_pipelines.errors import UserError
-from data_pipelines.link import Link, read_link
-from data_pipelines.spec import Spec
+from data_pipelines.results.world_results import WORLD_RESULTS
+from data_pipelines.spec.link import Link, read_link
+from data_pipelines.spec.spec import Spec
 
 
 def start() -> None:

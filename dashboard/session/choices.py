@@ -9,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from data_pipelines.spec import Spec
+from data_pipelines.spec.spec import Spec
 
 
 def load(spec: Spec | None = None) -> None:

@@ -13,7 +13,7 @@ from data_pipelines.crops.model import bundled_models, companion_path
 from data_pipelines.decisions.base import Materials
 from data_pipelines.errors import UserError
 from data_pipelines.limits import MAX_DATASETS_HELD
-from data_pipelines.spec import Spec
+from data_pipelines.spec.spec import Spec
 
 _open = SizedCache(limits.DATASET_CACHE_BYTES)
 

@@ -13,12 +13,12 @@ from dashboard.session.data import materials, owner_mark
 from dashboard.session.gate import heavy_work
 from dashboard.session.saved import opened
 from data_pipelines import limits
-from data_pipelines.analysis import analyse
+from data_pipelines.analysis.stations import analyse
 from data_pipelines.decisions.base import Materials
-from data_pipelines.periods import suggested_periods
 from data_pipelines.regions import own_regions, with_boundaries, with_regions
-from data_pipelines.result import Result
-from data_pipelines.spec import Spec, make_spec
+from data_pipelines.results.result import Result
+from data_pipelines.spec.spec import Spec, make_spec
+from data_pipelines.weather.periods import suggested_periods
 
 T = TypeVar("T")
 

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from dashboard.session.choices import redraw
-from data_pipelines.bundled.results import WORLD_RESULTS, bundled_result
 from data_pipelines.limits import MAX_RESULTS_HELD
-from data_pipelines.result import Result
+from data_pipelines.results.result import Result
+from data_pipelines.results.world_results import WORLD_RESULTS, bundled_result
 
 
 def saved_results() -> dict[str, Result]:

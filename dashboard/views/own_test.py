@@ -5,7 +5,7 @@ import streamlit as st
 from dashboard.panels.own_test.ranking import show_ranking
 from dashboard.panels.own_test.tables import choose_tables
 from dashboard.panels.own_test.testing import show_test
-from data_pipelines.own_test.questions import QUESTIONS
+from data_pipelines.testbench.user_tables.questions import QUESTIONS
 
 ASKED = {
     "two-sample": "Do two tables differ?",

@@ -7,7 +7,7 @@ from dashboard.markup import plain
 from dashboard.panels import controls
 from dashboard.panels.saved import needs_dataset
 from dashboard.panels.sensitivity import run_reruns, show_sensitivity
-from data_pipelines.sensitivity import SHIFT_YEARS, sensitivity_of
+from data_pipelines.analysis.sensitivity import SHIFT_YEARS, sensitivity_of
 
 st.title("Does the finding hold?", anchor=False)
 result = session.result(controls.show_controls())

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from data_pipelines import geography
-from data_pipelines.breaks import suspected_breaks
-from data_pipelines.dataset import station_table
 from data_pipelines.errors import UserError
+from data_pipelines.places import geography
+from data_pipelines.weather.breaks import suspected_breaks
+from data_pipelines.weather.dataset import station_table
 
 METHODS = ("auto", "mean", "nearest", "table")
 #: Years that a series needs to give a trend and the swings around it.

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from data_pipelines import faostat, storage
+from data_pipelines import faostat
 from data_pipelines.crops.country_weather import MAX_DISTANCE_KM, MIN_YEARS, country_weather
 from data_pipelines.crops.model import ARRAYS, CHECKS, CropModel, bundled_models, feature_scale
 from data_pipelines.crops.regression import Recipe, fit_response
@@ -17,10 +17,11 @@ from data_pipelines.crops.season import (
     require_months,
     season_weather,
 )
-from data_pipelines.dataset import content_digest, require_variables, sources_of
 from data_pipelines.errors import UserError
+from data_pipelines.files import storage
 from data_pipelines.progress import Progress
 from data_pipelines.sources import Source, encode_sources
+from data_pipelines.weather.dataset import content_digest, require_variables, sources_of
 from hdiv_core.arrays import Floats
 
 #: The paper's variables, but for its fourth: a count of days with rain, of which there are two.

@@ -14,10 +14,11 @@ import pandas as pd
 import xarray as xr
 from numpy.typing import NDArray
 
-from data_pipelines import bundled, storage
-from data_pipelines.dataset import sources_of
+from data_pipelines import bundled
 from data_pipelines.errors import UserError
-from data_pipelines.variables import VARIABLES
+from data_pipelines.files import storage
+from data_pipelines.weather.dataset import sources_of
+from data_pipelines.weather.variables import VARIABLES
 from hdiv_core.arrays import Floats, Mask
 
 #: The share of one country's swings that counts as skill there for a crop with none elsewhere.

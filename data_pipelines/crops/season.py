@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 import xarray as xr
 
-from data_pipelines.dataset import variables_of
 from data_pipelines.errors import UserError
-from data_pipelines.variables import VARIABLES
+from data_pipelines.weather.dataset import variables_of
+from data_pipelines.weather.variables import VARIABLES
 from hdiv_core.arrays import Floats, Integers
 
 #: Four months predicted held-out harvests a little better than five or six.

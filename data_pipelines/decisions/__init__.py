@@ -3,12 +3,12 @@
 from data_pipelines.decisions.any_change import AnyChange
 from data_pipelines.decisions.base import Decision
 from data_pipelines.decisions.cooling import Cooling
-from data_pipelines.decisions.crop_choice import CropChoice
-from data_pipelines.decisions.crop_shares import CropShares
-from data_pipelines.decisions.energy_capacity import EnergyCapacity
-from data_pipelines.decisions.energy_mix import EnergyMix
-from data_pipelines.decisions.formula import Formula
-from data_pipelines.decisions.table import Table
+from data_pipelines.decisions.crops.choice import CropChoice
+from data_pipelines.decisions.crops.shares import CropShares
+from data_pipelines.decisions.custom.formula import Formula
+from data_pipelines.decisions.custom.table import Table
+from data_pipelines.decisions.energy.capacity import EnergyCapacity
+from data_pipelines.decisions.energy.mix import EnergyMix
 from data_pipelines.decisions.water import Water
 
 DECISIONS: dict[str, type[Decision]] = {

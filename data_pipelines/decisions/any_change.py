@@ -11,7 +11,6 @@ import pandas as pd
 import xarray as xr
 from pydantic import field_validator
 
-from data_pipelines.dataset import require_variables, variables_of
 from data_pipelines.decisions.base import (
     ASSUMPTION,
     Decision,
@@ -24,7 +23,8 @@ from data_pipelines.decisions.base import (
 )
 from data_pipelines.decisions.coverage import usable_years
 from data_pipelines.errors import UserError, did_you_mean
-from data_pipelines.variables import VARIABLES
+from data_pipelines.weather.dataset import require_variables, variables_of
+from data_pipelines.weather.variables import VARIABLES
 from hdiv_core.arrays import Floats
 from hdiv_core.periods.kernel_features import kernel_features
 from hdiv_core.periods.rules import MatchMean

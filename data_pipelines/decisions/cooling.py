@@ -22,7 +22,7 @@ from data_pipelines.decisions.base import (
 )
 from data_pipelines.decisions.coverage import keeps_most_years
 from data_pipelines.errors import UserError
-from data_pipelines.sun import DAYS_IN_MONTH
+from data_pipelines.weather.sun import DAYS_IN_MONTH
 from hdiv_core.arrays import Floats
 
 #: Design temperatures on offer, in °C: from the balance temperature to the hottest, in steps.

@@ -13,7 +13,6 @@ from typing import ClassVar, Literal
 import numpy as np
 import xarray as xr
 
-from data_pipelines.dataset import require_variables
 from data_pipelines.decisions.base import (
     ASSUMPTION,
     Decision,
@@ -26,7 +25,8 @@ from data_pipelines.decisions.base import (
     parameter,
     usual,
 )
-from data_pipelines.variables import UNREPORTED_RAIN
+from data_pipelines.weather.dataset import require_variables
+from data_pipelines.weather.variables import UNREPORTED_RAIN
 from hdiv_core.arrays import Floats
 
 BACKUP_PERCENT = np.arange(101.0)

@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import IO, cast
 
 from data_pipelines import limits
-from data_pipelines.containers.spreadsheet import sheets_as_text
 from data_pipelines.errors import UserError
 from data_pipelines.faostat.layout import is_heading
+from data_pipelines.files.guards.spreadsheet import sheets_as_text
 
 _MAX_LINE = 100_000
 _TITLE_ROWS = 30

@@ -1,9 +1,9 @@
 """Downloads from NOAA and FAO, in two steps: ``plan`` says what it takes, and ``run`` does it."""
 
+from data_pipelines.fetch.execution import Outcome, run
 from data_pipelines.fetch.planning import Plan, plan
 from data_pipelines.fetch.products import PRODUCTS
 from data_pipelines.fetch.request import Box, Request, parse_box, parse_years
-from data_pipelines.fetch.running import Outcome, run
 
 __all__ = [
     "PRODUCTS",

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import filelock
 
-from data_pipelines import storage
 from data_pipelines.errors import UserError
 from data_pipelines.fetch.remote import Remote, days_ago
+from data_pipelines.files import storage
 
 ABSENCE_DAYS = 30
 """How long "not on the server" is believed."""

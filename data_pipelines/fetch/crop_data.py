@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import xarray as xr
 
-from data_pipelines import faostat, storage
+from data_pipelines import faostat
 from data_pipelines.crops.fitting import fit_crop_model
 from data_pipelines.crops.model import save_model
 from data_pipelines.errors import UserError
@@ -14,6 +14,7 @@ from data_pipelines.fetch.cache import Cache, Record, recipe
 from data_pipelines.fetch.remote import Remote, days_ago
 from data_pipelines.fetch.request import Request
 from data_pipelines.fetch.services import FAOSTAT
+from data_pipelines.files import storage
 from data_pipelines.progress import Progress
 from data_pipelines.wording import years_in_words
 

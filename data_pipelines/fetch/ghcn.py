@@ -6,12 +6,12 @@ from pathlib import Path
 import pandas as pd
 
 from data_pipelines.errors import UserError
-from data_pipelines.fetch import selection
+from data_pipelines.fetch import station_choice
 from data_pipelines.fetch.downloader import Downloader
 from data_pipelines.fetch.remote import Remote, days_ago, settled
 from data_pipelines.fetch.request import Request
-from data_pipelines.fetch.selection import Selection
 from data_pipelines.fetch.services import GHCN, NCEI
+from data_pipelines.fetch.station_choice import Selection
 from data_pipelines.ingest.readers.ghcn_daily import ELEMENTS
 from data_pipelines.ingest.readers.ghcn_units import unit_of
 
@@ -22,7 +22,7 @@ _METRIC = {name: unit for code, (name, _) in ELEMENTS.items() if (unit := unit_o
 
 
 def _list(name: str, starts: str) -> Remote:
-    return Remote(GHCN, name, f"lists/{name}", days_ago(selection.LIST_DAYS), starts)
+    return Remote(GHCN, name, f"lists/{name}", days_ago(station_choice.LIST_DAYS), starts)
 
 
 def _inventory(path: Path, elements: set[str]) -> Iterator[tuple[str, int, int]]:
@@ -44,9 +44,9 @@ def _stations(request: Request, downloader: Downloader) -> tuple[Remote, pd.Data
     if rows.empty:
         raise UserError(f"{inventory.url} lists no station with temperatures.")
     spans = rows.groupby("station").agg({"first": "min", "last": "max"})
-    spans = spans[selection.wanted(selection.years_covered(spans, request), request)]
-    stations = selection.stations_in_place(downloader.require(station_list), request, spans)
-    return station_list, selection.require_stations(stations, request)
+    spans = spans[station_choice.wanted(station_choice.years_covered(spans, request), request)]
+    stations = station_choice.stations_in_place(downloader.require(station_list), request, spans)
+    return station_list, station_choice.require_stations(stations, request)
 
 
 def select_daily(request: Request, downloader: Downloader) -> Selection:

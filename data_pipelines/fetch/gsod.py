@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from data_pipelines.fetch import selection
+from data_pipelines.fetch import station_choice
 from data_pipelines.fetch.downloader import Downloader
 from data_pipelines.fetch.remote import Remote, days_ago, settled
 from data_pipelines.fetch.request import Request
-from data_pipelines.fetch.selection import Selection
 from data_pipelines.fetch.services import GSOD, ISD, NCEI
+from data_pipelines.fetch.station_choice import Selection
 from data_pipelines.ingest.log import Log
 from data_pipelines.ingest.sites import site_of_each_id
 
@@ -41,16 +41,16 @@ def _station_year(station: str, year: int) -> Remote:
 
 def select(request: Request, downloader: Downloader) -> Selection:
     """Archives for the world, since they are compressed, and single files for a part of it."""
-    name, age = "isd-history.csv", days_ago(selection.LIST_DAYS)
+    name, age = "isd-history.csv", days_ago(station_choice.LIST_DAYS)
     station_list = Remote(ISD, name, f"lists/{name}", age, starts="USAF.*WBAN.*BEGIN.*END")
     path = downloader.require(station_list)
     spans = _spans(path)
-    covered = selection.years_covered(spans, request)
-    ids = selection.stations_in_place(path, request, spans[covered.any(axis=1)])
+    covered = station_choice.years_covered(spans, request)
+    ids = station_choice.stations_in_place(path, request, spans[covered.any(axis=1)])
     # A site that changed its id has a long record, although none of its ids has.
     sites = site_of_each_id(ids.assign(network="gsod"), Log()) if len(ids) else ids["name"]
-    is_wanted = selection.wanted(covered.loc[sites.index].groupby(sites).any(), request)
-    stations = selection.require_stations(ids.loc[is_wanted.index[is_wanted]], request)
+    is_wanted = station_choice.wanted(covered.loc[sites.index].groupby(sites).any(), request)
+    stations = station_choice.require_stations(ids.loc[is_wanted.index[is_wanted]], request)
 
     if request.is_worldwide:
         archives = [_archive(int(year)) for year in covered.columns]

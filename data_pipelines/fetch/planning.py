@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from data_pipelines import faostat, storage
+from data_pipelines import faostat
 from data_pipelines.crops.country_weather import MIN_YEARS
 from data_pipelines.crops.fitting import MIN_COUNTRIES
 from data_pipelines.errors import UserError
@@ -15,7 +15,8 @@ from data_pipelines.fetch.downloader import Downloader, open_downloader
 from data_pipelines.fetch.products import PRODUCTS
 from data_pipelines.fetch.remote import Remote
 from data_pipelines.fetch.request import Request
-from data_pipelines.fetch.selection import LONG_RECORD, Selection
+from data_pipelines.fetch.station_choice import LONG_RECORD, Selection
+from data_pipelines.files import storage
 from data_pipelines.ingest.options import require_choice
 from data_pipelines.sources import Source
 from data_pipelines.wording import counted, size_in_words, years_in_words

@@ -7,7 +7,7 @@ from data_pipelines import faostat
 from data_pipelines.fetch import ghcn, gsod, ssod
 from data_pipelines.fetch.downloader import Downloader
 from data_pipelines.fetch.request import Request
-from data_pipelines.fetch.selection import Selection
+from data_pipelines.fetch.station_choice import Selection
 from data_pipelines.ingest import noaa_sources
 from data_pipelines.sources import Source
 

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from data_pipelines import geography, periods
 from data_pipelines.errors import UserError, did_you_mean
 from data_pipelines.faostat.codes import country_of, fold
+from data_pipelines.places import geography
+from data_pipelines.weather import periods
 
 FIRST_YEAR = 1981
 """Where the years start unless the request says: the start of the default earlier period."""

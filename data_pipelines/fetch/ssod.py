@@ -6,14 +6,14 @@ from datetime import date
 import pandas as pd
 
 from data_pipelines.errors import UserError
-from data_pipelines.fetch import selection
+from data_pipelines.fetch import station_choice
 from data_pipelines.fetch.downloader import Downloader
 from data_pipelines.fetch.listing import Entry
 from data_pipelines.fetch.remote import Remote, days_ago
 from data_pipelines.fetch.request import Request
-from data_pipelines.fetch.selection import Selection
 from data_pipelines.fetch.services import NCEI
-from data_pipelines.periods import format_years
+from data_pipelines.fetch.station_choice import Selection
+from data_pipelines.weather.periods import format_years
 
 _BUCKET = "oa/synoptic-summary-of-the-day/"
 _LIST = "oa/global-historical-climatology-network/hourly/doc/ghcnh-station-list.csv"
@@ -50,19 +50,19 @@ def _station_years(
 
 def select(request: Request, downloader: Downloader) -> Selection:
     """Archives for the world, since they are compressed, and single files for a part of it."""
-    age = days_ago(selection.LIST_DAYS)
+    age = days_ago(station_choice.LIST_DAYS)
     station_list = Remote(NCEI, _LIST, "lists/ghcnh-station-list.csv", age, starts="GHCN_ID")
     path = downloader.require(station_list)
     years = range(request.span[0], min(request.span[1], date.today().year) + 1)
     if request.is_worldwide:
         return Selection(_archives(downloader, years), station_list, None, not request.all_stations)
 
-    stations = selection.stations_in_place(path, request, None)
+    stations = station_choice.stations_in_place(path, request, None)
     entries = _station_years(downloader, stations.index, years)
     found = pd.DataFrame(list(entries), columns=["station", "year"])
     covered = pd.crosstab(found["station"], found["year"]).reindex(columns=years, fill_value=0) > 0
-    is_wanted = selection.wanted(covered, request)
-    stations = selection.require_stations(stations.loc[covered.index[is_wanted]], request)
+    is_wanted = station_choice.wanted(covered, request)
+    stations = station_choice.require_stations(stations.loc[covered.index[is_wanted]], request)
     files = [
         _remote(entry, f"{year}/{station}.csv", starts="STATION.*mean_temperature")
         for (station, year), entry in entries.items()

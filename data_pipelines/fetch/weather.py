@@ -7,19 +7,19 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 import xarray as xr
 
-from data_pipelines import storage
-from data_pipelines.breaks import mark_breaks
-from data_pipelines.dataset import describe, variables_of
 from data_pipelines.errors import UserError
 from data_pipelines.fetch.cache import Cache, Record, fingerprint
 from data_pipelines.fetch.downloader import Downloaded
 from data_pipelines.fetch.planning import Plan
 from data_pipelines.fetch.products import PRODUCTS
-from data_pipelines.fetch.selection import LONG_RECORD, Selection
+from data_pipelines.fetch.station_choice import LONG_RECORD, Selection
+from data_pipelines.files import storage
+from data_pipelines.files.archives import Member, members_of
 from data_pipelines.ingest import ingest, log_of
 from data_pipelines.ingest.log import Log
-from data_pipelines.ingest.members import Member, members_of
 from data_pipelines.progress import Progress
+from data_pipelines.weather.breaks import mark_breaks
+from data_pipelines.weather.dataset import describe, variables_of
 from data_pipelines.wording import years_in_words
 
 

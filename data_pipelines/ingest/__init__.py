@@ -1,6 +1,5 @@
 """Weather files of any supported format to a checked dataset."""
 
-from data_pipelines.dataset import log_of
 from data_pipelines.ingest.completeness import COMPLETENESS_RULES
 from data_pipelines.ingest.export import yearly_table
 from data_pipelines.ingest.options import DATE_ORDERS, DECIMAL_MARKS, UNIT_SYSTEMS, Question
@@ -8,6 +7,7 @@ from data_pipelines.ingest.pipeline import ingest
 from data_pipelines.ingest.previews import Preview, preview
 from data_pipelines.ingest.table.headers import COLUMN_NAMES, IGNORE, Column
 from data_pipelines.ingest.units import UNITS_ON_OFFER
+from data_pipelines.weather.dataset import log_of
 
 __all__ = [
     "COLUMN_NAMES",

@@ -14,7 +14,7 @@ from data_pipelines.ingest.log import Log
 from data_pipelines.ingest.quality import SAME_WITHIN
 from data_pipelines.ingest.records import DERIVED, days_in
 from data_pipelines.ingest.summary import GIVEN, read_variable
-from data_pipelines.variables import UNREPORTED_RAIN, VARIABLES
+from data_pipelines.weather.variables import UNREPORTED_RAIN, VARIABLES
 
 _DERIVATIONS = {
     "temperature": "temperature is the midpoint of the maximum and the minimum",

@@ -12,7 +12,7 @@ import pandas as pd
 
 from data_pipelines import limits
 from data_pipelines.errors import UserError
-from data_pipelines.ingest.members import MEBIBYTE, Member, Unreadable, members_of
+from data_pipelines.files.archives import MEBIBYTE, Member, Unreadable, members_of
 from data_pipelines.ingest.options import Options, Question
 from data_pipelines.ingest.readers import reader_for
 from data_pipelines.ingest.records import Reader, Reading

@@ -3,8 +3,8 @@
 import pandas as pd
 import xarray as xr
 
-from data_pipelines.dataset import variables_of
 from data_pipelines.ingest.stations import DETAILS
+from data_pipelines.weather.dataset import variables_of
 
 
 def yearly_table(dataset: xr.Dataset) -> pd.DataFrame:

@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 
 from data_pipelines.errors import UserError
+from data_pipelines.files.archives import MEBIBYTE
 from data_pipelines.ingest.batches import in_threads, summarise_files
-from data_pipelines.ingest.members import MEBIBYTE
 from data_pipelines.ingest.options import Options
 from data_pipelines.ingest.summary import Summary, is_whole
 from data_pipelines.progress import Progress

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from data_pipelines.dataset import LOG_COLUMNS
+from data_pipelines.weather.dataset import LOG_COLUMNS
 
 
 class Log:

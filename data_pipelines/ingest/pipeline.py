@@ -10,15 +10,12 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from data_pipelines.breaks import mark_breaks
-from data_pipelines.dataset import describe
-from data_pipelines.dataset_checks import require_room
 from data_pipelines.errors import UserError
+from data_pipelines.files.archives import list_files
 from data_pipelines.ingest import jobs
 from data_pipelines.ingest.assemble import Grid, assemble
 from data_pipelines.ingest.completeness import COMPLETENESS_RULES, Rule
 from data_pipelines.ingest.log import Log
-from data_pipelines.ingest.members import list_files
 from data_pipelines.ingest.options import Options, require_choice
 from data_pipelines.ingest.sites import site_of_each_id
 from data_pipelines.ingest.stations import DETAILS, describe_stations, read_station_list
@@ -26,6 +23,9 @@ from data_pipelines.ingest.summary import Summary, has_months, load_without_tabl
 from data_pipelines.ingest.table.headers import check_headers_exist, check_mapping
 from data_pipelines.progress import Progress
 from data_pipelines.sources import Source
+from data_pipelines.weather.breaks import mark_breaks
+from data_pipelines.weather.checks import require_room
+from data_pipelines.weather.dataset import describe
 
 STATIONS_BESIDE = "stations.csv"
 

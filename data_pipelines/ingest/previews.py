@@ -8,13 +8,13 @@ from pathlib import Path
 import pandas as pd
 
 from data_pipelines.errors import UserError
-from data_pipelines.ingest.clues import noaa_header_score
-from data_pipelines.ingest.members import Member, list_files, members_of
+from data_pipelines.files.archives import Member, list_files, members_of
+from data_pipelines.files.sheets import Sheet, read_sheets
+from data_pipelines.ingest.file_head import noaa_header_score
 from data_pipelines.ingest.options import Options
 from data_pipelines.ingest.readers import netcdf, plain, reader_for
 from data_pipelines.ingest.table.headers import WEATHER, Column, check_mapping
 from data_pipelines.ingest.table.layout import columns_of, sheets_of
-from data_pipelines.ingest.table.sheets import Sheet, read_sheets
 from data_pipelines.ingest.units import UNITS_ON_OFFER
 
 

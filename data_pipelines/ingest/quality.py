@@ -6,7 +6,7 @@ import numpy as np
 
 from data_pipelines.ingest.log import Log
 from data_pipelines.ingest.records import Records, Step
-from data_pipelines.variables import FIRST_YEAR, LAST_YEAR
+from data_pipelines.weather.variables import FIRST_YEAR, LAST_YEAR
 
 _TEMPERATURES = ("temperature", "temperature_max", "temperature_min", "dew_point")
 # Precipitation limits lie just above the world records. A mean wind above these is, bar a few

@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from data_pipelines.ingest.clues import Clues
+from data_pipelines.files.archives import Member
+from data_pipelines.ingest.file_head import Clues
 from data_pipelines.ingest.log import Log
-from data_pipelines.ingest.members import Member
 from data_pipelines.ingest.options import Options
 from data_pipelines.sources import Source
 

@@ -9,8 +9,8 @@ from itertools import combinations
 import pandas as pd
 from scipy.cluster.hierarchy import DisjointSet
 
-from data_pipelines.geography import distance_km
 from data_pipelines.ingest.log import Log
+from data_pipelines.places.geography import distance_km
 
 NO_USAF, NO_WBAN = "999999", "99999"
 SAME_SITE_KM = 5.0

@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from data_pipelines import geography
 from data_pipelines.errors import UserError
 from data_pipelines.ingest.batches import summarise_files
 from data_pipelines.ingest.log import Log
 from data_pipelines.ingest.options import Options
 from data_pipelines.limits import MAX_NAME_LENGTH
+from data_pipelines.places import geography
 
 DETAILS = ["name", "lat", "lon", "elevation", "country"]
 LOWEST_M, HIGHEST_M = -430, 7000

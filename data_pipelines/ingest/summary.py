@@ -16,12 +16,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from data_pipelines import limits
+from data_pipelines.files.storage import replacing
 from data_pipelines.ingest import quality
 from data_pipelines.ingest.derive import with_derived
 from data_pipelines.ingest.log import Log
 from data_pipelines.ingest.records import Records
 from data_pipelines.sources import Source, decode_sources, encode_sources
-from data_pipelines.storage import replacing
 
 MASK = ":days"
 # The mask of a value that the input gives for the whole month or year.

@@ -1,15 +1,15 @@
 """From stations to regions: which stations a region has, how they are weighted, and its figures."""
 
-from data_pipelines.regions.boundaries import drawn_region, own_regions, read_outlines
-from data_pipelines.regions.catalogue import LEVELS, Region, regions_of, subregions
-from data_pipelines.regions.figures import (
+from data_pipelines.analysis.by_region import (
     region_figures,
     region_table,
     with_boundaries,
     with_regions,
 )
-from data_pipelines.regions.search import find_region
-from data_pipelines.regions.weights import WEIGHTINGS, default_weighting, station_weights
+from data_pipelines.places.boundaries import drawn_region, own_regions, read_outlines
+from data_pipelines.places.catalogue import LEVELS, Region, regions_of, subregions
+from data_pipelines.places.search import find_region
+from data_pipelines.places.weights import WEIGHTINGS, default_weighting, station_weights
 
 __all__ = [
     "LEVELS",

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from data_pipelines.benchmarking.plan import PROBLEMS
-from data_pipelines.benchmarking.results import bundled_cells
+from data_pipelines.testbench.benchmarks.plan import PROBLEMS
+from data_pipelines.testbench.benchmarks.results import bundled_cells
 from tests.pages import Page
 
 SECTIONS = {

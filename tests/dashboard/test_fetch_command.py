@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from dashboard.commands import fetch
-from data_pipelines.dataset import open_dataset
+from data_pipelines.weather.dataset import open_dataset
 from tests.mirror import mirror  # noqa: F401
 from tests.pipelines.fetch import stock
 

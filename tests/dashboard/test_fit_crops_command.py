@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from data_pipelines.crops.model import open_model
-from data_pipelines.result_file import open_result
+from data_pipelines.results.netcdf import open_result
 
 COUNTRY_MONTHS = "country-climate/country_months.csv.gz"
 

@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 import xarray as xr
 
-from data_pipelines.dataset import open_dataset
 from data_pipelines.ingest import ingest, log_of
+from data_pipelines.weather.dataset import open_dataset
 from tests.pipelines.ingest.made_up import gsod
 
 

@@ -9,8 +9,8 @@ from streamlit.testing.v1 import AppTest
 from dashboard import kind_words
 from dashboard.panels import kinds
 from data_pipelines import library
-from data_pipelines.link import Link
-from data_pipelines.spec import make_spec
+from data_pipelines.spec.link import Link
+from data_pipelines.spec.spec import make_spec
 from tests.browser import PROJECT
 
 BUSAN = "159"

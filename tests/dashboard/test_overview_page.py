@@ -1,7 +1,7 @@
 """The first screen, and saved results."""
 
-from data_pipelines.bundled.results import bundled_result
-from data_pipelines.result_file import save_result
+from data_pipelines.results.netcdf import save_result
+from data_pipelines.results.world_results import bundled_result
 from tests.pages import Page, query
 from tests.weather import made_up, run, series
 

@@ -9,10 +9,10 @@ import pytest
 
 from dashboard.own_test.findings import findings
 from dashboard.own_test.plots import plots
-from data_pipelines.own_test import questions
-from data_pipelines.own_test.questions import request
-from data_pipelines.own_test.running import answer
-from data_pipelines.own_test.samples import Samples
+from data_pipelines.testbench.user_tables import questions
+from data_pipelines.testbench.user_tables.outcome import answer
+from data_pipelines.testbench.user_tables.questions import request
+from data_pipelines.testbench.user_tables.samples import Samples
 from hdiv_core import two_sample_test
 from tests.pages import Page
 

@@ -7,8 +7,8 @@ import pytest
 from dashboard import session
 from data_pipelines import library
 from data_pipelines.decisions import DECISIONS
-from data_pipelines.link import read_link
-from data_pipelines.spec import make_spec
+from data_pipelines.spec.link import read_link
+from data_pipelines.spec.spec import make_spec
 from hdiv_core.periods import regional
 from tests.pages import Page, query
 from tests.weather import made_up, series

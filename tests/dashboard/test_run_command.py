@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data_pipelines.dataset import save_dataset
+from data_pipelines.weather.dataset import save_dataset
 from tests.weather import made_up, series
 
 REQUIRED = [

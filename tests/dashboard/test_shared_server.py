@@ -37,7 +37,7 @@ def _page_of_an_upload(step):
     import streamlit as st
 
     from dashboard import session
-    from data_pipelines.spec import make_spec
+    from data_pipelines.spec.spec import make_spec
     from tests.weather import made_up, series
 
     dataset = made_up(precipitation=series(900, 900, 50))

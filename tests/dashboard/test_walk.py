@@ -11,7 +11,7 @@ import pandas as pd
 import pypdf
 import pytest
 
-from data_pipelines.bundled.results import bundled_result
+from data_pipelines.results.world_results import bundled_result
 from tests.dashboard.reports.readers import pdf_pages, squeezed
 from tests.dashboard.zones import save_zones
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data_pipelines import analysis
+from data_pipelines.analysis import stations as analysis
 from data_pipelines.decisions.base import Materials
 from data_pipelines.errors import UserError
 from tests.weather import YEARS, made_up, run, series

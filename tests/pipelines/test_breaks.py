@@ -14,10 +14,10 @@ from benchmarks.breaks import (
     read_world,
     simulate,
 )
-from data_pipelines.breaks import detection as detector
-from data_pipelines.breaks import mark_breaks, steps, suspected_breaks
-from data_pipelines.breaks.rules import RULES
-from data_pipelines.variables import VARIABLES
+from data_pipelines.weather.breaks import detection as detector
+from data_pipelines.weather.breaks import mark_breaks, steps, suspected_breaks
+from data_pipelines.weather.breaks.rules import RULES
+from data_pipelines.weather.variables import VARIABLES
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

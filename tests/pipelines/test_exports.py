@@ -10,9 +10,9 @@ import pandas as pd
 import pyogrio
 import pytest
 
-from data_pipelines.exports import column_meanings
 from data_pipelines.regions import with_regions
-from data_pipelines.result_file import open_result, save_result
+from data_pipelines.results.exports import column_meanings
+from data_pipelines.results.netcdf import open_result, save_result
 from tests.weather import made_up, run, series
 
 NAMES = ["=1+1", "<r><b>서울</b></r>", "{=A1} #import * $ Łódź"]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from data_pipelines.expression import Expression, FormulaError
+from data_pipelines.decisions.custom.expression import Expression, FormulaError
 
 NAMES = ["a", "temperature"]
 VALUES = {"a": np.array([-1.0, 2.0]), "temperature": 3.0}

@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data_pipelines import bundled, geography
+from data_pipelines import bundled
+from data_pipelines.places import geography
 
 
 def test_distances_along_meridian_equator_and_date_line():

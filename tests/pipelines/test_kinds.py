@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
+from data_pipelines.analysis.weather_kinds import kinds_of_weather
 from data_pipelines.crops.model import bundled_models
 from data_pipelines.decisions.base import Materials
 from data_pipelines.errors import UserError
-from data_pipelines.kinds import kinds_of_weather
-from data_pipelines.spec import make_spec
+from data_pipelines.spec.spec import make_spec
 from tests.weather import LATER, YEARS, made_up, series
 
 BOTH = ["temperature", "precipitation"]

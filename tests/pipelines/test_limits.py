@@ -13,16 +13,16 @@ import xarray as xr
 import xlsxwriter
 
 from data_pipelines import limits
-from data_pipelines.analysis import analyse
+from data_pipelines.analysis.sensitivity import with_sensitivity
+from data_pipelines.analysis.stations import analyse
 from data_pipelines.crops.model import bundled_models, open_model
-from data_pipelines.dataset import open_dataset
 from data_pipelines.decisions.base import Materials
 from data_pipelines.errors import UserError
 from data_pipelines.ingest import ingest
 from data_pipelines.regions import own_regions, read_outlines
-from data_pipelines.result_file import open_result
-from data_pipelines.sensitivity import with_sensitivity
-from data_pipelines.spec import make_spec, parse_toml
+from data_pipelines.results.netcdf import open_result
+from data_pipelines.spec.spec import make_spec, parse_toml
+from data_pipelines.weather.dataset import open_dataset
 from tests.browser import PROJECT
 from tests.weather import made_up, series
 

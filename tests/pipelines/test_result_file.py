@@ -9,14 +9,14 @@ import shapely
 import xarray as xr
 
 from data_pipelines import bundled
-from data_pipelines.analysis import analyse
-from data_pipelines.dataset import log_of
+from data_pipelines.analysis.sensitivity import sensitivity_of, trials_for, with_sensitivity
+from data_pipelines.analysis.stations import analyse
 from data_pipelines.errors import UserError
 from data_pipelines.library import load_materials
 from data_pipelines.regions import drawn_region, find_region, station_weights, with_regions
-from data_pipelines.result_file import open_result, save_result
-from data_pipelines.sensitivity import sensitivity_of, trials_for, with_sensitivity
-from data_pipelines.spec import make_spec
+from data_pipelines.results.netcdf import open_result, save_result
+from data_pipelines.spec.spec import make_spec
+from data_pipelines.weather.dataset import log_of
 
 
 @pytest.fixture(scope="module")

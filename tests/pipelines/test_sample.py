@@ -3,10 +3,11 @@ import pandas as pd
 import pytest
 import xarray as xr
 
-from data_pipelines import bundled, geography
-from data_pipelines.breaks import mark_breaks, suspected_breaks
-from data_pipelines.dataset import open_dataset, sources_of, variables_of
-from data_pipelines.variables import VARIABLES
+from data_pipelines import bundled
+from data_pipelines.places import geography
+from data_pipelines.weather.breaks import mark_breaks, suspected_breaks
+from data_pipelines.weather.dataset import open_dataset, sources_of, variables_of
+from data_pipelines.weather.variables import VARIABLES
 from scripts.build_sample import with_rain, without_slips
 
 

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from data_pipelines import causes
-from data_pipelines.analysis import analyse
+from data_pipelines.analysis import drivers
+from data_pipelines.analysis.stations import analyse
 from data_pipelines.crops.model import bundled_models
 from data_pipelines.decisions.base import Materials
 from data_pipelines.errors import UserError
-from data_pipelines.spec import make_spec
+from data_pipelines.spec.spec import make_spec
 from tests.weather import LATER, made_up, run, series
 
 GRID = {"start": 0, "stop": 30, "step": 0.25}
@@ -86,19 +86,19 @@ def test_drivers_split_the_cost_by_what_caused_it():
     )
     loss = "(temperature + wind_speed + precipitation / 800 - a)**2"
     spec = make_spec({"decision": SQUARED | {"loss": loss}})
-    parts = causes.drivers(Materials(dataset), spec, "000")
+    parts = drivers.drivers(Materials(dataset), spec, "000")
     # The regret is (3 + 1)², and the cross term 2·3·1 is shared equally.
     assert parts.to_dict() == pytest.approx(
-        {"Temperature": 12, "Wind": 4, "Rain": 0, causes.REST: 0}
+        {"Temperature": 12, "Wind": 4, "Rain": 0, drivers.REST: 0}
     )
 
 
 def test_a_change_in_swings_alone_is_not_put_down_to_the_mean():
     swings = np.where(LATER, 4, 1) * np.resize([0, *[1, -1] * 19], 39)
     spec = make_spec({"decision": SQUARED | {"loss": "a + 9 * max(temperature - a, 0)"}})
-    parts = causes.drivers(Materials(made_up(temperature=10 + swings)), spec, "000")
+    parts = drivers.drivers(Materials(made_up(temperature=10 + swings)), spec, "000")
     assert parts["Temperature"] == pytest.approx(0)
-    assert parts[causes.REST] == pytest.approx(10.5)
+    assert parts[drivers.REST] == pytest.approx(10.5)
 
 
 @pytest.mark.parametrize("kind", ["crop-shares", "energy-mix", "water"])
@@ -111,7 +111,7 @@ def test_drivers_add_up_to_the_regret(kind, settings):
         rainy_days=series(120, 100, 8, seed=3),
     )
     result = run(dataset, kind, settings)
-    parts = causes.drivers(Materials(dataset, bundled_models()), result.spec, "000")
+    parts = drivers.drivers(Materials(dataset, bundled_models()), result.spec, "000")
     assert parts.sum(skipna=False) == pytest.approx(result.table["regret"].item())
     assert parts.sum() > 0
 
@@ -119,9 +119,9 @@ def test_drivers_add_up_to_the_regret(kind, settings):
 def test_the_warming_at_which_the_choice_flips():
     dataset = made_up(temperature=np.where(LATER, 11, 10))
     spec = make_spec({"decision": SQUARED | {"actions": [10, 14.5]}})
-    response = causes.warming_response(Materials(dataset), spec, "000")
+    response = drivers.warming_response(Materials(dataset), spec, "000")
     assert response.index[response["flipped"]][0] == 1.3  # the midpoint is 1.25 °C above 11
     assert response.loc[1.3, "advice"] == "Change a from 10 to 14.5"
-    assert causes.responds_to_warming(["temperature", "rainy_days"])
-    assert not causes.responds_to_warming(["temperature", "frost_days"])
-    assert not causes.responds_to_warming(["wind_speed"])
+    assert drivers.responds_to_warming(["temperature", "rainy_days"])
+    assert not drivers.responds_to_warming(["temperature", "frost_days"])
+    assert not drivers.responds_to_warming(["wind_speed"])

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from data_pipelines.decisions import DECISIONS
-from data_pipelines.decisions.formula_templates import TEMPLATES
+from data_pipelines.decisions.custom.templates import TEMPLATES
 from data_pipelines.errors import UserError
-from data_pipelines.link import Link, read_link
-from data_pipelines.periods import format_years, parse_years, suggested_periods
-from data_pipelines.spec import make_spec, parse_toml
+from data_pipelines.spec.link import Link, read_link
+from data_pipelines.spec.spec import make_spec, parse_toml
+from data_pipelines.weather.periods import format_years, parse_years, suggested_periods
 from tests.weather import made_up
 
 FORMULA = {"kind": "formula", "loss": "(temperature - a)**2", "actions": [1, 2]}

@@ -1,9 +1,10 @@
 import pytest
 import xarray as xr
 
-from data_pipelines import bundled, library, storage
-from data_pipelines.dataset import open_dataset, save_dataset, sources_of
+from data_pipelines import bundled, library
 from data_pipelines.errors import UserError
+from data_pipelines.files import storage
+from data_pipelines.weather.dataset import open_dataset, save_dataset, sources_of
 from tests.weather import made_up, series
 
 

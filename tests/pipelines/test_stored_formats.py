@@ -8,16 +8,16 @@ import numpy as np
 import pytest
 
 from data_pipelines import library
-from data_pipelines.analysis import analyse
+from data_pipelines.analysis.sensitivity import sensitivity_of
+from data_pipelines.analysis.stations import analyse
 from data_pipelines.crops.model import open_model
-from data_pipelines.dataset import log_of, open_dataset, sources_of, station_table
 from data_pipelines.decisions.base import Materials
 from data_pipelines.errors import UserError
 from data_pipelines.ingest import ingest
-from data_pipelines.link import read_link
-from data_pipelines.result_file import open_result
-from data_pipelines.sensitivity import sensitivity_of
-from data_pipelines.spec import make_spec, read_toml
+from data_pipelines.results.netcdf import open_result
+from data_pipelines.spec.link import read_link
+from data_pipelines.spec.spec import make_spec, read_toml
+from data_pipelines.weather.dataset import log_of, open_dataset, sources_of, station_table
 from scripts.build_format_samples import FOLDER, WRITERS, main
 
 IDENTITY = "528580f57375d38d"

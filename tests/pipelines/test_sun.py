@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data_pipelines import sun
+from data_pipelines.weather import sun
 
 SOLAR_CONSTANT = 0.0820 * 60  # MJ/m² an hour
 

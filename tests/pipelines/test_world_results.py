@@ -4,11 +4,11 @@ import pandas as pd
 import pytest
 
 from data_pipelines import bundled
-from data_pipelines.analysis import analyse
-from data_pipelines.bundled.results import WORLD_RESULTS, bundled_result
+from data_pipelines.analysis.sensitivity import trials_for
+from data_pipelines.analysis.stations import analyse
 from data_pipelines.ingest.noaa_sources import GSOD
-from data_pipelines.sensitivity import trials_for
-from data_pipelines.spec import make_spec
+from data_pipelines.results.world_results import WORLD_RESULTS, bundled_result
+from data_pipelines.spec.spec import make_spec
 from scripts.build_world_results import build, world_materials
 
 

@@ -6,7 +6,7 @@ import streamlit as st
 from dashboard import words
 from dashboard.figures import style
 from dashboard.figures.other_uses import feature_shares
-from data_pipelines.benchmarking.results import bundled_experiment
+from data_pipelines.testbench.benchmarks.results import bundled_experiment
 
 _TOP = 5
 

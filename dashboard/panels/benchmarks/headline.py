@@ -7,8 +7,8 @@ import streamlit as st
 
 from dashboard.figures.power import power_chart
 from dashboard.figures.style import show
-from data_pipelines.benchmarking.published import PUBLISHED
-from data_pipelines.benchmarking.results import bundled_cells
+from data_pipelines.testbench.benchmarks.published import PUBLISHED
+from data_pipelines.testbench.benchmarks.results import bundled_cells
 
 _SIZE = 10
 _POINTS_PER_MODE = 9

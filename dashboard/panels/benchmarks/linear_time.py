@@ -5,7 +5,7 @@ import streamlit as st
 
 from dashboard.figures import style
 from dashboard.figures.power import time_chart
-from data_pipelines.benchmarking.results import bundled_experiment
+from data_pipelines.testbench.benchmarks.results import bundled_experiment
 
 
 def show() -> None:

@@ -8,11 +8,11 @@ import streamlit as st
 from dashboard import session
 from dashboard.markup import plain
 from dashboard.panels.progress import progress_bar
-from data_pipelines.benchmarking.cells import Problem
-from data_pipelines.benchmarking.plan import CELLS
-from data_pipelines.benchmarking.results import as_table, bundled_cells
-from data_pipelines.benchmarking.running import run_cells
-from data_pipelines.benchmarking.trials import methods
+from data_pipelines.testbench.benchmarks.cells import Problem
+from data_pipelines.testbench.benchmarks.plan import CELLS
+from data_pipelines.testbench.benchmarks.results import as_table, bundled_cells
+from data_pipelines.testbench.benchmarks.running import run_cells
+from data_pipelines.testbench.benchmarks.trials import methods
 
 TRIALS = 50
 #: Only cells whose test took less than this in the saved run are offered.

@@ -6,12 +6,12 @@ import streamlit as st
 from dashboard.figures import power as figures
 from dashboard.figures.style import show
 from dashboard.markup import plain
-from data_pipelines.benchmarking.cells import Problem, Question
-from data_pipelines.benchmarking.plan import PROBLEMS
-from data_pipelines.benchmarking.published import NOTES, PUBLISHED
-from data_pipelines.benchmarking.rates import LEVELS, false_alarms
-from data_pipelines.benchmarking.results import bundled_cells
-from data_pipelines.benchmarking.trials import methods
+from data_pipelines.testbench.benchmarks.cells import Problem, Question
+from data_pipelines.testbench.benchmarks.plan import PROBLEMS
+from data_pipelines.testbench.benchmarks.published import NOTES, PUBLISHED
+from data_pipelines.testbench.benchmarks.rates import LEVELS, false_alarms
+from data_pipelines.testbench.benchmarks.results import bundled_cells
+from data_pipelines.testbench.benchmarks.trials import methods
 
 
 def choose(question: Question) -> tuple[Problem, float]:

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from data_pipelines.benchmarking.results import bundled_experiment
+from data_pipelines.testbench.benchmarks.results import bundled_experiment
 
 
 def show() -> None:

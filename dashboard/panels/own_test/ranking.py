@@ -9,8 +9,8 @@ from dashboard.markup import plain
 from dashboard.own_test.verdict import INDEPENDENT_ROWS
 from dashboard.panels.own_test.tables import Given
 from dashboard.panels.progress import progress_bar
-from data_pipelines.own_test import ranking
-from data_pipelines.own_test.tables import quoted
+from data_pipelines.testbench.user_tables import ranking
+from data_pipelines.testbench.user_tables.columns import quoted
 
 
 def show_ranking(given: Given) -> None:

@@ -8,9 +8,13 @@ from streamlit.typing import UploadedFile
 from dashboard.markup import plain
 from dashboard.panels.uploads import on_disk
 from data_pipelines import limits
-from data_pipelines.own_test import examples
-from data_pipelines.own_test.questions import PAGE_FILE_CELLS, PAGE_FILE_MB, PAGE_UNPACKED_BYTES
-from data_pipelines.own_test.tables import Table, read_table
+from data_pipelines.testbench.user_tables import examples
+from data_pipelines.testbench.user_tables.columns import Table, read_table
+from data_pipelines.testbench.user_tables.questions import (
+    PAGE_FILE_CELLS,
+    PAGE_FILE_MB,
+    PAGE_UNPACKED_BYTES,
+)
 
 DROP_MISSING = "Leave out rows with a missing value"
 _DECIMALS = {"point": "1.5", "comma": "1,5"}

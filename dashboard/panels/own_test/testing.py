@@ -15,10 +15,10 @@ from dashboard.own_test.verdict import INDEPENDENT_ROWS, Verdict, verdict
 from dashboard.panels.files import offer_file
 from dashboard.panels.own_test.tables import Given
 from dashboard.panels.progress import progress_bar
-from data_pipelines.benchmarking.cells import Question
-from data_pipelines.benchmarking.trials import methods
-from data_pipelines.own_test import questions, samples
-from data_pipelines.own_test.running import answer
+from data_pipelines.testbench.benchmarks.cells import Question
+from data_pipelines.testbench.benchmarks.trials import methods
+from data_pipelines.testbench.user_tables import questions, samples
+from data_pipelines.testbench.user_tables.outcome import answer
 
 
 def show_test(question: Question, given: Given) -> None:

@@ -1,7 +1,7 @@
 """The formats that are read. A new one is a module here and a line in ``READERS``."""
 
-from data_pipelines.ingest.clues import Clues
-from data_pipelines.ingest.members import Member
+from data_pipelines.files.archives import Member
+from data_pipelines.ingest.file_head import Clues
 from data_pipelines.ingest.readers import (
     ghcn_daily,
     ghcn_wide,

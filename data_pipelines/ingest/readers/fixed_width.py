@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from data_pipelines.errors import UserError
-from data_pipelines.ingest.members import Member
+from data_pipelines.files.archives import Member
 from data_pipelines.ingest.readers.noaa_tables import categorical
 
 

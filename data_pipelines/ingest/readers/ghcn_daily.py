@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 from data_pipelines.errors import UserError
+from data_pipelines.files.archives import MEBIBYTE, Member
 from data_pipelines.ingest.log import Log
-from data_pipelines.ingest.members import MEBIBYTE, Member
 from data_pipelines.ingest.noaa_sources import GHCN_DAILY
 from data_pipelines.ingest.readers.fixed_width import FixedWidth
 from data_pipelines.ingest.readers.noaa_tables import TEXT, categorical, read_fields, where_text

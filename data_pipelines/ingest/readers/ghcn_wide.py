@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from data_pipelines.ingest.clues import Clues
+from data_pipelines.files.archives import Member
+from data_pipelines.ingest.file_head import Clues
 from data_pipelines.ingest.log import Log
-from data_pipelines.ingest.members import Member
 from data_pipelines.ingest.noaa_sources import GHCN_DAILY, GSOM, GSOY
 from data_pipelines.ingest.readers.ghcn_daily import ELEMENTS, MISSING, STATION_ID, flagged
 from data_pipelines.ingest.readers.ghcn_units import WITNESSES, unit_of, unit_system

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from data_pipelines.errors import UserError
-from data_pipelines.ingest.members import Member
+from data_pipelines.files.archives import Member
 from data_pipelines.ingest.noaa_sources import GSOD
 from data_pipelines.ingest.readers import synoptic
 from data_pipelines.ingest.readers.fixed_width import FixedWidth

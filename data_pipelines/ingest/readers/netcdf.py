@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from data_pipelines import limits, storage
-from data_pipelines.containers import hdf5
-from data_pipelines.dataset import checked_dataset, sources_of, variables_of
+from data_pipelines import limits
 from data_pipelines.errors import UserError
-from data_pipelines.ingest.members import Member, stream_of
+from data_pipelines.files import storage
+from data_pipelines.files.archives import Member, stream_of
+from data_pipelines.files.guards import hdf5
 from data_pipelines.ingest.options import Question
 from data_pipelines.ingest.readers.netcdf_places import Places, find, places_in
 from data_pipelines.ingest.records import Reader, Reading, Records, Step, calendar_dates
@@ -19,7 +19,8 @@ from data_pipelines.ingest.table import headers
 from data_pipelines.ingest.table.headers import WEATHER, Column
 from data_pipelines.ingest.units import UNITS, UNITS_ON_OFFER, convert, find_unit
 from data_pipelines.sources import Source
-from data_pipelines.variables import VARIABLES
+from data_pipelines.weather.dataset import checked_dataset, sources_of, variables_of
+from data_pipelines.weather.variables import VARIABLES
 
 ENGINES = {b"\x89HDF": "h5netcdf", b"CDF\x01": "scipy", b"CDF\x02": "scipy"}
 STANDARD_NAMES = {

@@ -9,10 +9,10 @@ import xarray as xr
 from scipy.spatial import KDTree
 
 from data_pipelines import limits
-from data_pipelines.dataset_checks import require_room
 from data_pipelines.errors import UserError
 from data_pipelines.ingest.options import Question
 from data_pipelines.ingest.records import Reading
+from data_pipelines.weather.checks import require_room
 
 # Our name: CF standard names, then variable names and units that give it away.
 _COORDINATES = {

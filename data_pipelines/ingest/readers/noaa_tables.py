@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.csv
 
 from data_pipelines.errors import UserError
-from data_pipelines.ingest.clues import noaa_header, noaa_header_score, noaa_spelling
-from data_pipelines.ingest.members import Member
+from data_pipelines.files.archives import Member
+from data_pipelines.files.numbers import read_numbers
+from data_pipelines.files.sheets import read_sheets
+from data_pipelines.ingest.file_head import noaa_header, noaa_header_score, noaa_spelling
 from data_pipelines.ingest.records import Reading, Step
 from data_pipelines.ingest.table.dates import read_date_column
 from data_pipelines.ingest.table.layout import drop_other_rows
-from data_pipelines.ingest.table.numbers import read_numbers
-from data_pipelines.ingest.table.sheets import read_sheets
 
 POSITION = {"LATITUDE": "lat", "LONGITUDE": "lon", "ELEVATION": "elevation"}
 NAMES = ("NAME", "STATION_NAME")

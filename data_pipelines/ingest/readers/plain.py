@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from data_pipelines.errors import UserError
-from data_pipelines.ingest.members import Member
+from data_pipelines.files.archives import Member
+from data_pipelines.files.numbers import read_numbers
+from data_pipelines.files.sheets import Sheet
 from data_pipelines.ingest.options import Question
 from data_pipelines.ingest.quality import possible_range
 from data_pipelines.ingest.records import DATE_UNITS, Reader, Reading, Records, Step, days_in
 from data_pipelines.ingest.table.dates import read_dates
 from data_pipelines.ingest.table.headers import WEATHER, Column, by_name
 from data_pipelines.ingest.table.layout import TIME, columns_of, drop_other_rows, sheets_of
-from data_pipelines.ingest.table.numbers import read_numbers
-from data_pipelines.ingest.table.sheets import Sheet
 from data_pipelines.ingest.units import UNITS_ON_OFFER, convert
 
 MISSING_CODES = [-99, -99.9, -99.99, -999, -999.9, -9999, -9999.9, -99999, 9999, 9999.9, 99999]

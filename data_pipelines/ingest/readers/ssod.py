@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from data_pipelines.ingest.members import Member
+from data_pipelines.files.archives import Member
 from data_pipelines.ingest.noaa_sources import SSOD
 from data_pipelines.ingest.readers import synoptic
 from data_pipelines.ingest.readers.noaa_tables import NAMES, POSITION, read_fields, stations_of

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from data_pipelines.files.archives import Member
 from data_pipelines.ingest.log import Log
-from data_pipelines.ingest.members import Member
 from data_pipelines.ingest.readers.fixed_width import FixedWidth
 from data_pipelines.ingest.readers.ghcn_daily import STATION_ID
 from data_pipelines.ingest.readers.noaa_tables import POSITION, read_fields

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from data_pipelines.errors import UserError
+from data_pipelines.files.sheets import Sheet
 from data_pipelines.ingest.options import Question
 from data_pipelines.ingest.records import Reading, Step, calendar_dates
-from data_pipelines.ingest.table.sheets import Sheet
-from data_pipelines.variables import FIRST_YEAR, LAST_YEAR
+from data_pipelines.weather.variables import FIRST_YEAR, LAST_YEAR
 
 # How the months' names begin in English, French, Spanish, Portuguese and German.
 _MONTH_NAMES = (

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from data_pipelines.files.archives import Member
+from data_pipelines.files.sheets import Sheet, read_sheets
 from data_pipelines.ingest.log import Log
-from data_pipelines.ingest.members import Member
 from data_pipelines.ingest.options import Options
 from data_pipelines.ingest.table import headers
 from data_pipelines.ingest.table.headers import WEATHER, Column
-from data_pipelines.ingest.table.sheets import Sheet, read_sheets
 
 TIME = ("date", "year", "month", "day")
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from dashboard.reports.compose import compose
 from dashboard.reports.document import Bullets, Heading, KeyFigures, Paragraph, Table
-from data_pipelines.analysis import analyse
+from data_pipelines.analysis.sensitivity import with_sensitivity
+from data_pipelines.analysis.stations import analyse
 from data_pipelines.decisions.base import Materials
 from data_pipelines.regions import find_region, with_regions
-from data_pipelines.sensitivity import with_sensitivity
-from data_pipelines.spec import make_spec
+from data_pipelines.spec.spec import make_spec
 from tests.weather import LATER, made_up
 
 THERMOSTAT = {

@@ -14,7 +14,7 @@ from dashboard.reports.document import Paragraph, Table
 from dashboard.reports.drawing import picture
 from dashboard.reports.formats import FORMATS, figure
 from dashboard.reports.pdf import missing_characters
-from data_pipelines.bundled.results import WORLD_RESULTS, bundled_result
+from data_pipelines.results.world_results import WORLD_RESULTS, bundled_result
 from tests.dashboard.reports.made_up import report_on, warming
 from tests.dashboard.reports.readers import cells, pdf_pages, squeezed, text_of
 

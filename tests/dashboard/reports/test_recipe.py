@@ -12,11 +12,11 @@ from dashboard.reports.compose import compose
 from dashboard.reports.formats import FORMATS
 from dashboard.reports.recipe import copyable
 from data_pipelines import bundled
-from data_pipelines.analysis import analyse
-from data_pipelines.bundled.results import bundled_result
+from data_pipelines.analysis.stations import analyse
 from data_pipelines.library import load_materials
 from data_pipelines.regions import own_regions, read_outlines, regions_of, with_regions
-from data_pipelines.spec import make_spec
+from data_pipelines.results.world_results import bundled_result
+from data_pipelines.spec.spec import make_spec
 from tests.dashboard.reports.made_up import THERMOSTAT, report_on, said, warming
 from tests.dashboard.reports.readers import text_of
 from tests.dashboard.zones import save_zones

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from dashboard.reports import fonts, formats
-from data_pipelines.bundled.results import bundled_path
-from data_pipelines.result_file import save_result
+from data_pipelines.results.netcdf import save_result
+from data_pipelines.results.world_results import bundled_path
 from tests.dashboard.reports.made_up import warming
 from tests.dashboard.reports.readers import squeezed, text_of
 

@@ -10,12 +10,12 @@ from dashboard import words
 from dashboard.change_words import _direction
 from dashboard.reports.compose import compose
 from data_pipelines import bundled
-from data_pipelines.analysis import analyse
-from data_pipelines.bundled.results import WORLD_RESULTS, bundled_result
+from data_pipelines.analysis.stations import analyse
 from data_pipelines.errors import UserError
 from data_pipelines.library import load_materials
 from data_pipelines.regions import drawn_region, find_region, regions_of, with_regions
-from data_pipelines.spec import make_spec
+from data_pipelines.results.world_results import WORLD_RESULTS, bundled_result
+from data_pipelines.spec.spec import make_spec
 from tests.dashboard.reports.made_up import report_on, said, warming, with_verdict
 
 SPAN = "From 1981–1999 to 2000–2019, "

@@ -5,10 +5,10 @@ import sys
 import numpy as np
 import pytest
 
-from data_pipelines.benchmarking.inputs import Unavailable
-from data_pipelines.benchmarking.problems import digits
+from data_pipelines.testbench.benchmarks.inputs import Unavailable
+from data_pipelines.testbench.benchmarks.problems import digits
 
-GENERATOR = "data_pipelines.benchmarking.problems.digit_generator"
+GENERATOR = "data_pipelines.testbench.benchmarks.problems.digit_generator"
 
 
 @pytest.fixture(autouse=True)

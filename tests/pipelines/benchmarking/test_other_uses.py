@@ -3,9 +3,9 @@ import json
 import numpy as np
 import pytest
 
-from data_pipelines.benchmarking.experiments import feature_selection, sample_quality
-from data_pipelines.benchmarking.images.corruptions import CORRUPTIONS
-from data_pipelines.benchmarking.results import bundled_experiment
+from data_pipelines.testbench.benchmarks.experiments import feature_selection, sample_quality
+from data_pipelines.testbench.benchmarks.images.corruptions import CORRUPTIONS
+from data_pipelines.testbench.benchmarks.results import bundled_experiment
 
 IMAGES = np.random.default_rng(1).uniform(0.2, 0.8, (60, 8, 8, 3))
 
@@ -46,7 +46,7 @@ def test_clean_and_damaged_images_are_disjoint_and_every_level_is_scored():
 def test_the_network_passes_an_image_through_its_shortcuts():
     torch = pytest.importorskip("torch", reason="needs the deep extra")
     pytest.importorskip("huggingface_hub", reason="needs the benchmark extra")
-    from data_pipelines.benchmarking.images import resnet
+    from data_pipelines.testbench.benchmarks.images import resnet
 
     layers = [("conv1", "bn1", 1.0), ("layer2.0.downsample.0", "layer2.0.downsample.1", 2.0)]
     for block in (f"layer{stage}.{index}" for stage in (1, 2, 3, 4) for index in (0, 1)):

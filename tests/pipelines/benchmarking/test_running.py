@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 from scipy.stats import binom, binomtest
 
-from data_pipelines.benchmarking import running
-from data_pipelines.benchmarking.cells import Cell
-from data_pipelines.benchmarking.inputs import SETTING
-from data_pipelines.benchmarking.plan import CELLS, EXPERIMENTS, PROBLEMS
-from data_pipelines.benchmarking.problems import paper
-from data_pipelines.benchmarking.rates import rate
-from data_pipelines.benchmarking.results import bundled_cells, bundled_experiment, read
-from data_pipelines.benchmarking.trials import batches
 from data_pipelines.errors import UserError
+from data_pipelines.testbench.benchmarks import running
+from data_pipelines.testbench.benchmarks.cells import Cell
+from data_pipelines.testbench.benchmarks.inputs import SETTING
+from data_pipelines.testbench.benchmarks.plan import CELLS, EXPERIMENTS, PROBLEMS
+from data_pipelines.testbench.benchmarks.problems import paper
+from data_pipelines.testbench.benchmarks.rates import rate
+from data_pipelines.testbench.benchmarks.results import bundled_cells, bundled_experiment, read
+from data_pipelines.testbench.benchmarks.trials import batches
 
 SMALL = ("benchmark", "blob", "--method", "mmd", "--trials", 3, "--jobs", 1)
 CELL = Cell(paper.BLOB, 10, "hdiv-kde", trials=30, null_trials=5, n_resamples=19)

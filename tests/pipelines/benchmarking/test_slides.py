@@ -4,15 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data_pipelines.benchmarking.experiments import (
+from data_pipelines.testbench.benchmarks.experiments import (
     digit_classes,
     documents,
     linear_time,
     me_against_hyppo,
     real_pairs,
 )
-from data_pipelines.benchmarking.problems import slides
-from data_pipelines.benchmarking.results import bundled_cells, bundled_experiment
+from data_pipelines.testbench.benchmarks.problems import linear_time as slides
+from data_pipelines.testbench.benchmarks.results import bundled_cells, bundled_experiment
 from hdiv_core.inference import goodness_of_fit, independence
 
 REASON = "it is in the extra 'benchmark'"

@@ -7,7 +7,7 @@ import pytest
 from data_pipelines.crops.calories import ENERGY
 from data_pipelines.crops.model import CHECKS, bundled_models
 from data_pipelines.decisions.base import Materials
-from data_pipelines.decisions.crop_choice import CropChoice
+from data_pipelines.decisions.crops.choice import CropChoice
 from scripts.build_crop_models import build
 from tests.weather import run
 

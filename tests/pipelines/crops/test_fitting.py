@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data_pipelines import geography, storage
 from data_pipelines.crops.fitting import default_features, fit_crop_model
 from data_pipelines.crops.model import ARRAYS, CHECKS, MAX_SITE_FACTOR, open_model, save_model
 from data_pipelines.errors import UserError
+from data_pipelines.files import storage
+from data_pipelines.places import geography
 from tests.weather import YEARS, made_up
 
 COUNTRIES = geography.country_centres().index[:30].to_numpy(str)

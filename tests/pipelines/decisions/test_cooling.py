@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from data_pipelines import bundled
-from data_pipelines.dataset import open_dataset
 from data_pipelines.decisions.cooling import Cooling, degrees_above
 from data_pipelines.errors import UserError
 from data_pipelines.library import load_weather
-from data_pipelines.sun import DAYS_IN_MONTH
+from data_pipelines.weather.dataset import open_dataset
+from data_pipelines.weather.sun import DAYS_IN_MONTH
 from tests.pipelines.decisions.amounts import amounts
 from tests.weather import made_up, run, series
 

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data_pipelines.analysis import evidence
+from data_pipelines.analysis.stations import evidence
 from data_pipelines.crops.model import bundled_models
 from data_pipelines.decisions.base import Materials
-from data_pipelines.decisions.crop_choice import CropChoice
-from data_pipelines.decisions.crop_shares import CropShares
+from data_pipelines.decisions.crops.choice import CropChoice
+from data_pipelines.decisions.crops.shares import CropShares
 from data_pipelines.errors import UserError
-from data_pipelines.spec import make_spec
+from data_pipelines.spec.spec import make_spec
 from tests.weather import YEARS, made_up, run, series
 
 SHARES, CHOICE = "crop-shares", "crop-choice"

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from data_pipelines.decisions.energy_mix import EnergyMix, solar_resource
+from data_pipelines.decisions.energy.mix import EnergyMix, solar_resource
 from data_pipelines.errors import UserError
 from tests.weather import made_up, run, series
 

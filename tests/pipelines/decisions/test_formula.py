@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from data_pipelines.decisions.formula import Grid
-from data_pipelines.decisions.formula_templates import TEMPLATES
+from data_pipelines.decisions.custom.formula import Grid
+from data_pipelines.decisions.custom.templates import TEMPLATES
 from data_pipelines.errors import UserError
 from tests.weather import LATER, made_up, run, series
 

@@ -2,9 +2,9 @@ import numpy as np
 import openpyxl
 import pytest
 
-from data_pipelines.decisions.payoff_file import read_payoffs
+from data_pipelines.decisions.custom.payoff_file import read_payoffs
 from data_pipelines.errors import UserError
-from data_pipelines.spec import make_spec, parse_toml
+from data_pipelines.spec.spec import make_spec, parse_toml
 from tests.weather import made_up, run, series
 
 GRID = {"points": [10, 15, 20], "payoffs": {"Rye": [100, 80, 40], "Maïs": [20.5, 80, 1200]}}

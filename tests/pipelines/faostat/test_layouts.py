@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 from data_pipelines import limits
-from data_pipelines.csv_export import write_csv
 from data_pipelines.errors import UserError
 from data_pipelines.faostat import is_faostat, read_prices, read_production, read_table
+from data_pipelines.files.csv_writer import write_csv
 
 HARVEST = [["DEU", 15, 2001, 200.0, 3.5]]
 LONG = [

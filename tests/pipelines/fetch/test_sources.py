@@ -9,12 +9,12 @@ import pandas as pd
 import pytest
 
 from data_pipelines.crops.model import companion_path, open_model
-from data_pipelines.dataset import open_dataset, sources_of, station_table
 from data_pipelines.errors import UserError
 from data_pipelines.faostat import SOURCE, read_prices, read_production
 from data_pipelines.fetch import PRODUCTS, Box, Request, crop_data, plan, run
 from data_pipelines.fetch.services import NCEI
 from data_pipelines.ingest import jobs, log_of
+from data_pipelines.weather.dataset import open_dataset, sources_of, station_table
 from tests.pipelines.fetch import stock
 from tests.pipelines.fetch.stock import LINDEN, NEUDORF, WATTLE
 

@@ -14,16 +14,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from data_pipelines import faostat, limits
-from data_pipelines.analysis import analyse
+from data_pipelines.analysis.sensitivity import sensitivity_of
+from data_pipelines.analysis.stations import analyse
 from data_pipelines.crops.model import open_model
-from data_pipelines.dataset import checked_dataset, open_dataset
 from data_pipelines.decisions.base import Materials
-from data_pipelines.decisions.payoff_file import read_payoffs
+from data_pipelines.decisions.custom.payoff_file import read_payoffs
 from data_pipelines.ingest import ingest, preview
 from data_pipelines.regions import own_regions, read_outlines, with_regions
-from data_pipelines.result_file import open_result
-from data_pipelines.sensitivity import sensitivity_of
-from data_pipelines.spec import make_spec
+from data_pipelines.results.netcdf import open_result
+from data_pipelines.spec.spec import make_spec
+from data_pipelines.weather.dataset import checked_dataset, open_dataset
 from tests.browser import PROJECT
 from tests.pipelines.faostat.test_layouts import LAYOUTS
 from tests.pipelines.fuzz import damage

@@ -10,12 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from data_pipelines import bundled
-from data_pipelines.analysis import analyse
+from data_pipelines.analysis.stations import analyse
 from data_pipelines.decisions import DECISIONS
-from data_pipelines.expression import Expression
+from data_pipelines.decisions.custom.expression import Expression
 from data_pipelines.library import load_materials
-from data_pipelines.link import Link, read_link
-from data_pipelines.spec import make_spec, parse_toml
+from data_pipelines.spec.link import Link, read_link
+from data_pipelines.spec.spec import make_spec, parse_toml
 from tests.pipelines.fuzz import damage
 from tests.pipelines.fuzz.damage import result_or_refusal, seeded
 

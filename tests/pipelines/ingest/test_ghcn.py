@@ -1,10 +1,10 @@
 import pandas as pd
 import pytest
 
-from data_pipelines.dataset import sources_of
 from data_pipelines.errors import UserError
 from data_pipelines.ingest import Question, ingest, noaa_sources
 from data_pipelines.ingest.readers import ghcn_daily
+from data_pipelines.weather.dataset import sources_of
 from tests.pipelines.ingest.made_up import days, dly, observations, quoted, tar_gz, wide
 
 LAYOUTS = {

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data_pipelines.dataset import sources_of, variables_of
 from data_pipelines.errors import UserError
 from data_pipelines.ingest import ingest, noaa_sources, preview
+from data_pipelines.weather.dataset import sources_of, variables_of
 from tests.pipelines.ingest.made_up import days, gsod, gsod_op, gsod_table, quoted, tar_gz
 
 EXPECTED = {

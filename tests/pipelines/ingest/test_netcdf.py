@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 import xarray as xr
 
-from data_pipelines.dataset import save_dataset, sources_of
 from data_pipelines.errors import UserError
 from data_pipelines.ingest import Question, ingest
 from data_pipelines.ingest.readers import netcdf
+from data_pipelines.weather.dataset import save_dataset, sources_of
 from tests.pipelines.ingest.made_up import days, gsod, tar_gz
 
 MONTHS = pd.date_range("2019-01-01", periods=12, freq="MS")

@@ -12,7 +12,8 @@ import pytest
 
 from data_pipelines import limits
 from data_pipelines.errors import UserError
-from data_pipelines.ingest import batches, ingest, jobs, log_of, members
+from data_pipelines.files import archives
+from data_pipelines.ingest import batches, ingest, jobs, log_of
 from tests.pipelines.ingest.made_up import gsod, tar_gz
 
 FILES = {f"{n}.csv": gsod(STATION=f"{n}0000099999", TEMP=f"{50 + n}.0") for n in range(1, 7)}
@@ -63,9 +64,9 @@ def test_folders_archives_batches_and_threads_give_one_dataset(read, write, monk
 
 
 def test_large_files_are_read_from_disk(read, monkeypatch):
-    files = FILES | {"padded.csv": gsod() + "\n" * 3 * members.MEBIBYTE}
+    files = FILES | {"padded.csv": gsod() + "\n" * 3 * archives.MEBIBYTE}
     expected = read(tar_gz(files)).attrs["identity"]
-    monkeypatch.setattr(members, "IN_MEMORY_BYTES", members.MEBIBYTE)
+    monkeypatch.setattr(archives, "IN_MEMORY_BYTES", archives.MEBIBYTE)
     assert read(gzip.decompress(tar_gz(files))).attrs["identity"] == expected
 
 
@@ -107,7 +108,7 @@ def test_an_archive_writes_nothing_under_its_own_names(write, tmp_path, monkeypa
 def test_an_archive_cannot_expand_past_the_limit(read, pack):
     small = replace(limits.OWN_FILES, unpacked_bytes=2 * limits.MB)
     with limits.reading(small), pytest.raises(UserError, match="expands past the limit of 2 MB"):
-        read(pack({"a": b"0" * 3 * members.MEBIBYTE}))
+        read(pack({"a": b"0" * 3 * archives.MEBIBYTE}))
 
 
 def test_archives_cannot_nest_without_end(read):

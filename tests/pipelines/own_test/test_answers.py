@@ -3,14 +3,14 @@ import pandas as pd
 import pytest
 
 from data_pipelines.errors import UserError
-from data_pipelines.ingest.members import Member
-from data_pipelines.own_test import questions, ranking
-from data_pipelines.own_test.cautions import cautions
-from data_pipelines.own_test.fitting import fit_test
-from data_pipelines.own_test.questions import for_page, request
-from data_pipelines.own_test.running import answer
-from data_pipelines.own_test.samples import Samples
-from data_pipelines.own_test.tables import table_of
+from data_pipelines.files.archives import Member
+from data_pipelines.testbench.user_tables import questions, ranking
+from data_pipelines.testbench.user_tables.cautions import cautions
+from data_pipelines.testbench.user_tables.columns import table_of
+from data_pipelines.testbench.user_tables.fitting import fit_test
+from data_pipelines.testbench.user_tables.outcome import answer
+from data_pipelines.testbench.user_tables.questions import for_page, request
+from data_pipelines.testbench.user_tables.samples import Samples
 
 
 def quiet(*_):

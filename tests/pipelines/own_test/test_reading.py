@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from data_pipelines.errors import UserError
-from data_pipelines.ingest.members import Member
-from data_pipelines.own_test.samples import choose
-from data_pipelines.own_test.tables import read_table, table_of
+from data_pipelines.files.archives import Member
+from data_pipelines.testbench.user_tables.columns import read_table, table_of
+from data_pipelines.testbench.user_tables.samples import choose
 
 VALUES = [[1.5, 20], [2.25, 7], [-3, 9], [4.5, 31]]
 BODY = "1.5,20\n2.25,7\n-3,9\n4.5,31\n"

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from data_pipelines import geography
-from data_pipelines.analysis import analyse
+from data_pipelines.analysis.stations import analyse
 from data_pipelines.decisions.base import Materials
-from data_pipelines.spec import make_spec
+from data_pipelines.places import geography
+from data_pipelines.spec.spec import make_spec
 from tests.weather import made_up, series
 
 GUESS = {

@@ -9,8 +9,8 @@ import geopandas as gpd
 import pytest
 import shapely
 
-from data_pipelines import geography
 from data_pipelines.errors import UserError
+from data_pipelines.places import geography
 from data_pipelines.regions import (
     drawn_region,
     find_region,
@@ -19,7 +19,7 @@ from data_pipelines.regions import (
     region_figures,
     with_regions,
 )
-from data_pipelines.result_file import open_result
+from data_pipelines.results.netcdf import open_result
 
 WEST, EAST = shapely.box(126, 35, 127.6, 38), shapely.box(127.6, 35, 129.6, 38)
 BASINS = gpd.GeoDataFrame(

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data_pipelines.analysis import analyse
+from data_pipelines.analysis.stations import analyse
 from data_pipelines.decisions.base import Materials
 from data_pipelines.errors import UserError
+from data_pipelines.places.weights import grounds
 from data_pipelines.regions import (
     WEIGHTINGS,
     default_weighting,
@@ -15,7 +16,6 @@ from data_pipelines.regions import (
     station_weights,
     with_regions,
 )
-from data_pipelines.regions.weights import grounds
 from tests.weather import made_up, run, series
 
 PARIS = [(48.85 + 0.03 * row, 2.3 + 0.03 * column) for row in range(3) for column in range(3)]

@@ -1,0 +1,1 @@
+"""Changed climates: shifts, projections and the world model."""

@@ -1,0 +1,37 @@
+"""``crop-choice``: one crop for the whole period, as in the paper's appendix C.3."""
+
+from typing import ClassVar, Literal
+
+import xarray as xr
+
+from data_pipelines.decisions.base import Materials, Problem, Setup, loss_table
+from data_pipelines.decisions.crops.revenue import CropDecision, CropProblem
+from hdiv_core.arrays import Floats
+
+
+class CropChoice(CropDecision):
+    kind: Literal["crop-choice"] = "crop-choice"
+    title: ClassVar[str] = "Crops: the single best crop"
+    summary: ClassVar[str] = (
+        "Plant the one crop that earns most. The leader is usually far ahead, so it seldom changes."
+    )
+    choice: ClassVar[str] = "crop"
+
+    def setup(self, materials: Materials) -> Setup:
+        setup = super().setup(materials)
+        if self.costs:
+            setup.notes.append("Values are after the costs that were typed, and no others.")
+        elif self.value == "money":
+            setup.notes.append("Values are yield times price, before the costs of growing.")
+        return setup
+
+    def problem(self, weather: xr.Dataset, setup: Setup) -> Problem:
+        assert setup.crop_model
+        harvests = self.harvests(weather, setup.crop_model)
+        losses = loss_table(-harvests.value, weather, setup.crop_model.crops)
+        return CropProblem(
+            losses, harvests.refusals, cautions=harvests.cautions, skilled=harvests.skilled
+        )
+
+    def advise(self, before: Floats, after: Floats, options: list[str]) -> str:
+        return super().advise(before, after, [crop.lower() for crop in options])

@@ -1,0 +1,238 @@
+"""The parameters that the two crop decisions share, and the model and weather that they select."""
+
+from dataclasses import dataclass
+from typing import Annotated, ClassVar, Literal, Self
+
+import pandas as pd
+import xarray as xr
+from pydantic import Field, model_validator
+
+from data_pipelines.crops import calories, season
+from data_pipelines.crops.model import CropModel
+from data_pipelines.decisions.base import ASSUMPTION, Decision, Materials, Setup, parameter
+from data_pipelines.errors import UserError, did_you_mean
+from data_pipelines.weather.dataset import require_variables, sources_of, variables_of
+
+OWN_SEASON = 0
+MAX_MONEY = 1_000_000
+_BY_CROP = ("crops", "prices", "costs")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CropSetup(Setup):
+    #: Each station's first month, or None for whole years. Found once from the observed weather, so
+    #: that a scenario is read over the same months.
+    season_starts: pd.Series | None
+
+
+def _needs(model: CropModel) -> list[str]:
+    """The arrays that a dataset must have for a model."""
+    if not model.season_months:
+        return model.features
+    return [f"{name}_monthly" for name in (*season.SEASON_VARIABLES, *model.features)]
+
+
+def usable_models(materials: Materials) -> dict[str, CropModel]:
+    """The models whose weather the dataset has, in order of preference."""
+    return {
+        key: model
+        for key, model in materials.crop_models.items()
+        if all(name in materials.dataset for name in _needs(model))
+    }
+
+
+def _years_covered(dataset: xr.Dataset, model: CropModel) -> int:
+    known = dataset[_needs(model)].to_dataarray().notnull()
+    return int(known.all(set(known.dims) - {"station", "year"}).sum())
+
+
+class CropSettings(Decision):
+    stake: ClassVar[str] = "the value of the harvest"
+    gain: ClassVar[str] = "Value of the harvest"
+    limits: ClassVar[str] = (
+        "Yields come from a statistical model of national harvests. It explains only a few percent "
+        "of their swings from year to year, and knows nothing of soil, irrigation, heat waves or "
+        "carbon dioxide. All crops get the same months of weather, even those sown in autumn."
+    )
+
+    crops: tuple[str, ...] = parameter(
+        (), "Crops", "The crops to choose among. With none named, all that the model knows."
+    )
+    value: Literal["money", "calories"] = parameter(
+        "money",
+        "Value of a harvest",
+        "What it sells for, or the food energy in it.",
+        choices={"money": "Money", "calories": "Calories"},
+        source="Food energy: FAO's food balance sheet handbook, as tabulated for GCAM",
+    )
+    price_source: Literal["national", "world"] = parameter(
+        "national",
+        "Prices",
+        "What farmers were paid, as the median of ten recent years. Where a country has no price "
+        "for a crop, the world's is scaled as that country's other prices are.",
+        choices={"national": "Each country's own", "world": "World medians"},
+        source="FAOSTAT producer prices",
+    )
+    prices: dict[str, Annotated[float, Field(gt=0, le=MAX_MONEY)]] = parameter(
+        {}, "Your own prices", "A price typed here replaces FAO's at every station.", unit="USD/t"
+    )
+    costs: dict[str, Annotated[float, Field(ge=0, le=MAX_MONEY)]] = parameter(
+        {},
+        "Costs of growing",
+        "Seed, fertiliser, labour and the like. A crop without a figure counts as free to grow.",
+        unit="USD/ha a year",
+    )
+    risk_aversion: float = parameter(
+        0.0,
+        "Aversion to bad years",
+        "The extra weight of a harvest that falls below its usual value. At 0 only the average "
+        "counts; at 1 a shortfall counts twice, which favours crops that the weather moves less.",
+        unit="× the shortfall",
+        limits=(0, 10),
+        plausible=(0, 2),
+        source=ASSUMPTION,
+    )
+    season_start: Literal[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12] = parameter(
+        OWN_SEASON,
+        "First month of the growing season",
+        "By default, each station's own season: the run of months that best combines warmth and "
+        "rain. A season that crosses the new year counts for the year in which it ends. Needs "
+        "monthly data.",
+        choices={OWN_SEASON: "Each station's own", **season.MONTHS},
+    )
+    season_months: int = parameter(
+        season.SEASON_MONTHS,
+        "Length of the growing season",
+        f"The model was fitted on {season.SEASON_MONTHS} months, so the rain of a longer or "
+        "shorter season is scaled to that length. Needs monthly data.",
+        unit="months",
+        limits=(1, 12),
+        source="The length that best predicted harvests left out of the fit",
+    )
+    model: str | None = parameter(
+        None,
+        "Crop model",
+        "The fitted yields to use. By default, the model fitted on this dataset, or else the best "
+        "bundled one that the dataset has the weather for.",
+    )
+    min_area_percent: float = parameter(
+        5.0,
+        "Smallest share of national cropland",
+        "A crop is a candidate only where it has this share of the country's harvested area of "
+        "the modelled crops. 0 lifts the limit.",
+        unit="%",
+        limits=(0, 100),
+        plausible=(2, 10),
+        source=ASSUMPTION,
+    )
+    within_training_range: bool = parameter(
+        True,
+        "Only in weather that the model knows",
+        "A crop is a candidate only where the station's average weather is like that of countries "
+        "that grow it.",
+    )
+    near_farmland: bool = parameter(
+        True,
+        "Only near farmland",
+        "Leave out stations in deserts, tundra and other places with no cropland around them.",
+        source="NASA MODIS land cover, 2019",
+    )
+
+    @model_validator(mode="after")
+    def _check_value(self) -> Self:
+        if self.value == "calories" and (self.prices or self.costs):
+            raise UserError(
+                "Typed prices and costs are money, so they cannot be set against calories. Clear "
+                "them, or value the harvest in money."
+            )
+        return self
+
+    @classmethod
+    def offered(cls, name: str, materials: Materials) -> list[str]:
+        models = usable_models(materials)
+        if name in _BY_CROP:
+            return sorted({crop for model in models.values() for crop in model.crops})
+        return list(models) if name == "model" else []
+
+    def setup(self, materials: Materials) -> Setup:
+        model, dataset = self.choose_model(materials), materials.dataset
+        user = f"The crop model '{model.title}'"
+        require_variables(dataset, model.features, user)
+        notes = [f"Yields come from the model '{model.title}'."]
+        starts = None
+        if model.season_months:
+            season.require_months(dataset, [*season.SEASON_VARIABLES, *model.features], user)
+            starts = self._season_starts(dataset)
+            notes.append(self._season_note(starts))
+        elif self._sets_season:
+            season.require_months(dataset, season.SEASON_VARIABLES, "A growing season")
+            raise UserError(f"{user} reads whole years, so it cannot use a growing season.")
+        self._check_crops(model)
+        unit, sources = "USD/ha a year", sources_of(model.arrays)
+        if self.value == "calories":
+            unit, sources = "million kcal/ha a year", [*sources, calories.SOURCE]
+        if self.risk_aversion:
+            notes.append("Values include the extra weight on bad years, so they are not outlays.")
+        width = len(model.crops)
+        return CropSetup(model.features, unit, width, model, sources, notes, season_starts=starts)
+
+    def inputs(self, dataset: xr.Dataset, setup: Setup) -> xr.Dataset:
+        assert isinstance(setup, CropSetup)
+        if setup.season_starts is None:
+            return dataset[setup.inputs]
+        season.require_months(dataset, setup.inputs, "A growing season")
+        starts = setup.season_starts[dataset["station"].to_numpy()].to_numpy()
+        return season.season_weather(dataset, setup.inputs, starts, self.season_months)
+
+    def choose_model(self, materials: Materials) -> CropModel:
+        """The model that was asked for, or else the first that suits the dataset."""
+        models, dataset = materials.crop_models, materials.dataset
+        if self.model is not None:
+            if self.model not in models:
+                raise UserError(
+                    f"There is no crop model '{self.model}'. On hand: {', '.join(models)}."
+                )
+            return models[self.model]
+        usable = list(usable_models(materials).values())
+        if not usable:
+            options = dict.fromkeys(" and ".join(model.features) for model in models.values())
+            raise UserError(
+                f"{self.kind} needs {', or '.join(options)}. "
+                f"The dataset has {', '.join(variables_of(dataset))}."
+            )
+        if self._sets_season:
+            usable = [model for model in usable if model.season_months] or usable
+        years = [_years_covered(dataset, model) for model in usable]
+        # An earlier model is preferred unless it would lose many of the years that another keeps.
+        return next(m for m, count in zip(usable, years, strict=True) if count >= 0.75 * max(years))
+
+    @property
+    def _sets_season(self) -> bool:
+        return (self.season_start, self.season_months) != (OWN_SEASON, season.SEASON_MONTHS)
+
+    def _season_starts(self, dataset: xr.Dataset) -> pd.Series:
+        own = self.season_start == OWN_SEASON
+        starts = season.own_starts(dataset, self.season_months) if own else self.season_start
+        return pd.Series(starts, dataset["station"].to_numpy())
+
+    def _season_note(self, starts: pd.Series) -> str:
+        counts = starts.value_counts()
+        months = season.name_season(counts.index[0], self.season_months)
+        if len(counts) > 1:
+            months = (
+                f"each station's best months for warmth and rain, which are {months} at "
+                f"{counts.iloc[0]:,} of the {counts.sum():,} stations"
+            )
+        return f"The weather shown is that of the growing season: {months}."
+
+    def _check_crops(self, model: CropModel) -> None:
+        for name in (*self.crops, *self.prices, *self.costs):
+            if name not in model.crops:
+                hint = did_you_mean(name, model.crops)
+                raise UserError(
+                    f"The crop model '{model.title}' has no crop '{name}'.{hint} "
+                    f"It has {', '.join(sorted(model.crops))}."
+                )
+        unknown = [name for name in self.crops if name not in calories.ENERGY]
+        if unknown and self.value == "calories":
+            raise UserError(f"There is no figure for the calories in {unknown[0].lower()}.")

@@ -1,0 +1,109 @@
+"""``crop-shares``: how to share the land among crops, when moving it has a cost.
+
+With shares s, the country's observed shares b and a year's values v, the loss is
+
+    τ · KL(s ‖ b) − Σ sₖ (vₖ − r̄ₖ) − Σ bₖ r̄ₖ
+
+where r̄ is the mean value over both periods at published prices. Subtracting r̄ stands for the costs
+of growing, which are unknown but must be such that farmers choose b in the usual weather. Typed
+prices, extra costs and aversion to risk enter v alone, so they move land away from b. The best
+shares are a logit.
+"""
+
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+import xarray as xr
+from pydantic import Field
+
+from data_pipelines.decisions.base import Materials, Problem, Setup, loss_table, parameter
+from data_pipelines.decisions.crops.revenue import CropDecision, CropProblem
+from data_pipelines.decisions.crops.settings import MAX_MONEY
+from hdiv_core.arrays import Floats
+from hdiv_core.periods.rules import SMALLEST_MOVE, Allocate
+
+
+def logit_stiffness(shares: Floats, revenue: Floats, elasticity: float) -> Floats:
+    """The τ at which crops' areas answer their own prices with this elasticity, on average by area.
+
+    Under a logit, crop k's elasticity is rₖ(1 − sₖ)/τ. With one crop nothing moves, whatever τ is.
+    """
+    spread = np.nansum(shares * (1 - shares) * revenue, axis=-1)
+    return np.where(spread > 0, spread, 1) / elasticity
+
+
+class CropShares(CropDecision):
+    kind: Literal["crop-shares"] = "crop-shares"
+    title: ClassVar[str] = "Crops: shares of the land"
+    summary: ClassVar[str] = (
+        "Share the land among the country's main crops. Land moves towards the crops that the "
+        "weather favours, about as readily as farmers follow prices."
+    )
+    choice: ClassVar[str] = "crop mix"
+
+    costs: dict[str, Annotated[float, Field(ge=0, le=MAX_MONEY)]] = parameter(
+        {},
+        "Extra costs of growing",
+        "Only what comes on top of today's costs, which the country's present shares of land "
+        "already reflect.",
+        unit="USD/ha a year",
+    )
+    elasticity: float = parameter(
+        0.29,
+        "How readily land moves",
+        "The percent by which a crop's area grows when its revenue rises by one percent.",
+        unit="% per %",
+        limits=(0.01, 5),
+        plausible=(0.1, 0.8),
+        source="Long-run elasticity of US maize area: Hendricks, Smith and Sumner (2014)",
+    )
+
+    def setup(self, materials: Materials) -> Setup:
+        setup = super().setup(materials)
+        setup.notes.append(
+            "Shares are of the land under the candidate crops, and start from the whole country's."
+        )
+        if self.prices or self.costs:
+            setup.notes.append("Typed prices and costs move land away from those in both periods.")
+        return setup
+
+    def problem(self, weather: xr.Dataset, setup: Setup) -> Problem:
+        assert setup.crop_model
+        harvests = self.harvests(weather, setup.crop_model)
+        area = np.where(harvests.area_share > 0, harvests.area_share, np.nan)
+        total = np.nansum(area, axis=1)
+        observed = area / np.where(total > 0, total, 1)[:, None]
+        normal = harvests.plain_value
+        stiffness = logit_stiffness(observed, normal, self.elasticity)
+        baseline = np.nansum(observed * normal, axis=1, keepdims=True)
+        offset = normal - baseline - stiffness[:, None] * np.log(observed)
+        refusals = np.where(
+            (harvests.refusals == "") & (total == 0),
+            "No statistics on the shares of these crops in this country",
+            harvests.refusals,
+        )
+        losses = loss_table(offset[:, None] - harvests.value, weather, setup.crop_model.crops)
+        rule = Allocate(stiffness)
+        return CropProblem(losses, refusals, rule, harvests.cautions, skilled=harvests.skilled)
+
+    def name_plan(self, plan: Floats, options: list[str]) -> str:
+        shown = [k for k in np.argsort(-plan) if plan[k] >= 0.0005]
+        return ", ".join(f"{options[k]} {plan[k]:.1%}" for k in shown)
+
+    def advise(self, before: Floats, after: Floats, options: list[str]) -> str:
+        change = after - before
+        moved = np.abs(change).sum() / 2
+        if moved < 1e-9:
+            return ""
+
+        def crops(flow: Floats) -> str:
+            """The one or two crops that make up most of a flow."""
+            first, second = np.argsort(-flow)[:2]
+            if flow[first] >= 0.9 * moved:
+                return options[first].lower()
+            if flow[first] + flow[second] >= 0.9 * moved:
+                return f"{options[first]} and {options[second]}".lower()
+            return f"{options[first]}, {options[second]} and others".lower()
+
+        amount = f"{moved:.1%}" if moved >= SMALLEST_MOVE else f"less than {SMALLEST_MOVE:.1%}"
+        return f"Move {amount} of the land from {crops(-change)} to {crops(change)}"

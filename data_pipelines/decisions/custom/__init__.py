@@ -1,0 +1,1 @@
+"""Decisions that the user writes: a formula or a table of payoffs."""

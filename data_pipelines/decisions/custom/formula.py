@@ -1,0 +1,187 @@
+"""``formula``: the analyst's own loss, of the weather and an action ``a``."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+import xarray as xr
+from pydantic import BaseModel, ConfigDict, field_validator, model_validator
+
+from data_pipelines.climate.shifts import LATER
+from data_pipelines.decisions.base import (
+    Decision,
+    Label,
+    Materials,
+    Problem,
+    Setup,
+    Variation,
+    loss_table,
+    parameter,
+)
+from data_pipelines.decisions.custom.expression import FUNCTIONS, Expression
+from data_pipelines.errors import UserError
+from data_pipelines.limits import MAX_ACTIONS, MAX_CONSTANTS
+from data_pipelines.weather.dataset import require_variables
+from data_pipelines.weather.variables import VARIABLES
+from hdiv_core.arrays import Floats
+
+#: Beyond this a loss counts as undefined: its square would overflow.
+MAX_LOSS = 1e100
+
+
+class Grid(BaseModel):
+    """Evenly spaced actions, with ``stop`` included."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    start: float
+    stop: float
+    step: float
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.step <= 0:
+            raise ValueError("the step must be above 0")
+        if self.stop < self.start:
+            raise ValueError("the last action is below the first")
+        if (self.stop - self.start) / self.step > MAX_ACTIONS - 1 + 1e-6:
+            raise ValueError(f"that makes more than {MAX_ACTIONS} actions. Use a larger step")
+        return self
+
+    def values(self) -> list[float]:
+        count = math.floor((self.stop - self.start) / self.step + 1e-9) + 1
+        digits = 9 - math.floor(math.log10(self.step))  # so that 3 steps of 0.1 are 0.3
+        return [round(self.start + k * self.step, digits) + 0.0 for k in range(count)]
+
+
+class Knob(BaseModel):
+    """A named number in a formula, with the range of its slider and of a sensitivity test."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    value: float
+    low: float
+    high: float
+
+    @model_validator(mode="before")
+    @classmethod
+    def _around_number(cls, knob: Any) -> Any:
+        if type(knob) not in (int, float):
+            return knob
+        low, high = sorted((knob / 2, knob * 2)) if knob else (-1, 1)
+        return {"value": knob, "low": low, "high": high}
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not (self.low <= self.value <= self.high and self.low < self.high):
+            raise ValueError("the value must lie between low and high")
+        return self
+
+
+class Formula(Decision):
+    kind: Literal["formula"] = "formula"
+    title: ClassVar[str] = "Your own formula"
+    summary: ClassVar[str] = "Write what a year costs, from its weather and your choice a."
+    choice: ClassVar[str] = "choice"
+    stake: ClassVar[str] = "the loss"
+    limits: ClassVar[str] = "The costs are as good as the formula."
+
+    loss: str = parameter(..., "Loss", "What one year costs, given its weather and the choice a.")
+    actions: Grid | tuple[float, ...] = parameter(..., "Choices", "The values that a can take.")
+    unit: Label = parameter("units", "Unit", "The unit of the loss, for labels.")
+    constants: dict[str, Knob] = parameter(
+        {},
+        "Named numbers",
+        "Numbers that the loss uses by name, each as price = 2 or as "
+        "price = { value = 2, low = 1, high = 5 }. The dashboard gives each a slider.",
+    )
+
+    @field_validator("constants")
+    @classmethod
+    def _check_names(cls, constants: dict[str, Knob]) -> dict[str, Knob]:
+        if len(constants) > MAX_CONSTANTS:
+            raise ValueError(f"a formula may have {MAX_CONSTANTS} named numbers")
+        for name in constants:
+            if not name.isidentifier() or name in ("a", *VARIABLES, *FUNCTIONS):
+                raise ValueError(f"'{name}' cannot be the name of a number")
+        return constants
+
+    @field_validator("actions", mode="before")
+    @classmethod
+    def _read_actions(cls, actions: Any) -> Any:
+        if isinstance(actions, dict | Grid):
+            return Grid.model_validate(actions)
+        numbers = isinstance(actions, list | tuple) and all(
+            type(action) in (int, float) and math.isfinite(action) for action in actions
+        )
+        if not numbers:
+            raise ValueError("give a list of numbers, or { start = 0, stop = 10, step = 1 }")
+        if not 1 <= len(actions) <= MAX_ACTIONS:
+            raise ValueError(f"give from 1 to {MAX_ACTIONS} actions, not {len(actions)}")
+        return tuple(dict.fromkeys(actions))
+
+    @model_validator(mode="after")
+    def _check_loss(self) -> Self:
+        names = self.expression().names
+        if "a" not in names:
+            raise UserError(
+                "The formula does not use the choice, a, so there is nothing to choose."
+            )
+        if not names & set(VARIABLES):
+            raise UserError("The formula uses no weather variable, so the periods cannot differ.")
+        return self
+
+    def expression(self) -> Expression:
+        return Expression(self.loss, ["a", *self.constants, *VARIABLES])
+
+    def evaluate(self, actions: Floats, weather: Mapping[str, Floats | float]) -> Floats:
+        numbers = {name: knob.value for name, knob in self.constants.items()}
+        return self.expression()({"a": actions, **numbers, **weather})
+
+    def variations(self) -> list[Variation]:
+        used, knobs = self.expression().names, self.model_dump()["constants"]
+        return [
+            Variation(name, "", value, {"constants": {**knobs, name: {**knob, "value": value}}})
+            for name, knob in knobs.items()
+            for value in (knob["low"], knob["high"])
+            if name in used
+        ]
+
+    def action_values(self) -> list[float]:
+        return self.actions.values() if isinstance(self.actions, Grid) else list(self.actions)
+
+    def setup(self, materials: Materials) -> Setup:
+        used = self.expression().names
+        inputs = [name for name in VARIABLES if name in used]
+        require_variables(materials.dataset, inputs, "The formula")
+        return Setup(inputs, self.unit, len(self.action_values()))
+
+    def problem(self, weather: xr.Dataset, setup: Setup) -> Problem:
+        actions = self.action_values()
+        values = {name: weather[name].to_numpy()[..., None] for name in setup.inputs}
+        losses = self.evaluate(np.array(actions), values)
+        missing = np.isnan(values[setup.inputs[0]])
+        undefined = ~(np.abs(losses) < MAX_LOSS) & ~missing
+        refusals = np.full(len(losses), "", dtype=object)
+        for station in np.flatnonzero(undefined.any(axis=(1, 2))):
+            year, action = np.unravel_index(undefined[station].argmax(), losses.shape[1:])
+            refusals[station] = (
+                f"The formula has no value for a = {actions[action]:g} in "
+                f"{int(weather['year'][year]) % LATER}: it divides by zero, overflows, or takes "
+                "the root or logarithm of too small a number"
+            )
+        table = loss_table(np.where(missing, np.nan, losses), weather, list(map(repr, actions)))
+        return Problem(table, refusals.astype(str))
+
+    def caution(self, before: Floats, after: Floats, setup: Setup) -> str:
+        if isinstance(self.actions, Grid) and len(before) > 2 and (before + after)[[0, -1]].any():
+            return "The best choice is the lowest or highest that you allowed"
+        return ""
+
+    def axes(self, options: list[str]) -> dict[str, Floats]:
+        return {"Your choice, a": np.array(options, dtype=float)}
+
+    def advise(self, before: Floats, after: Floats, options: list[str]) -> str:
+        old, new = (float(self.name_plan(plan, options)) for plan in (before, after))
+        return "" if old == new else f"Change a from {old:.10g} to {new:.10g}"

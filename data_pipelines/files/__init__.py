@@ -1,0 +1,1 @@
+"""Reading and writing files of any content: storage, archives, sheets, numbers and guards."""

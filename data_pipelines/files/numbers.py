@@ -1,0 +1,87 @@
+"""Numbers as people write them: either decimal mark, thousands, and many words for missing."""
+
+import numpy as np
+import pandas as pd
+
+from data_pipelines.errors import UserError
+from data_pipelines.files.sheets import Sheet
+from data_pipelines.ingest.options import Question
+
+MISSING_WORDS = {"", "na", "n/a", "#n/a", "n.a.", "nan", "null", "none", "missing", "m", "nd"}
+MISSING_WORDS |= {"n/d", "s/d", "-", "--", "---", "—", ".", "..", "...", "?", "*", "***", "x"}
+TRACE_WORDS = {"t", "tr", "trace"}
+
+_EXPONENT = r"(?:e[+-]?\d+)?"
+_PATTERNS = {
+    "point": rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:,\d{{3}})+)(?:\.\d*)?|\.\d+){_EXPONENT}",
+    "comma": rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:\.\d{{3}})+)(?:,\d*)?|,\d+){_EXPONENT}",
+}
+
+
+def _tidy(texts: pd.Series) -> pd.Series:
+    tidy = (
+        texts.str.normalize("NFKC")
+        .str.lower()
+        .str.replace("[−–]", "-", regex=True)
+        .str.removeprefix("'")
+    )
+    return tidy.str.replace(r"(\d)[ '’](\d{3})", r"\1\2", regex=True)
+
+
+def _as_floats(texts: pd.Series, mark: str) -> np.ndarray:
+    """The numbers with this decimal mark, NaN for texts that are not such numbers."""
+    plain = texts.where(texts.str.fullmatch(_PATTERNS[mark]))
+    plain = plain.str.replace("," if mark == "point" else ".", "").str.replace(",", ".")
+    return plain.to_numpy(object, na_value=np.nan).astype(float)
+
+
+class _Candidates:
+    """One column read with each decimal mark, and the marks for which it holds evidence."""
+
+    def __init__(self, sheet: Sheet, column: int, largest: float) -> None:
+        texts, self.codes = sheet.distinct(column)
+        self.texts = _tidy(texts)
+        self.point, self.comma = _as_floats(self.texts, "point"), _as_floats(self.texts, "comma")
+        self.two_ways = np.abs(self.point - self.comma) > 0
+        # 6.398 is a wind speed only with a decimal point, so its size is evidence too.
+        self.evidence = {
+            mark
+            for mark, own, other in [
+                ("point", self.point, self.comma),
+                ("comma", self.comma, self.point),
+            ]
+            if (np.isfinite(own) & np.isnan(other)).any()
+            or ((np.abs(own) < np.abs(other)) & (np.abs(other) > largest)).any()
+        }
+
+
+def read_numbers(
+    sheet: Sheet, largest: dict[int, float], decimal: str | None, traces: int | None = None
+) -> dict[int, np.ndarray]:
+    """The columns of ``largest`` as numbers; its values bound what each could plausibly hold.
+
+    In the column ``traces``, a trace of rain counts as zero.
+    """
+    columns = {column: _Candidates(sheet, column, size) for column, size in largest.items()}
+    in_file = set().union(*(found.evidence for found in columns.values()))
+    numbers = {}
+    for column, found in columns.items():
+        marks = {decimal} if decimal else found.evidence or in_file
+        has_comma = found.texts[found.two_ways].str.contains(",").any()
+        if len(marks) != 1 and sheet.delimiter in (",", None) and not has_comma:
+            marks = {"point"}
+        if len(marks) != 1 and found.two_ways.any():
+            cause = "could have decimals or thousands. Say which with --decimal point or comma."
+            raise Question(sheet.fault(column, found.two_ways[found.codes], cause), "decimal")
+        values, other = (found.comma, found.point)[:: 1 if marks == {"comma"} else -1]
+        if not decimal:
+            values = np.where(np.isnan(values), other, values)
+        if column == traces:
+            values = np.where(found.texts.isin(TRACE_WORDS), 0.0, values)
+        unread = np.isnan(values) & ~found.texts.isin(MISSING_WORDS).to_numpy()
+        if unread.any():
+            kind = f"a number with a decimal {decimal}" if decimal else "a number"
+            cause = f"is not {kind}. Correct it, or leave the cell empty."
+            raise UserError(sheet.fault(column, unread[found.codes], cause))
+        numbers[column] = values[found.codes]
+    return numbers

@@ -1,0 +1,125 @@
+"""Find a region by what a person would type."""
+
+import difflib
+from collections import defaultdict
+from functools import cache
+
+import pandas as pd
+
+from data_pipelines.errors import UserError
+from data_pipelines.places import geography
+from data_pipelines.places.catalogue import (
+    LEVELS,
+    Level,
+    Region,
+    folded,
+    known_regions,
+    regions_of,
+    regions_with_codes,
+)
+from data_pipelines.results.result import Result
+
+#: Other names in common use, by code. One that is given twice is ambiguous.
+ALIASES = {
+    "world": ["Global", "Globe", "Earth", "Worldwide"],
+    "ARE": ["UAE", "Emirates"],
+    "BIH": ["Bosnia", "Bosnia-Herzegovina"],
+    "BRN": ["Brunei Darussalam"],
+    "CHN": ["People's Republic of China", "PRC"],
+    "CIV": ["Ivory Coast"],
+    "COD": ["Congo", "DR Congo", "DRC", "Congo-Kinshasa", "Zaire"],
+    "COG": ["Congo", "Congo-Brazzaville"],
+    "CPV": ["Cape Verde"],
+    "CZE": ["Czech Republic"],
+    "FSM": ["Micronesia"],
+    "GBR": ["UK", "Britain", "Great Britain"],
+    "IRN": ["Islamic Republic of Iran"],
+    "KOR": ["Korea", "Republic of Korea", "Korea, Republic of", "Korea, Rep.", "Korea, South"],
+    "LAO": ["Lao PDR", "Lao People's Democratic Republic"],
+    "MAC": ["Macau"],
+    "MDA": ["Republic of Moldova"],
+    "MKD": ["Macedonia"],
+    "MMR": ["Burma"],
+    "NLD": ["Holland"],
+    "PRK": ["Korea", "DPRK", "Democratic People's Republic of Korea", "Korea, North"],
+    "PSE": ["State of Palestine"],
+    "RUS": ["Russian Federation"],
+    "SVK": ["Slovak Republic"],
+    "SWZ": ["Swaziland"],
+    "SYR": ["Syrian Arab Republic"],
+    "TLS": ["East Timor"],
+    "TUR": ["Turkey"],
+    "TZA": ["United Republic of Tanzania"],
+    "USA": ["United States of America"],
+    "VAT": ["Holy See", "Vatican City"],
+    "VNM": ["Viet Nam"],
+}
+_SUGGESTIONS = 5
+
+
+def _key(text: str) -> str:
+    words = folded(text).removeprefix("the ").split()
+    return " ".join("saint" if word == "st" and len(words) > 1 else word for word in words)
+
+
+@cache
+def _index(level: Level) -> dict[str, list[str]]:
+    """The codes that each name or code may stand for."""
+    index = defaultdict(list)
+    for code, name, parent, iso in known_regions(level)[["name", "parent", "iso"]].itertuples():
+        names = [code, name, iso, *ALIASES.get(code, [])]
+        if level == "province":
+            short, country = name.removesuffix(f" ({iso})"), geography.country_name(parent)
+            names += [short, f"{name} {country}", f"{short} {country}", f"{short} {parent}"]
+        for key in dict.fromkeys(map(_key, filter(None, names))):
+            index[key].append(code)
+    return dict(index)
+
+
+def _matches(result: Result, level: Level, key: str) -> list[Region]:
+    if level == "own":
+        own = regions_of(result, level, empty=True)
+        return [region for region in own if key in (_key(region.code), _key(region.name))]
+    codes = _index(level).get(key)
+    return regions_with_codes(result, level, pd.Index(codes)) if codes else []
+
+
+def find_region(result: Result, text: str) -> Region:
+    """The region with a name, alias or code, in any case and with or without accents.
+
+    A code always means its region. Of namesakes, the analyst's own comes first, then the larger
+    kind of region, and within a kind the only one that has stations.
+    """
+    key = _key(text)
+    if not text.strip():
+        raise UserError("Name a region: a country, a province, a continent, or World.")
+    own = _matches(result, "own", key)
+    for level in LEVELS[:-1]:
+        found = _matches(result, level, key)
+        if exact := [region for region in [*own, *found] if region.code == text]:
+            return exact[0]
+        if found:
+            break
+    found = own or found
+    if len(found) > 1:
+        found = [region for region in found if len(region.stations)] or found
+    if len(found) > 1:
+        choices = "; ".join(f"{region.full_name} ({region.code})" for region in found)
+        raise UserError(f"'{text}' can mean several regions: {choices}. Give the code of one.")
+    if not found:
+        raise UserError(f"There is no region '{text[:80]}'. {_suggestions(result, key[:80])}")
+    return found[0]
+
+
+def _suggestions(result: Result, key: str) -> str:
+    names: dict[str, str] = {}
+    for level in LEVELS[:3]:
+        for code, name in known_regions(level)["name"].items():
+            names |= {_key(other): name for other in [name, *ALIASES.get(code, [])]}
+    for region in [*regions_of(result, "province", empty=True), *regions_of(result, "own")]:
+        names.setdefault(_key(region.name), region.full_name)
+    near = [other for other in names if len(key) > 2 and f" {key}" in f" {other}"]
+    near += difflib.get_close_matches(key, names, _SUGGESTIONS, 0.7)
+    if offers := list(dict.fromkeys(f"'{names[other]}'" for other in near))[:_SUGGESTIONS]:
+        return f"Did you mean {' or '.join(offers)}?"
+    return "Give the English name or the ISO code of a country or province, a continent, or World."

@@ -1,0 +1,1 @@
+"""The result, and the files that it is saved as."""

@@ -1,0 +1,89 @@
+"""A result for spreadsheets and GIS programs: every column, with its meaning, spec and credits."""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+import geopandas as gpd
+import pandas as pd
+
+from data_pipelines.files.excel_writer import Workbook, put
+from data_pipelines.files.storage import replacing
+from data_pipelines.results.result import COLUMNS, REGION_COLUMNS, Result
+from data_pipelines.weather.variables import VARIABLES
+
+_PLACE = {
+    "station": "Identifier of the station",
+    "name": "Name of the station",
+    "lat": "Degrees north",
+    "lon": "Degrees east",
+    "country": "ISO 3166 alpha-3",
+}
+
+
+def column_meanings(result: Result) -> pd.DataFrame:
+    """``column`` and ``meaning`` for each column of the table of stations."""
+    meanings = _PLACE | COLUMNS
+    for name in result.inputs:
+        variable = VARIABLES[name]
+        for period, which in (("before", "first"), ("after", "second")):
+            meanings[f"{name}_{period}"] = (
+                f"{variable.label} in the {which} period, {variable.unit}"
+            )
+    return pd.DataFrame(meanings.items(), columns=["column", "meaning"])
+
+
+def provenance(result: Result) -> dict[str, str]:
+    """What must travel with the numbers."""
+    names = ["title", "source", "unit", "comment", "dataset_title", "dataset_identity", "spec"]
+    texts = {name: str(result.about.get(name, "")) for name in names}
+    return texts | {"sources": "\n".join(map(str, result.sources))}
+
+
+def write_xlsx(result: Result, path: Path) -> None:
+    """Sheets of stations, of regions, of the columns' meanings, and of where it all came from."""
+    tables, meanings = {"Stations": result.table.reset_index()}, column_meanings(result)
+    meanings.insert(0, "sheet", "Stations")
+    if result.regions is not None:
+        tables["Regions"] = result.regions
+        rows = [("Regions", *row) for row in REGION_COLUMNS.items()]
+        meanings = pd.concat([meanings, pd.DataFrame(rows, columns=meanings.columns)])
+    with replacing(path) as temporary, temporary.open("wb") as file, Workbook(file) as workbook:
+        for name, table in (tables | {"Columns": meanings}).items():
+            workbook.add_table(workbook.sheet(name), table)
+        about = workbook.sheet("About")
+        about.set_column(0, 0, 18)
+        about.set_column(1, 1, 110)
+        for row, cells in enumerate(provenance(result).items()):
+            for column, text in enumerate(cells):
+                put(about, row, column, text, workbook.wrapped)
+
+
+def _points(result: Result) -> gpd.GeoDataFrame:
+    """The stations. One without a position keeps its row, and has no geometry."""
+    table = result.table.reset_index()
+    lon = table["lon"].where(table["lon"] <= 180, table["lon"] - 360)
+    points = gpd.GeoSeries.from_xy(lon, table["lat"], crs=4326)
+    return gpd.GeoDataFrame(table, geometry=points.where(lon.notna() & table["lat"].notna(), None))
+
+
+def write_geojson(result: Result, path: Path) -> None:
+    """Stations as points. The provenance is the collection's member ``hdiv``."""
+    collection = _points(result).to_geo_dict(drop_id=True) | {"hdiv": provenance(result)}
+    with replacing(path) as temporary:
+        temporary.write_text(json.dumps(collection, ensure_ascii=False), encoding="utf-8")
+
+
+def write_geopackage(result: Result, path: Path) -> None:
+    """A layer of stations and a table of regions. The provenance is the file's metadata."""
+    import pyogrio  # loads GDAL, which no other use of a result needs
+
+    # GDAL wants the name to end in .gpkg, and keeps a journal beside it.
+    with tempfile.TemporaryDirectory() as folder, replacing(path) as temporary:
+        package = Path(folder, "result.gpkg")
+        about = {"dataset_metadata": provenance(result), "geometry_type": "Point"}
+        pyogrio.write_dataframe(_points(result), package, layer="stations", **about)
+        if result.regions is not None:
+            pyogrio.write_dataframe(result.regions, package, layer="regions")
+        shutil.copyfile(package, temporary)

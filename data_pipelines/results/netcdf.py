@@ -1,0 +1,220 @@
+"""Results as files. The ending picks the format, and only NetCDF can be opened again.
+
+In the NetCDF file the stations are the root group, so that any CF reader finds them. The regions,
+the analyst's own boundaries and the reruns of a sensitivity test are groups beside them.
+"""
+
+import json
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import geopandas as gpd
+import h5py
+import numpy as np
+import pandas as pd
+import shapely
+import xarray as xr
+
+from data_pipelines.errors import UserError
+from data_pipelines.files import storage
+from data_pipelines.files.csv_writer import write_csv
+from data_pipelines.places.boundary_files import (
+    require_few_corners,
+    require_few_members,
+    require_few_regions,
+)
+from data_pipelines.results import exports
+from data_pipelines.results.result import (
+    COLUMNS,
+    IN_UNIT,
+    REGION_COLUMNS,
+    TEXT_COLUMNS,
+    Reruns,
+    Result,
+)
+from data_pipelines.spec.spec import make_spec, parse_toml
+from data_pipelines.weather.checks import check_stations, require_room
+from data_pipelines.weather.dataset import STATION_ATTRIBUTES
+from data_pipelines.weather.variables import VARIABLES
+
+_PLACE = ["name", "lat", "lon", "country"]
+_ABOUT = ["title", "spec", "unit", "inputs", "comment", "dataset_title", "dataset_identity"]
+_REGION_TEXTS = ("code", "level", "name", "weighting", "status", "flag")
+_RERUN_TEXTS = ["setting", "value", "problem"]
+_LARGEST = 1e300
+
+
+def _arrays(table: pd.DataFrame, dimension: str, meanings: dict[str, str], unit: str) -> xr.Dataset:
+    data = xr.Dataset()
+    for name, values in table.items():
+        data[name] = dimension, values.to_numpy(str if values.dtype.kind == "O" else None)
+        if name in meanings:
+            data[name].attrs["long_name"] = meanings[name]
+        if name in IN_UNIT:
+            # Not "units": CF readers would take a user's "days" for a span of time.
+            data[name].attrs["cost_unit"] = unit
+    return data
+
+
+def _station_arrays(result: Result) -> xr.Dataset:
+    data = _arrays(result.table, "station", COLUMNS, result.unit).assign_attrs(result.about)
+    data = data.assign_coords(station=result.table.index.to_numpy(str)).set_coords(_PLACE)
+    for name in data.coords:
+        data[name].attrs = STATION_ATTRIBUTES[str(name)]
+    for name in result.inputs:
+        for period in ("before", "after"):
+            data[f"{name}_{period}"].attrs = {
+                "long_name": f"{VARIABLES[name].label}, mean of the years {period}",
+                "units": VARIABLES[name].cf_units,
+            }
+    return data
+
+
+def _groups(result: Result) -> dict[str, xr.Dataset]:
+    groups = {"/": _station_arrays(result)}
+    if result.regions is not None:
+        groups["regions"] = _arrays(result.regions, "row", REGION_COLUMNS, result.unit)
+    if result.boundaries is not None:
+        # One text for all: as rows, every outline would be padded to the length of the longest.
+        features = result.boundaries.to_json(drop_id=True).encode()
+        geojson = "byte", np.frombuffer(features, np.uint8), {"long_name": "GeoJSON in UTF-8"}
+        groups["boundaries"] = xr.Dataset({"geojson": geojson})
+    if reruns := result.sensitivity:
+        groups["sensitivity"] = _arrays(reruns.trials, "rerun", {}, result.unit).assign(
+            regret=(("station", "rerun"), reruns.regret.to_numpy(float)),
+            changed=(("station", "rerun"), reruns.changed.to_numpy(bool)),
+        )
+    return groups
+
+
+def _to_netcdf(result: Result, path: Path) -> None:
+    with storage.replacing(path) as temporary:
+        for group, data in _groups(result).items():
+            # Text goes in as characters, because strings of varying length are not compressed.
+            encoding = {
+                name: {"zlib": True, "shuffle": True}
+                | ({"dtype": "S1"} if array.dtype.kind == "U" else {})
+                for name, array in data.variables.items()
+                if array.size and name != "station"
+            }
+            mode: Any = "w" if group == "/" else "a"
+            data.to_netcdf(temporary, mode, group=group, engine="h5netcdf", encoding=encoding)
+
+
+def _to_csv(result: Result, path: Path) -> None:
+    write_csv(result.table.reset_index(), path)
+
+
+WRITERS: dict[str, Callable[[Result, Path], None]] = {
+    ".csv": _to_csv,
+    ".nc": _to_netcdf,
+    ".xlsx": exports.write_xlsx,
+    ".geojson": exports.write_geojson,
+    ".gpkg": exports.write_geopackage,
+}
+
+
+def check_result_path(path: Path) -> None:
+    """Refuse an unknown ending, before any work is spent on the result."""
+    if path.suffix.lower() not in WRITERS:
+        *others, last = WRITERS
+        raise UserError(f"The output's name must end in {', '.join(others)} or {last}: {path.name}")
+
+
+def save_result(result: Result, path: Path) -> None:
+    """Write the format that the path's ending names."""
+    check_result_path(path)
+    WRITERS[path.suffix.lower()](result, path)
+
+
+def open_result(path: Path) -> Result:
+    """Read a NetCDF file that ``save_result`` wrote. It may have come from anyone."""
+    data = storage.read_netcdf(path, "result")
+    with storage.damage_explained(path.name):
+        about = {name: _attribute(name, value) for name, value in data.attrs.items()}
+        spec = make_spec(parse_toml(about["spec"]))
+        check_stations(data)
+        require_room(data.sizes["station"], 1, monthly=False)
+        table = _table(data, ["station", *_PLACE, *data.data_vars]).set_index("station")
+        result = Result(table, spec, about)
+        _check_whole(result)
+        with h5py.File(path, "r") as file:
+            groups = [name for name in _READERS if name in file]
+        for name in groups:
+            part = _READERS[name](storage.read_group(path, name), table.index)
+            result = replace(result, **{name: part})
+    return result
+
+
+def _attribute(name: str, value: Any) -> Any:
+    return int(value) if name in ("format_version", "own_borders") else str(value)
+
+
+def _check_whole(result: Result) -> None:
+    means = [f"{name}_{period}" for name in result.inputs for period in ("before", "after")]
+    missing = {*COLUMNS, *means} - set(result.table) | {*_ABOUT, "sources"} - set(result.about)
+    if missing := missing | set(result.inputs) - set(VARIABLES):
+        raise ValueError(f"it lacks {min(missing)}")
+    _check_kinds(result.table[[*COLUMNS, *means]], TEXT_COLUMNS)
+    # Each of these raises now what a page would otherwise stumble on later.
+    _ = result.sources, result.log, result.crop_skills()
+
+
+def _check_kinds(table: pd.DataFrame, texts: Collection[str]) -> pd.DataFrame:
+    """The table, if it has text in these columns and numbers of a sane size in the others."""
+    for name, values in table.items():
+        if name in texts:
+            if values.dtype.kind != "O" or values.isna().any():
+                raise ValueError(f"'{name}' is not text")
+        elif values.dtype.kind not in "fiu" or (values.abs() > _LARGEST).any():
+            raise ValueError(f"'{name}' does not hold numbers")
+    return table
+
+
+def _table(data: xr.Dataset, names: list[Any]) -> pd.DataFrame:
+    arrays = {name: data[name].to_numpy() for name in names}
+    return pd.DataFrame({n: a.astype(str) if a.dtype.kind == "O" else a for n, a in arrays.items()})
+
+
+def _read_regions(data: xr.Dataset, stations: pd.Index) -> pd.DataFrame:
+    regions = _check_kinds(_table(data, list(REGION_COLUMNS)), _REGION_TEXTS)
+    if regions.duplicated(["code", "weighting"]).any():
+        raise ValueError("a region is in it twice")
+    return regions
+
+
+def _read_boundaries(data: xr.Dataset, stations: pd.Index) -> gpd.GeoDataFrame:
+    features = json.loads(data["geojson"].to_numpy().tobytes())
+    try:
+        boundaries = gpd.GeoDataFrame.from_features(features, crs=4326)
+    except shapely.errors.ShapelyError as error:
+        raise ValueError("an outline is broken") from error
+    require_few_regions(len(boundaries))
+    require_few_corners(boundaries.geometry, "The result")
+    _check_kinds(boundaries[["code", "name"]], _REGION_TEXTS)
+    has_lists = all(isinstance(ids, list) for ids in boundaries["stations"])
+    is_known = has_lists and set().union(*boundaries["stations"]) <= set(stations)
+    on_globe = (np.abs(shapely.get_coordinates(boundaries.geometry)) <= [180.001, 90.001]).all()
+    are_areas = boundaries.geom_type.isin(["Polygon", "MultiPolygon"]).all()
+    if not (is_known and on_globe and are_areas and boundaries["code"].is_unique):
+        raise ValueError("its boundaries are not areas with its stations")
+    require_few_members(sum(map(len, boundaries["stations"])))
+    return boundaries[["code", "name", "stations", "geometry"]]
+
+
+def _read_reruns(data: xr.Dataset, stations: pd.Index) -> Reruns:
+    trials = _check_kinds(_table(data, _RERUN_TEXTS), _RERUN_TEXTS)
+    regret, changed = (
+        pd.DataFrame(data[name].to_numpy().astype(kind), stations, trials.index)
+        for name, kind in (("regret", float), ("changed", bool))
+    )
+    return Reruns(trials, regret, changed)
+
+
+_READERS: dict[str, Callable[[xr.Dataset, pd.Index], Any]] = {
+    "regions": _read_regions,
+    "boundaries": _read_boundaries,
+    "sensitivity": _read_reruns,
+}

@@ -1,0 +1,1 @@
+"""The spec, and the link that carries one."""

@@ -1,0 +1,160 @@
+"""The spec: everything but the data that decides a result."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import tomli_w
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    SerializeAsAny,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from data_pipelines.climate.shifts import LATER, Scenario
+from data_pipelines.decisions import DECISIONS
+from data_pipelines.decisions.base import Decision
+from data_pipelines.errors import UserError, did_you_mean, require_known_version
+from data_pipelines.limits import MAX_PERIOD_YEARS, MAX_PERMUTATIONS, MAX_SPEC_BYTES, MB
+from data_pipelines.weather.periods import format_years, parse_years
+from hdiv_core.periods.comparison import Comparison
+
+SPEC_VERSION = 1
+DEFAULT_DECISION = "crop-shares"
+
+
+class Spec(BaseModel):
+    """Build one with ``make_spec``, which explains mistakes in plain words."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    version: int = Field(SPEC_VERSION, ge=1, le=SPEC_VERSION)
+    before: str = "1981-1999"
+    after: str = "2000-2019"
+    min_years: int | None = Field(None, ge=1)
+    permutations: int | None = Field(None, ge=1, le=MAX_PERMUTATIONS)
+    serial_correlation: Literal["adjust", "ignore"] = "adjust"
+    phi: Literal["js", "min"] | float = "js"
+    estimator: Literal["exact", "coin-flip"] = "exact"
+    exclude_breaks: bool = True
+    seed: int = Field(0, ge=0, lt=2**63)
+    decision: SerializeAsAny[Decision] = DECISIONS[DEFAULT_DECISION].model_validate({})
+    scenario: Scenario | None = None
+
+    @field_validator("before", "after", mode="before")
+    @classmethod
+    def _read_period(cls, period: Any) -> str:
+        text = ",".join(map(str, period)) if isinstance(period, list) else str(period)
+        years = parse_years(text)
+        if len(years) > MAX_PERIOD_YEARS:
+            raise ValueError(f"a period may have {MAX_PERIOD_YEARS} years, not {len(years):,}")
+        return format_years(years)
+
+    @field_validator("phi", mode="before")
+    @classmethod
+    def _read_phi(cls, phi: Any) -> Any:
+        if phi in ("js", "min") or (type(phi) in (int, float) and 1 <= phi <= 1000):
+            return phi
+        raise ValueError('write "js", "min", or a number from 1 to 1000 for a power mean')
+
+    @field_validator("decision", mode="before")
+    @classmethod
+    def _read_decision(cls, fields: Any) -> Any:
+        if isinstance(fields, Decision):
+            return fields
+        if not isinstance(fields, Mapping) or "kind" not in fields:
+            raise ValueError('write [decision] and, on the next line, kind = "crop-shares"')
+        kind = str(fields["kind"])
+        if kind not in DECISIONS:
+            raise UserError(
+                f"There is no decision '{kind}'.{did_you_mean(kind, DECISIONS)} "
+                f"The decisions are {', '.join(DECISIONS)}."
+            )
+        return _validate(DECISIONS[kind], fields, f"the decision {kind}")
+
+    @model_validator(mode="after")
+    def _check_periods(self) -> Self:
+        before, after = parse_years(self.before), parse_years(self.after)
+        if not self.scenario and (shared := set(before) & set(after)):
+            raise UserError(f"The periods overlap: both have {format_years(shared)}.")
+        shortest = min(len(before), len(after))
+        if self.min_years and self.min_years > shortest:
+            raise UserError(
+                f"min_years asks for {self.min_years} years in each period, but one period is only "
+                f"{shortest} years long."
+            )
+        return self
+
+    @property
+    def comparison(self) -> Comparison:
+        return Comparison(
+            parse_years(self.before),
+            [year + (LATER if self.scenario else 0) for year in parse_years(self.after)],
+            self.min_years,
+            self.permutations,
+            self.serial_correlation,
+            self.seed,
+            self.phi,
+            self.estimator,
+        )
+
+    def fields(self) -> dict[str, Any]:
+        """Every setting, defaults too, so that it means the same if a default changes."""
+        return self.model_dump(mode="json", exclude_none=True)
+
+    def to_toml(self) -> str:
+        return tomli_w.dumps(self.fields())
+
+
+def _validate(model: type[BaseModel], fields: Mapping[str, Any], owner: str) -> Any:
+    try:
+        return model.model_validate(fields)
+    except OverflowError:
+        raise UserError(f"A number in {owner} is too large.") from None
+    except ValidationError as error:
+        problems = []
+        for found in error.errors():
+            name = ".".join(map(str, found["loc"]))
+            if found["type"] == "extra_forbidden":
+                hint = did_you_mean(name, model.model_fields)
+                problems.append(f"'{name}' is not a setting of {owner}.{hint}")
+            elif found["type"] == "missing":
+                problems.append(f"'{name}' is missing from {owner}.")
+            elif found["type"] == "value_error":
+                problems.append(f"In '{name}': {found['ctx']['error']}.")
+            else:
+                expected = found["msg"].replace("Input should", "should", 1)
+                problems.append(f"'{name}' {expected}, not {str(found['input'])[:40]!r}.")
+        raise UserError(" ".join(problems)) from None
+
+
+def make_spec(fields: Mapping[str, Any]) -> Spec:
+    """A spec from the tables of a TOML file, a link or a form."""
+    version = fields.get("version")
+    if isinstance(version, int | float):
+        require_known_version("This spec", version, SPEC_VERSION)
+    return _validate(Spec, fields, "a spec")
+
+
+def parse_toml(content: bytes | str, name: str = "The spec") -> dict[str, Any]:
+    """The fields of a spec, not yet checked."""
+    if len(content) > MAX_SPEC_BYTES:
+        raise UserError(f"{name} is over {MAX_SPEC_BYTES / MB:g} MB, too large for a spec.")
+    try:
+        return tomllib.loads(content if isinstance(content, str) else content.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise UserError(f"{name} is not UTF-8 text. Save it with the encoding UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{name} is not valid TOML: {error}.") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return parse_toml(path.read_bytes(), path.name)
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from None

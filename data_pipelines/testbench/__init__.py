@@ -1,0 +1,1 @@
+"""Hypothesis tests on the user's tables, and their benchmarks."""

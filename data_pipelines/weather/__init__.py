@@ -1,0 +1,1 @@
+"""The dataset of yearly and monthly weather, its variables and its suspected breaks."""

@@ -1,0 +1,137 @@
+"""The dataset: yearly weather by station, and monthly weather where the source has it.
+
+================================  ========================  ===================================
+Name                              Dimensions                Holds
+================================  ========================  ===================================
+``name, lat, lon, elevation``     station                   "" or NaN where unknown
+``country``                       station                   ISO 3166 alpha-3, or ""
+``<variable>``                    station, year             NaN where missing
+``<variable>_monthly``            station, year, month      optional
+``<variable>_break``              station, year             optional; the estimated size of a
+                                                            suspected step that starts in that
+                                                            year, and 0 elsewhere
+================================  ========================  ===================================
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from data_pipelines.errors import UserError
+from data_pipelines.files import storage
+from data_pipelines.sources import Source, decode_sources, encode_sources
+from data_pipelines.weather.checks import whole_dataset
+from data_pipelines.weather.variables import VARIABLES
+
+LOG_COLUMNS = ["action", "what", "reason", "count", "example"]
+STATION_ATTRIBUTES = {
+    "station": {"long_name": "Station identifier", "cf_role": "timeseries_id"},
+    "name": {"long_name": "Station name", "standard_name": "platform_name"},
+    "lat": {"standard_name": "latitude", "units": "degrees_north"},
+    "lon": {"standard_name": "longitude", "units": "degrees_east"},
+    "elevation": {"standard_name": "surface_altitude", "units": "m"},
+    "country": {"long_name": "Country, ISO 3166 alpha-3"},
+}
+
+
+def describe(weather: xr.Dataset, *, title: str, sources: Iterable[Source]) -> xr.Dataset:
+    """Make arrays in the layout above a dataset: add CF attributes, sources and an identity."""
+    dataset = weather.transpose("station", "year", ...).copy()
+    for name, attributes in STATION_ATTRIBUTES.items():
+        dataset[name].attrs = dict(attributes)
+    dataset["year"].attrs = {"long_name": "Calendar year"}
+    if "month" in dataset.coords:
+        dataset["month"].attrs = {"long_name": "Month of the year"}
+    for name in variables_of(dataset):
+        variable = VARIABLES[name]
+        attributes = {"long_name": variable.label, "units": variable.cf_units}
+        if variable.standard_name:
+            attributes["standard_name"] = variable.standard_name
+        method = "mean" if variable.kind == "mean" else "sum"
+        dataset[name].attrs = {**attributes, "cell_methods": f"year: {method}"}
+        if f"{name}_monthly" in dataset:
+            dataset[f"{name}_monthly"].attrs = {**attributes, "cell_methods": f"month: {method}"}
+        if f"{name}_break" in dataset:
+            dataset[f"{name}_break"].attrs = {
+                "long_name": f"{variable.label}: size of a suspected break",
+                "units": variable.cf_units,
+            }
+    dataset.attrs |= storage.stamp("dataset")
+    dataset.attrs |= {
+        "title": title,
+        "sources": encode_sources(sources),
+        "identity": content_digest(dataset),
+    }
+    return dataset
+
+
+def content_digest(dataset: xr.Dataset) -> str:
+    """A digest of the content alone, so that the same data has one identity under any name."""
+    digest = hashlib.sha256()
+    # Breaks are judgements about the data. A better test for them must not orphan saved links.
+    for name in sorted(str(n) for n in dataset.variables if not str(n).endswith("_break")):
+        values = dataset[name].to_numpy()
+        digest.update(name.encode())
+        if values.dtype.kind in "fiub":
+            # Rounded, so that the order of a sum or the sign of a NaN makes no difference.
+            numbers = np.nan_to_num(values.astype("<f8").round(6), nan=np.inf) + 0.0
+            digest.update(numbers.tobytes())
+        else:
+            digest.update("\0".join(map(str, values)).encode())
+    return digest.hexdigest()[:16]
+
+
+def variables_of(dataset: xr.Dataset) -> list[str]:
+    """The weather variables that the dataset has yearly values for, in the usual order."""
+    return [name for name in VARIABLES if name in dataset]
+
+
+def station_table(dataset: xr.Dataset) -> pd.DataFrame:
+    """Name, position, elevation and country, indexed by station."""
+    columns = {name: dataset[name].to_numpy() for name in STATION_ATTRIBUTES}
+    return pd.DataFrame(columns).set_index("station")
+
+
+def require_variables(dataset: xr.Dataset, names: Iterable[str], user: str) -> None:
+    """Refuse a dataset that lacks variables which ``user``, such as a decision, needs."""
+    present = variables_of(dataset)
+    if missing := [name for name in names if name not in present]:
+        raise UserError(
+            f"{user} needs {' and '.join(missing)}, which the dataset lacks. "
+            f"It has {', '.join(present)}."
+        )
+
+
+def sources_of(stored: xr.Dataset) -> list[Source]:
+    """The sources of a dataset, a crop model or a result."""
+    return decode_sources(stored.attrs["sources"])
+
+
+def save_dataset(dataset: xr.Dataset, path: Path) -> None:
+    """Write a dataset as NetCDF."""
+    storage.write_netcdf(dataset, path)
+
+
+def log_of(stored: xr.Dataset) -> pd.DataFrame:
+    """A dataset's log: action (dropped, assumed or noted), what, reason, count and example."""
+    log = pd.DataFrame(json.loads(stored.attrs.get("log", "[]")), columns=LOG_COLUMNS)
+    return log.fillna("").astype(dict.fromkeys(LOG_COLUMNS, str) | {"count": int})
+
+
+def checked_dataset(data: xr.Dataset, name: str) -> xr.Dataset:
+    """The content of a dataset file, once nothing in it can make a page stumble."""
+    with storage.damage_explained(name):
+        sources_of(data), log_of(data)
+        return whole_dataset(data).assign_attrs(title=str(data.attrs["title"]))
+
+
+def open_dataset(path: Path) -> xr.Dataset:
+    """Read a dataset that ``save_dataset`` wrote."""
+    dataset = checked_dataset(storage.read_netcdf(path, "dataset"), path.name)
+    # Caches trust the identity, and a file that was edited elsewhere still carries its old one.
+    return dataset.assign_attrs(identity=content_digest(dataset))
