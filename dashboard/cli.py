@@ -10,9 +10,9 @@ from dashboard.commands.dashboard import dashboard
 from dashboard.commands.fetch import fetch
 from dashboard.commands.fit_crops import fit_crops
 from dashboard.commands.ingest import ingest
-from dashboard.commands.own_test import own_test
 from dashboard.commands.report import report
 from dashboard.commands.run import run
+from dashboard.commands.table_test import own_test
 from data_pipelines.errors import UserError
 
 app = typer.Typer(

@@ -18,10 +18,10 @@ def _preload() -> None:
     # goes through them over and over now, and again after every run of a page.
     gc.disable()
     try:
-        from dashboard.panels import overview
+        from dashboard.views.overview import world
 
-        for key in overview.WORLD_MAPS:
-            overview.world_map(key)
+        for key in world.WORLD_MAPS:
+            world.world_map(key)
     finally:
         gc.freeze()
         gc.enable()

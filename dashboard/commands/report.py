@@ -62,8 +62,9 @@ def _resume_collection() -> None:
 def _write(
     files: list[Path], out: Path, region: str | None, every: "Level | None", weighting: str | None
 ) -> None:
-    from dashboard.reports import fonts, formats, sentences
+    from dashboard.reports import fonts, formats
     from dashboard.reports.compose import compose, subjects_of
+    from dashboard.text import report_findings
     from data_pipelines.files.storage import replacing
     from data_pipelines.results.netcdf import open_result
 
@@ -89,7 +90,7 @@ def _write(
         else:
             found = _find(results, region or "")
             rendered = formats.FORMATS[ending].render(compose(results, found, weighting))
-            lines = [sentences.finding(one) for one in subjects_of(results, found, weighting)]
+            lines = [report_findings.finding(one) for one in subjects_of(results, found, weighting)]
         file.write(rendered.content)
     if rendered.missing:
         typer.echo(f"Warning: {fonts.missing_notice(rendered.missing)}", err=True)

@@ -46,7 +46,7 @@ def run(
     ] = False,
 ) -> None:
     """Compare two periods at every station, for one decision."""
-    from dashboard import words
+    from dashboard.text import words
     from data_pipelines import bundled
     from data_pipelines.analysis.sensitivity import with_sensitivity
     from data_pipelines.analysis.stations import analyse

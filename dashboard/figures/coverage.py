@@ -5,10 +5,10 @@ import pandas as pd
 import plotly.graph_objects as go
 import xarray as xr
 
-from dashboard import words
 from dashboard.figures import style
 from dashboard.figures.basemap import View, base_map
 from dashboard.figures.station_map import add_stations, marker_size
+from dashboard.text import words
 from data_pipelines.weather.dataset import variables_of
 from data_pipelines.weather.variables import VARIABLES
 

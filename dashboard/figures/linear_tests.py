@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from dashboard.figures.power import power_chart
 from dashboard.figures.style import AFTER, BEFORE, chart
-from dashboard.markup import chart_text
+from dashboard.text.markup import chart_text
 
 
 def rate_chart(rates: Iterable[tuple[str, int, Mapping[str, Any]]], axis: str) -> go.Figure:

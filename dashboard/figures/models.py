@@ -5,7 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard.figures.style import GREY, SERIES, chart
-from dashboard.markup import chart_text
+from dashboard.text.markup import chart_text
 from data_pipelines.crops.calories import ENERGY
 from data_pipelines.crops.model import CropModel
 from data_pipelines.places import geography

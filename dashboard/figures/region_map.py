@@ -10,12 +10,13 @@ import plotly.graph_objects as go
 import shapely
 from plotly.colors import sample_colorscale
 
-from dashboard import region_words, words
 from dashboard.figures import style
 from dashboard.figures.basemap import LAND, View, base_map, trace_outlines
 from dashboard.figures.station_map import add_colour_bar, add_stations, colour_range, marker_size
-from dashboard.markup import chart_text
-from dashboard.measures import Measure
+from dashboard.text import regions as region_words
+from dashboard.text import words
+from dashboard.text.markup import chart_text
+from dashboard.text.measures import Measure
 from data_pipelines.regions import Region
 from data_pipelines.results.result import Result
 

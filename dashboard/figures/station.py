@@ -5,9 +5,9 @@ import pandas as pd
 import plotly.graph_objects as go
 from scipy.special import xlogy
 
-from dashboard import words
 from dashboard.figures import style
-from dashboard.markup import chart_text
+from dashboard.text import words
+from dashboard.text.markup import chart_text
 from data_pipelines.analysis.stations import Evidence
 from data_pipelines.weather.variables import VARIABLES
 from hdiv_core.arrays import Floats

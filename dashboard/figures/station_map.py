@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from dashboard import words
 from dashboard.figures import style
 from dashboard.figures.basemap import View, base_map
-from dashboard.markup import chart_text
-from dashboard.measures import Measure
+from dashboard.text import words
+from dashboard.text.markup import chart_text
+from dashboard.text.measures import Measure
 from data_pipelines.results.result import Result
 
 #: Symbol and relative size, in the order of drawing: what matters most comes last, on top.

@@ -10,10 +10,10 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from dashboard import words
 from dashboard.figures import style
 from dashboard.reports.document import ACCENT
 from dashboard.reports.subject import Subject
+from dashboard.text import words
 from data_pipelines.weather.variables import VARIABLES
 
 #: Up to so many stations have a row each in the weather chart. More get a histogram.

@@ -7,11 +7,11 @@ from importlib.metadata import version
 
 import pandas as pd
 
-from dashboard import words
 from dashboard.reports import findings, front, reliability
 from dashboard.reports.appendix import appendix
 from dashboard.reports.document import Block, Chart, Heading, Report, Table
 from dashboard.reports.subject import Subject
+from dashboard.text import words
 from data_pipelines import regions
 from data_pipelines.errors import UserError
 from data_pipelines.places.catalogue import regions_with_codes

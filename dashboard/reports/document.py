@@ -8,7 +8,7 @@ from typing import Literal
 import pandas as pd
 from matplotlib.figure import Figure
 
-from dashboard import words
+from dashboard.text import words
 
 #: The width of the text on the page, in centimetres.
 TEXT_WIDTH = 17.0

@@ -5,11 +5,11 @@ from functools import partial
 
 import pandas as pd
 
-from dashboard import words
-from dashboard.measures import MEASURES
 from dashboard.reports import charts
 from dashboard.reports.document import Block, Chart, Column, Heading, Paragraph, Table
 from dashboard.reports.subject import Subject
+from dashboard.text import words
+from dashboard.text.measures import MEASURES
 from data_pipelines.decisions.any_change import change_in_words
 from data_pipelines.places import geography
 from data_pipelines.weather.variables import VARIABLES

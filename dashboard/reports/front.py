@@ -2,9 +2,7 @@
 
 from functools import partial
 
-from dashboard import change_words, rerun_words, words
-from dashboard.region_words import likely_range
-from dashboard.reports import maps, sentences
+from dashboard.reports import maps
 from dashboard.reports.document import (
     NO_NUMBER,
     Block,
@@ -18,6 +16,9 @@ from dashboard.reports.document import (
     Table,
 )
 from dashboard.reports.subject import Subject
+from dashboard.text import changes as change_words
+from dashboard.text import report_findings, reruns, words
+from dashboard.text.regions import likely_range
 from data_pipelines.regions import WEIGHTINGS
 from data_pipelines.results.result import NEGLIGIBLE
 
@@ -32,10 +33,10 @@ _OUTLINES = "Borders are for orientation only."
 
 def brief(subject: Subject) -> list[Block]:
     """One decision on one page."""
-    lead = Paragraph(sentences.finding(subject), "lead")
+    lead = Paragraph(report_findings.finding(subject), "lead")
     if subject.tested.empty:
         return [lead, _map(subject), *_why_no_data(subject)]
-    changes = sentences.changes(subject)
+    changes = report_findings.changes(subject)
     return [
         lead,
         KeyFigures([_size(subject), _count(subject), _verdict(subject)]),
@@ -44,7 +45,7 @@ def brief(subject: Subject) -> list[Block]:
         _map(subject),
         Heading("How far to trust this", 2),
         Bullets(_doubts(subject)),
-        Paragraph(sentences.not_damage([subject]), "callout", _NOT_DAMAGE),
+        Paragraph(report_findings.not_damage([subject]), "callout", _NOT_DAMAGE),
     ]
 
 
@@ -127,7 +128,7 @@ def _doubts(subject: Subject) -> list[str]:
     tests = [
         _LUCK_ONLY,
         _UNSEEN if subject.changed.empty else "",
-        rerun_words.robustness(subject.sensitivity),
+        reruns.robustness(subject.sensitivity),
     ]
     figures = subject.figures
     if figures["status"] == "detected" and figures[f"{subject.terms.column}_low"] <= 0:
@@ -174,7 +175,7 @@ def summary(subjects: list[Subject]) -> list[Block]:
         Chart("maps", "Each station's verdict", _OUTLINES, 0.7 + 4.6 * rows, drawing),
         Heading("How far to trust this", 2),
         Bullets(doubts),
-        Paragraph(sentences.not_damage(subjects), "callout", _NOT_DAMAGE),
+        Paragraph(report_findings.not_damage(subjects), "callout", _NOT_DAMAGE),
     ]
 
 
@@ -227,7 +228,9 @@ def _summary_table(subjects: list[Subject]) -> Table:
             else NO_NUMBER
         )
 
-    advice = [sentences.changes(s, most=1)[0] if len(s.tested) else NO_NUMBER for s in subjects]
+    advice = [
+        report_findings.changes(s, most=1)[0] if len(s.tested) else NO_NUMBER for s in subjects
+    ]
     columns = [
         Column.of_text("Analysis", [subject.name for subject in subjects], 1.5),
         Column.of_text("The region as a whole", map(verdict, subjects), 1.25),

@@ -16,14 +16,14 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
 
-from dashboard import words
 from dashboard.figures import style
 from dashboard.figures.basemap import View, trace_outlines
 from dashboard.figures.station_map import colour_range
-from dashboard.measures import MEASURES
 from dashboard.reports.charts import number_ticks, short, wrapped
 from dashboard.reports.document import ACCENT, INK, MUTED, RULE
 from dashboard.reports.subject import Subject
+from dashboard.text import words
+from dashboard.text.measures import MEASURES
 from data_pipelines.places import geography
 from hdiv_core.arrays import Floats
 

@@ -5,9 +5,9 @@ import shlex
 import textwrap
 from functools import cache
 
-from dashboard import words
 from dashboard.reports.document import Block, Paragraph
 from dashboard.reports.subject import Subject
+from dashboard.text import words
 from data_pipelines import bundled
 from data_pipelines.files import storage
 from data_pipelines.regions import WEIGHTINGS

@@ -4,9 +4,9 @@ import re
 
 import pandas as pd
 
-from dashboard import rerun_words, words
 from dashboard.reports.document import Block, Column, Heading, Paragraph, Table
 from dashboard.reports.subject import Subject
+from dashboard.text import reruns, words
 from data_pipelines.analysis.sensitivity import Sensitivity
 from data_pipelines.places.weights import REACH_KM
 from data_pipelines.weather.variables import VARIABLES
@@ -23,12 +23,12 @@ def sensitivity(subject: Subject) -> list[Block]:
             "“hdiv run --sensitivity”."
         )
         return [heading, Paragraph(text)]
-    if not (verdict := rerun_words.robustness(found)):
+    if not (verdict := reruns.robustness(found)):
         return [heading, Paragraph("No rerun with other periods or assumptions was possible here.")]
     trials = found.trials[found.trials["tested"] > 0]
     columns = [
         Column.of_text("Setting", trials["setting"], 2.4),
-        Column.of_text("Changed to", rerun_words.values_tried(trials), 2.8),
+        Column.of_text("Changed to", reruns.values_tried(trials), 2.8),
         Column.of_counts("Stations used", trials["tested"]),
         Column.of_counts("With a change", trials["changed"]),
     ]
@@ -49,7 +49,7 @@ def _span(found: Sensitivity, subject: Subject) -> str:
     influence, costs = found.influence(), found.trials["cost"]
     if influence.empty or influence.iloc[0] <= 0:
         return ""
-    most = rerun_words.setting_name(influence.index[0])
+    most = reruns.setting_name(influence.index[0])
     return (
         f" The average cost of keeping the old plan, {words.number(subject.figures['regret'])} "
         f"{subject.terms.unit} as set, runs from {words.number(costs.min())} to "

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import pandas as pd
 
-from dashboard import region_words, words
-from dashboard.measures import measures_of
+from dashboard.text import regions as region_words
+from dashboard.text import words
+from dashboard.text.measures import measures_of
 from data_pipelines import regions
 from data_pipelines.analysis.sensitivity import Sensitivity, sensitivity_of
 from data_pipelines.regions import Region

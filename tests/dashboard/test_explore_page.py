@@ -115,7 +115,7 @@ def test_a_table_of_her_own_options(tmp_path):
 
 
 def test_a_crowded_map_is_thinned_and_keeps_the_open_station(monkeypatch):
-    monkeypatch.setattr("dashboard.panels.map.MOST_DRAWN", 10)
+    monkeypatch.setattr("dashboard.widgets.map.MOST_DRAWN", 10)
     page = Page()
     assert "95 stations would hide each other" in page.text()
     assert len(page.table()) == 95

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from dashboard import kind_words
-from dashboard.panels import kinds
+from dashboard.text import weather_kinds
+from dashboard.views.explore import weather_kinds
 from data_pipelines import library
 from data_pipelines.spec.link import Link
 from data_pipelines.spec.spec import make_spec
@@ -22,7 +22,7 @@ def explore(link=None, **state):
     page.query_params.update(link or Link(library.stored_datasets()[0].identity, spec).query())
     for name, value in state.items():
         page.session_state[name] = value
-    return page.switch_page("views/explore.py").run()
+    return page.switch_page("views/explore/page.py").run()
 
 
 def said(page):
@@ -32,7 +32,7 @@ def said(page):
 
 
 def test_nothing_is_worked_out_until_she_opens_it(monkeypatch):
-    monkeypatch.setattr(kinds, "kinds_of_weather", None)
+    monkeypatch.setattr(weather_kinds, "kinds_of_weather", None)
     page = explore(station=BUSAN)
     assert "The weather" in said(page)
     assert "picked the kinds" not in said(page)
@@ -70,4 +70,4 @@ def test_a_saved_result_says_what_it_lacks():
 )
 def test_names(place, name):
     kind = SimpleNamespace(location=list(place.values()))
-    assert kind_words.name(kind, SimpleNamespace(variables=place, step="month")) == name
+    assert weather_kinds.name(kind, SimpleNamespace(variables=place, step="month")) == name

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from dashboard.panels.messages import in_page_words
+from dashboard.widgets.messages import in_page_words
 from tests.browser import PROJECT
 
 #: What only the command line runs, and mistakes that only its options can make.

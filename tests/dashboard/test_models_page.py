@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from dashboard.crop_check_words import check_findings
 from dashboard.figures import models as figures
+from dashboard.text.crop_checks import check_findings
 from data_pipelines.crops.model import bundled_models
 from tests.pages import Page
 
@@ -60,7 +60,7 @@ def test_only_detected_links_are_stated(yields, errors, expected):
 
 def test_a_model_without_checks_says_so():
     def page():
-        from dashboard.panels.crop_model import show_crop_model
+        from dashboard.views.models.crop_model import show_crop_model
         from data_pipelines.crops.model import CHECKS, CropModel, bundled_models
         from data_pipelines.decisions.base import Materials
         from tests.weather import made_up, series

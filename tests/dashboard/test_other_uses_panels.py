@@ -1,11 +1,11 @@
 from streamlit.testing.v1 import AppTest
 
-from dashboard.panels.benchmarks.sample_quality import _steadiness
+from dashboard.views.benchmarks.sample_quality import _steadiness
 
 
 def test_both_panels_draw_and_mark_what_is_published():
     def script():
-        from dashboard.panels.benchmarks import feature_selection, sample_quality
+        from dashboard.views.benchmarks import feature_selection, sample_quality
 
         feature_selection.show()
         sample_quality.show()

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dashboard.own_test.findings import findings
-from dashboard.own_test.plots import plots
+from dashboard.testbench.findings import findings
+from dashboard.testbench.plots import plots
 from data_pipelines.testbench.user_tables import questions
 from data_pipelines.testbench.user_tables.outcome import answer
 from data_pipelines.testbench.user_tables.questions import request

@@ -9,9 +9,9 @@ from streamlit.testing.v1 import AppTest
 
 from benchmarks.visitors import crowd
 from dashboard import session
-from dashboard.panels.uploads import on_disk
 from dashboard.session import gate
 from dashboard.session.cache import SizedCache
+from dashboard.widgets.uploads import on_disk
 from data_pipelines import limits
 from data_pipelines.errors import UserError
 from tests.browser import serving

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from dashboard import words
 from dashboard.figures.basemap import View
+from dashboard.text import words
 from tests.weather import made_up, run, series
 
 SQUARED = {"loss": "(temperature - a)**2", "actions": list(range(20)), "unit": "USD"}

@@ -7,7 +7,7 @@ import zipfile
 import pandas as pd
 import pytest
 
-from dashboard import words
+from dashboard.text import words
 from tests.dashboard.reports.readers import pdf_pages, squeezed, text_of
 from tests.pages import Page
 

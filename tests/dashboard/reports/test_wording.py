@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 import shapely
 
-from dashboard import words
-from dashboard.change_words import _direction
 from dashboard.reports.compose import compose
+from dashboard.text import words
+from dashboard.text.changes import _direction
 from data_pipelines import bundled
 from data_pipelines.analysis.stations import analyse
 from data_pipelines.errors import UserError

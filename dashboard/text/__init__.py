@@ -1,0 +1,1 @@
+"""Sentences, made from the codes and numbers of a result. Plain text: pages escape it."""

@@ -1,0 +1,30 @@
+"""Compare: two analyses of the same stations."""
+
+import streamlit as st
+
+from dashboard import session
+from dashboard.views.compare import comparison
+from dashboard.widgets import controls, saved
+from dashboard.widgets.map import choose_area, choose_measure, placed
+
+st.title("Compare two analyses", anchor=False)
+st.caption("The same change in weather can matter to one decision and not to another.")
+spec = controls.show_controls()
+
+row = st.container(horizontal=True, vertical_alignment="bottom")
+with row:
+    other = None if session.opened() else comparison.choose_other(spec)
+    session.publish(spec, other)
+    left = session.result(spec)
+    right = session.result(other) if other else saved.choose_other_saved(left)
+if right is None:
+    st.markdown("Open a second result file of the same stations to compare this one with.")
+    saved.needs_dataset("Comparing it with a new analysis", left)
+    st.stop()
+with row:
+    measure = choose_measure(left, right)
+    area = choose_area(left.table)
+
+drawn = placed(left.table.loc[area]).index
+comparison.show_side_by_side([left, right], drawn, measure)
+comparison.show_agreement(left, right, area, drawn)

@@ -1,0 +1,59 @@
+"""Download from NOAA and FAO: say what it takes first, then do it with progress."""
+
+from datetime import date
+
+import streamlit as st
+
+from dashboard import session
+from dashboard.text.markup import plain
+from dashboard.widgets.progress import progress_bar
+from data_pipelines import fetch
+from data_pipelines.files import storage
+from data_pipelines.places import geography
+
+
+def show_download() -> None:
+    if session.read_only():
+        st.info("Downloads are turned off on this shared server. You can still upload your files.")
+        return
+    request = _choose_request()
+    if st.button("See what it takes", icon=":material/search:"):
+        with st.spinner("Asking for the list of stations", show_time=True):
+            st.session_state.download_plan = request, fetch.plan(request)
+    planned_for, plan = st.session_state.get("download_plan", (None, None))
+    if planned_for != request:
+        return
+    with st.container(border=True, key="plan"):
+        for sentence in plan.summary:
+            st.markdown(plain(sentence))
+        for source in plan.terms:
+            st.caption(plain(source))
+        wanted = st.button("Accept the terms and download", type="primary")
+    if wanted:
+        st.caption("Keep this page open. If it is interrupted, download again: it will carry on.")
+        with progress_bar("Starting") as progress:
+            outcome = fetch.run(plan, progress)
+        session.use_dataset(storage.stored_attributes(outcome.path)["identity"])
+        st.success(plain(" ".join(outcome.summary)))
+        for warning in outcome.warnings:
+            st.warning(plain(warning))
+        st.page_link("views/explore/page.py", label="Explore it", icon=":material/map:")
+
+
+def _choose_request() -> fetch.Request:
+    products = {name: product for name, product in fetch.PRODUCTS.items() if product.select}
+    source = st.radio(
+        "Which of NOAA's records",
+        list(products),
+        format_func=lambda name: products[name].source.title,
+        captions=[product.about for product in products.values()],
+    )
+    codes = sorted(geography.country_centres().index, key=geography.country_name)
+    countries = st.multiselect(
+        "Countries", codes, format_func=geography.country_name, placeholder="The whole world"
+    )
+    last = products[source].last_whole_year or date.today().year - 1
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        years = st.text_input("Years", f"{fetch.request.FIRST_YEAR}-{last}", width=160)
+        every = st.toggle("Also stations with short records")
+    return fetch.Request(source, fetch.parse_years(years), tuple(countries), all_stations=every)

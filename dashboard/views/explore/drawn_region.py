@@ -1,0 +1,37 @@
+"""A region that the visitor draws on the map of stations."""
+
+import pandas as pd
+import shapely
+import streamlit as st
+
+from dashboard import session
+from dashboard.views.explore.regions import choose_weighting, show_figures
+from data_pipelines.analysis.by_region import figures_of
+from data_pipelines.regions import drawn_region, regions_of, with_boundaries
+from data_pipelines.results.result import Result
+
+
+def _figures(result: Result, shape: shapely.Geometry) -> pd.DataFrame:
+    result = with_boundaries(result, drawn_region(result, shape))
+    regions = regions_of(result, "own", empty=True)
+    return figures_of(session.materials_behind(result), result, regions)
+
+
+def show_selection(result: Result) -> None:
+    """The finding for what she drew, if she drew anything."""
+    shape = st.session_state.get("selection")
+    if shape is None:
+        return
+    with st.spinner("Adding up the stations of the selection"):
+        table = session.kept("selection", lambda: _figures(result, shape), result.table, shape)
+    with st.container(border=True, key="selection-details"):
+        finding = st.container()
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            weighting = choose_weighting(result)
+            st.button("Clear the selection", on_click=st.session_state.pop, args=["selection"])
+        with finding:
+            show_figures(table[table["weighting"] == weighting].iloc[0], "Your selection", result)
+            st.caption(
+                "Draw for a reason, such as a river basin. A line drawn round the stations that "
+                "look worst will always seem to show a change."
+            )

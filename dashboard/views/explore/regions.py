@@ -1,0 +1,156 @@
+"""Explore by region: the map, one region's finding, and the ranking."""
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from dashboard import session
+from dashboard.figures.region_map import outline, region_map, view_of
+from dashboard.text import regions as region_words
+from dashboard.text import words
+from dashboard.text.markup import plain
+from dashboard.text.measures import Measure
+from dashboard.views.explore.table_columns import show_rows
+from dashboard.views.explore.weather_kinds import show_region_kinds
+from dashboard.widgets.downloads import offer_csv
+from dashboard.widgets.map import choose_place, draw, explain_colours
+from data_pipelines.places.catalogue import Level
+from data_pipelines.regions import WEIGHTINGS, Region, default_weighting, region_table, regions_of
+from data_pipelines.results.result import Result
+
+_ORDER = ["detected", "scenario", "untested", "not_detected", "no_data"]
+
+
+def choose_level(result: Result) -> Level | None:
+    """The kind of region to map, or None for the stations."""
+    labels = {"station": "Stations"} | region_words.LEVEL_LABELS
+    if result.boundaries is None:
+        del labels["own"]
+    if result.table["country"].nunique() < 2:
+        del labels["continent"]
+    if st.session_state.get("level") not in labels:
+        st.session_state.level = "station"
+    st.segmented_control(
+        "Map by",
+        list(labels),
+        required=True,
+        format_func=labels.__getitem__,
+        key="level",
+        persist_state="session",
+        label_visibility="collapsed",
+    )
+    return None if st.session_state.level == "station" else st.session_state.level
+
+
+def choose_weighting(result: Result) -> str:
+    usual = default_weighting(result)
+    return st.selectbox(
+        "Weigh stations by",
+        list(WEIGHTINGS),
+        list(WEIGHTINGS).index(usual),
+        {"equal": "Nothing: all equal", "area": "Area", "farmland": "Farmland"}.__getitem__,
+        key=f"weighting-{usual}",
+        persist_state="session",
+        width=170,
+        help="By area or farmland, a station counts for the land that is nearer to it than to any "
+        "other, so a cluster of airports does not outvote the rest.",
+    )
+
+
+def show_figures(row: pd.Series, name: str, result: Result) -> None:
+    """One region's finding, and what it rests on."""
+    st.markdown(f"#### {plain(name)}")
+    status = region_words.STATUS_LABELS[row["status"]]
+    st.markdown(f"**{status}.** {plain(region_words.finding(row, result))}")
+    if row["tested"]:
+        st.caption(plain(region_words.evidence(row)))
+        if row["flag"]:
+            st.warning(plain(f"{row['flag']}."), icon=":material/warning:")
+
+
+def _in_area(result: Result, level: Level, stations: pd.Index) -> list[Region]:
+    """The regions that have one of the stations, and the empty ones that belong beside them."""
+    regions = regions_of(result, level, empty=True)
+    countries = set(result.table.loc[stations, "country"])
+    if level == "province":
+        return [region for region in regions if region.parent in countries]
+    if level == "own" or len(countries) > 20:
+        return regions
+    return [region for region in regions if region.stations.isin(stations).any()]
+
+
+def _open(code: str) -> None:
+    st.session_state.region = code
+
+
+def _go_to_report(region: Region, weighting: str) -> None:
+    from dashboard.views.reports.choices import CURRENT  # here, since it loads the typesetters
+
+    st.session_state.update(
+        report_region=region.code, report_results=[CURRENT], report_weighting=weighting
+    )
+    st.switch_page("views/reports/page.py")
+
+
+def show_regions(
+    result: Result, level: Level, stations: pd.Index, measure: Measure, choices: DeltaGenerator
+) -> None:
+    """``choices`` is the row of controls above the map."""
+    with choices:
+        weighting = choose_weighting(result)
+    regions = _in_area(result, level, stations)
+    if not regions:
+        st.info("No station has a position on land, so none can be placed in a region.")
+        return
+    result = session.by_region(result)
+    table = region_table(result, regions, weighting)
+    table["name"] = [region.full_name for region in regions]
+    if len({region.parent for region in regions}) == 1:
+        table["name"] = [region.name for region in regions]
+    with choices:
+        code = choose_place("Find a region", table["name"], "region")
+    chosen = {region.code: region for region in regions}.get(code or "")
+
+    view = view_of([region for region in regions if len(region.stations)] or regions)
+    figure = region_map(result, regions, table, measure, view)
+    if chosen:
+        outline(figure, view, chosen.geometry)
+    draw(figure, "region-map", f"Map of regions: {measure.label}", _open)
+    explain_colours(table, measure, result, region_words.weighted(weighting))
+    if chosen or len(regions) == 1:
+        chosen = chosen or regions[0]
+        with st.container(border=True, key="region-details"):
+            show_figures(table.loc[chosen.code], chosen.full_name, result)
+            show_region_kinds(result, chosen, weighting)
+            if table.loc[chosen.code, "tested"] and st.button("Get its report"):
+                _go_to_report(chosen, weighting)
+    _show_ranking(result, table, measure)
+
+
+def _show_ranking(result: Result, table: pd.DataFrame, measure: Measure) -> None:
+    st.subheader("Ranking", anchor=False)
+    first = "" if measure.signed or result.spec.scenario else "Detected changes come first. "
+    st.caption(f"{first}Tick a row, or click a region's mark on the map, to read its finding.")
+    order = table["status"].map(_ORDER.index) * (not measure.signed)
+    ordered = table.assign(order=order).sort_values(
+        ["order", measure.column, "stations"], ascending=[True, False, False], kind="stable"
+    )
+    ranges = [region_words.likely_range(row, measure.column) for row in ordered.to_dict("records")]
+    ranks = pd.Series(range(1, len(ordered) + 1), ordered.index).where(ordered["tested"] > 0)
+    columns = {
+        "Rank": ranks,
+        "Region": ordered["name"],
+        "Status": ordered["status"].map(region_words.STATUS_LABELS),
+        f"{measure.label} ({measure.unit(result)})": words.rounded(measure.values(ordered)),
+        **({"Likely range (90%)": ranges} if any(ranges) else {}),
+        "Stations tested": ordered["tested"],
+        "Read with care": ordered["flag"],
+        "p-value": words.rounded(ordered["p_value"]),
+        "q-value": words.rounded(ordered["q_value"]),
+    }
+    looks = {name: st.column_config.Column(pinned=True) for name in ("Rank", "Region")}
+    looks["Read with care"] = st.column_config.Column(width="large")
+    show_rows(pd.DataFrame(columns), "ranking", "The regions, ranked", _open, looks)
+    in_full = ordered.drop(columns="order").assign(unit=result.unit)
+    name = f"hdiv-{result.spec.decision.kind}-regions.csv"
+    offer_csv("Download the ranking as CSV", in_full, name)

@@ -1,0 +1,158 @@
+"""What the crop decisions assume about yields, and how well that predicts."""
+
+import pandas as pd
+import streamlit as st
+
+from dashboard.figures import models as figures
+from dashboard.figures.style import show
+from dashboard.text import words
+from dashboard.text.crop_checks import check_findings
+from dashboard.text.markup import plain
+from data_pipelines.crops import calories
+from data_pipelines.crops.model import MIN_NATIONAL_SKILL, CropModel
+from data_pipelines.decisions.base import Materials
+from data_pipelines.decisions.crops.settings import usable_models
+from data_pipelines.decisions.crops.shares import CropShares
+from data_pipelines.places import geography
+from data_pipelines.weather.dataset import sources_of, station_table
+
+SKILL_HELP = {
+    "Years left out, here": "Ups and downs explained in this country. Blank if it was not fitted.",
+    "Years left out, world": "Ups and downs explained over all countries.",
+    "Countries left out": "Ups and downs explained in countries that the fit never saw.",
+    "Average yields": "Differences between the average yields of countries that the fit never saw. "
+    "Wealth explains much of these, so the model is not tuned to them.",
+    "Share of cropland": "Of the area that this country gives to the crops in the table.",
+}
+
+
+def show_crop_model(materials: Materials) -> None:
+    model, country = _choose(materials)
+    _show_skill(model)
+    _show_checks(model)
+    verdicts = _show_country(model, country)
+    _show_curves(model, country, verdicts)
+    _show_values(model, country)
+
+
+def _choose(materials: Materials) -> tuple[CropModel, str]:
+    models, usable = materials.crop_models, usable_models(materials)
+    default = CropShares().choose_model(materials) if usable else next(iter(models.values()))
+
+    left, right = st.columns(2)
+    name = left.selectbox(
+        "Crop model",
+        list(models),
+        [model is default for model in models.values()].index(True),
+        lambda key: models[key].title,
+    )
+    model = models[name]
+    countries = sorted(model.arrays.indexes["country"], key=geography.country_name)
+    placed = station_table(materials.dataset)["country"].value_counts().index
+    home = next((code for code in placed if code in countries), countries[0])
+    country = right.selectbox("Country", countries, countries.index(home), geography.country_name)
+    if name not in usable:
+        st.info("The dataset in use lacks the weather that this model needs.")
+    return model, country
+
+
+def _show_skill(model: CropModel) -> None:
+    skill = model.arrays["skill_years"].to_numpy()
+    st.subheader(
+        f"Weather, as this model sees it, explains {skill.mean():.0%} of the ups and downs of a "
+        f"typical crop's harvest, and {skill.max():.0%} at best.",
+        anchor=False,
+    )
+    st.markdown(
+        "The rest is pests, prices, policy, errors in the statistics and weather that averages "
+        "miss, such as a hot week at flowering. Read a crop result as a direction and a rough "
+        "size, not as a forecast.\n\n"
+        "To test the model, we hid some countries or years from it and asked it to predict their "
+        "harvests. **0%** is as good as a guess without weather, **100%** is perfect, and below 0% "
+        "is worse than that guess."
+    )
+    show(figures.skill_chart(model), "Skill of the model for each crop")
+
+
+def _show_checks(model: CropModel) -> None:
+    st.subheader("Do yields depend on the weather at all?", anchor=False)
+    checks = model.checks
+    if checks is None:
+        st.info("This model was saved without these checks. Fit it again to get them.")
+        return
+    for claim, meaning in check_findings(checks):
+        st.markdown(f"**{plain(claim)}** {plain(meaning)}")
+    show(figures.checks_chart(checks), "Evidence that each crop depends on the weather")
+    st.caption(
+        "The test (NFSIC) looks for a link of any shape between a country's unusual weather and "
+        "its unusual harvests, after removing its trend. It counts a drought that hits many "
+        "countries once, and allows for the many crops tested. It pools the countries, so it can "
+        "miss a crop that likes warmth in some and suffers from it in others. Strong evidence "
+        "need not mean a large effect."
+    )
+
+
+def _show_country(model: CropModel, country: str) -> pd.Series:
+    """The table of skills. Returns each crop's verdict."""
+    st.subheader(plain(f"Crops in {geography.country_name(country)}"), anchor=False)
+    st.caption(
+        "A result that rests on a crop with no skill in its country carries a warning. A crop has "
+        "some skill if it beats chance in countries left out and is not at or below 0% here, or if "
+        f"it scores over {MIN_NATIONAL_SKILL:.0%} here. One country's score rests on 40 harvests "
+        "at most, so it is rough."
+    )
+    skills = figures.skill_table(model, country)
+    st.dataframe(
+        skills,
+        height="content",
+        placeholder="",
+        column_config={
+            column: st.column_config.NumberColumn(help=hint, format="%.1f%%")
+            for column, hint in SKILL_HELP.items()
+        },
+    )
+    return skills["Verdict here"]
+
+
+def _show_curves(model: CropModel, country: str, verdicts: pd.Series) -> None:
+    st.subheader("How yields answer the weather", anchor=False)
+    crop = st.selectbox("Curves for", verdicts.index)
+    if verdicts[crop] == "No skill":
+        warning = f"The model has no skill for {crop.lower()} here. Do not rely on its curves."
+        st.warning(plain(warning))
+    fitted = model.arrays.sel(crop=crop)
+    for column, feature in zip(st.columns(len(model.features)), model.features, strict=True):
+        with column:
+            title = figures.axis_title(model, feature)
+            show(figures.response_chart(model, crop, feature, country), f"Yield against: {title}")
+            low, high = (
+                words.number(float(fitted[e].sel(feature=feature))) for e in ("low", "high")
+            )
+            st.caption(f"Training range: {low} to {high}. Beyond it, yields are held flat.")
+    st.caption(
+        plain(
+            f"{crop}: fitted on {int(fitted['country_years']):,} harvests in "
+            f"{int(fitted['countries'])} countries, {words.period(model.arrays.attrs['years'])}, "
+            "after removing each country's steady gain from technology. Trust a curve most near "
+            "the usual weather: far from it, it rests on other countries' harvests."
+        )
+    )
+    if model.season_months:
+        st.caption(
+            f"The growing season is each place's {model.season_months} best months for warmth "
+            "and rain. It is the same for all crops, so it can miss the months of those sown in "
+            "autumn."
+        )
+
+
+def _show_values(model: CropModel, country: str) -> None:
+    st.subheader("Yields and prices", anchor=False)
+    st.caption(
+        f"Prices are what farmers were paid: medians of "
+        f"{words.period(model.arrays.attrs['price_years'])}, not adjusted for inflation."
+    )
+    st.dataframe(figures.value_table(model, country), height="content", placeholder="")
+
+    st.subheader("Sources", anchor=False)
+    for source in [*sources_of(model.arrays), calories.SOURCE]:
+        st.caption(plain(source))

@@ -1,0 +1,114 @@
+"""The first screen's parts: the world maps, the search for a country, and the ways onward."""
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from dashboard import session
+from dashboard.figures.station_map import station_map
+from dashboard.text import words
+from dashboard.text.markup import plain
+from dashboard.text.measures import MEASURES
+from dashboard.widgets.map import draw, explain_colours
+from data_pipelines import library
+from data_pipelines.errors import UserError
+from data_pipelines.places import geography
+from data_pipelines.places.catalogue import WORLD, folded
+from data_pipelines.places.weights import REACH_KM
+from data_pipelines.regions import default_weighting, find_region
+from data_pipelines.results.result import Result
+from data_pipelines.results.world_results import WORLD_RESULTS, bundled_result
+
+#: The heading of each bundled result that the first screen shows.
+WORLD_MAPS = {
+    "world-crop-shares": "Crops: the cost of keeping the old mix",
+    "world-energy-mix": "Wind and sun: the cost of keeping the old mix",
+}
+_MEASURE = MEASURES["regret"]
+
+
+@st.cache_resource(max_entries=len(WORLD_MAPS), show_spinner=False)
+def world_map(key: str) -> go.Figure:
+    result = bundled_result(key)
+    figure = station_map(result, result.tested, _MEASURE, compact=True)
+    return figure.update_traces(marker_line_width=0.4, selector={"mode": "markers"})
+
+
+def coverage(result: Result) -> str:
+    """How much of the world a result speaks for."""
+    assert result.regions is not None
+    weighting = default_weighting(result)
+    world = result.regions.set_index(["code", "weighting"]).loc[(WORLD, weighting)]
+    countries = len(set(result.tested["country"]) - {""})
+    return (
+        f"Saved result. It covers {world['tested']:,} stations in {countries} countries, and "
+        f"{int(100 * world['coverage'])}% of the world's "
+        f"{'farmland' if weighting == 'farmland' else 'land'} is within {REACH_KM:g} km of one. "
+        "Where the map is blank there is no data."
+    )
+
+
+def show_world(key: str) -> None:
+    st.markdown(f"#### {WORLD_MAPS[key]}")
+    with st.spinner("Drawing the map"):
+        figure, result = world_map(key), bundled_result(key)
+    st.markdown(plain(words.finding(result)))
+    draw(figure, key, f"World map: {WORLD_MAPS[key]}", None)
+    st.caption(coverage(result))
+    if st.button("Explore this map", icon=":material/map:", key=f"explore-{key}"):
+        session.open_saved(key)
+        st.switch_page("views/explore/page.py")
+    explain_colours(result.tested, _MEASURE, result)
+    st.caption(plain(" ".join([*words.doubts(result), *words.left_out(result)])))
+
+
+def download_button(label: str) -> None:
+    if st.button(label, icon=":material/cloud_download:"):
+        st.session_state.data_tab = "Download"
+        st.switch_page("views/data/page.py")
+
+
+def sample_button() -> None:
+    if st.button("Explore the Korean sample live", icon=":material/play_arrow:"):
+        session.load()
+        session.use_dataset(library.stored_datasets()[0].identity)
+        st.switch_page("views/explore/page.py")
+
+
+def choose_country() -> str | None:
+    names = map(geography.country_name, geography.country_centres().index)
+    return st.selectbox(
+        "Get the report on a country",
+        sorted(names, key=folded),
+        index=None,
+        placeholder="Type a country's name",
+        icon=":material/search:",
+        accept_new_options=True,
+        filter_mode="contains",
+        width=340,
+    )
+
+
+def go_to_report(name: str) -> None:
+    """Open a region's report, or say why there is none."""
+    with st.spinner("Looking it up"):
+        results = {key: bundled_result(key) for key in WORLD_RESULTS}
+    try:
+        region = find_region(next(iter(results.values())), name)
+    except UserError as error:
+        st.warning(plain(error), icon=":material/search:")
+        return
+    covering = [key for key, r in results.items() if r.tested.index.isin(region.stations).any()]
+    if covering:
+        st.session_state.report_region = region.code
+        st.session_state.report_results = covering
+        st.switch_page("views/reports/page.py")
+    why = "they have no weather station there"
+    if count := len(region.stations):
+        why = f"it has {words.counted(count, 'station')} in them, but none could be tested"
+    with st.container(border=True, key="no-coverage"):
+        st.markdown(
+            f"**The saved results have no coverage of {plain(region.full_name)}:** {why}. That "
+            "does not mean that nothing changed. On the Data page you can download whatever NOAA "
+            "has for it, or upload records from its weather service."
+        )
+        download_button("Get weather data")

@@ -1,0 +1,26 @@
+"""Sensitivity: does the finding depend on the periods or on an assumption?"""
+
+import streamlit as st
+
+from dashboard import session
+from dashboard.text import words
+from dashboard.text.markup import plain
+from dashboard.widgets import controls
+from dashboard.widgets.reruns import run_reruns, show_sensitivity
+from dashboard.widgets.saved import needs_dataset
+from data_pipelines.analysis.sensitivity import SHIFT_YEARS, sensitivity_of
+
+st.title("Does the finding hold?", anchor=False)
+result = session.result(controls.show_controls())
+st.markdown(plain(words.placed_finding(result)))
+st.caption(
+    f"The analysis is run again with the periods moved or shortened by {SHIFT_YEARS} years, and "
+    "with each assumption at both ends of its plausible range, one at a time."
+)
+
+if found := sensitivity_of(result):
+    show_sensitivity(found, result)
+elif session.opened():
+    needs_dataset("This result was saved without its reruns, and running them", result)
+elif st.button("Run the test", type="primary"):
+    run_reruns(result)

@@ -1,0 +1,96 @@
+"""Her tables or the example, and whatever must be settled to read them."""
+
+from dataclasses import dataclass, replace
+
+import streamlit as st
+from streamlit.typing import UploadedFile
+
+from dashboard.text.markup import plain
+from dashboard.widgets.uploads import on_disk
+from data_pipelines import limits
+from data_pipelines.testbench.user_tables import examples
+from data_pipelines.testbench.user_tables.columns import Table, read_table
+from data_pipelines.testbench.user_tables.questions import (
+    PAGE_FILE_CELLS,
+    PAGE_FILE_MB,
+    PAGE_UNPACKED_BYTES,
+)
+
+DROP_MISSING = "Leave out rows with a missing value"
+_DECIMALS = {"point": "1.5", "comma": "1,5"}
+#: The labels of the uploads for each question.
+_UPLOADS = {
+    "two-sample": ("First table", "Second table"),
+    "independence": ("Table", "Second table with the same rows (optional)"),
+    "fit": ("Table", "Table to fit the model to (optional)"),
+    "ranking": ("Table",),
+}
+
+
+@dataclass(frozen=True)
+class Given:
+    tables: list[Table]
+    drop_missing: bool = False
+
+    @property
+    def key(self) -> str:
+        """Tells these tables from others, so that a choice of columns is not carried over."""
+        return str([(table.name, table.columns) for table in self.tables])
+
+
+def choose_tables(question: str) -> Given | None:
+    """None until she has given enough."""
+    if st.toggle("Try it on an example", help="The weather of Seoul, from the bundled sample."):
+        tables = _example(question == "two-sample")
+        names = " and ".join(table.name for table in tables)
+        st.caption(f"{names}, with a row for each year. {examples.CREDIT}")
+        given = Given(tables)
+    else:
+        labels = _UPLOADS[question]
+        files = [
+            column.file_uploader(label, key=f"own-file-{side}", max_upload_size=PAGE_FILE_MB)
+            for side, (column, label) in enumerate(zip(st.columns(2), labels, strict=False))
+        ]
+        if not all(files if question == "two-sample" else files[:1]):
+            st.caption(
+                "CSV or Excel, with a row for each observation and a column for each thing "
+                "measured. No other visitor can see your files."
+            )
+            return None
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            decimal = st.selectbox(
+                "One and a half is",
+                list(_DECIMALS),
+                None,
+                _DECIMALS.__getitem__,
+                placeholder="As the file shows",
+                width=180,
+            )
+            drop_missing = st.toggle(DROP_MISSING)
+        given = Given([_read(f, side, decimal) for side, f in enumerate(files) if f], drop_missing)
+    with st.expander("The first rows"):
+        for place, table in zip(st.columns(len(given.tables)), given.tables, strict=True):
+            place.caption(f"{plain(table.name)}: {len(table):,} rows")
+            top = table.sheet.cells.iloc[:5].astype("str").set_axis(table.columns, axis=1)
+            place.dataframe(top, hide_index=True, alt="The table's first rows")
+    return given
+
+
+@st.cache_resource(show_spinner=False)
+def _example(two_periods: bool) -> list[Table]:
+    return examples.two_periods() if two_periods else examples.augusts()
+
+
+def _read(file: UploadedFile, side: int, decimal: str | None) -> Table:
+    """Once for each file, and kept for this visitor alone."""
+    key, wanted = f"own_table_{side}", (file.file_id, decimal)
+    if st.session_state.get(key, (None,))[0] != wanted:
+        with (
+            on_disk([file]) as (path,),
+            limits.reading(
+                replace(limits.files(), cells=PAGE_FILE_CELLS, unpacked_bytes=PAGE_UNPACKED_BYTES)
+            ),
+        ):
+            table = read_table(path, decimal=decimal)
+        st.session_state[key] = wanted, table
+    return st.session_state[key][1]

@@ -1,0 +1,1 @@
+"""Groups of widgets that several pages share."""

@@ -1,0 +1,13 @@
+"""Decisions that the analyst writes herself. Each has an editor in place of the usual form."""
+
+from collections.abc import Callable
+from typing import Any
+
+from dashboard.widgets.formula_editor import edit_formula
+from dashboard.widgets.table_editor import edit_table
+from data_pipelines.decisions.base import Materials
+
+EDITORS: dict[str, Callable[[dict[str, Any], Materials], None]] = {
+    "formula": edit_formula,
+    "table": edit_table,
+}

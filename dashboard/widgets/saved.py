@@ -1,0 +1,99 @@
+"""Saved results: opening one, and what it cannot do without its dataset."""
+
+import streamlit as st
+
+from dashboard import session
+from dashboard.text import words
+from dashboard.text.markup import plain
+from dashboard.widgets.messages import show_error
+from dashboard.widgets.uploads import on_disk
+from data_pipelines.decisions import DECISIONS
+from data_pipelines.errors import UserError
+from data_pipelines.regions import with_regions
+from data_pipelines.results.netcdf import open_result
+from data_pipelines.results.result import Result
+from data_pipelines.results.world_results import WORLD_RESULTS
+
+
+def _titles() -> dict[str, str]:
+    """The bundled ones are not read until they are chosen."""
+    titles = {key: f"{DECISIONS[kind].title} (world)" for key, kind in WORLD_RESULTS.items()}
+    return titles | {key: key for key in st.session_state.result_uploads}
+
+
+def choose_saved() -> None:
+    """A list of the saved results, and a way to add one."""
+    titles, key, current = _titles(), session.key("saved"), st.session_state.get("saved")
+    st.selectbox(
+        "Saved result",
+        list(titles),
+        list(titles).index(current) if current else None,
+        titles.__getitem__,
+        key=key,
+        on_change=lambda: session.open_saved(st.session_state[key]),
+    )
+    file = st.file_uploader(
+        "Open a result file",
+        type="nc",
+        key=session.key("result-file"),
+        help="A NetCDF result from 'hdiv run' or from a colleague. Nobody else here can see it.",
+    )
+    if file:
+        try:
+            with on_disk([file]) as (path,):
+                session.keep_result(path.name, with_regions(None, open_result(path)))
+        except UserError as error:
+            show_error(error)
+        else:
+            st.rerun()
+
+
+def _rerun_live(result: Result) -> None:
+    session.load(result.spec)
+    session.use_dataset(str(result.about["dataset_identity"]), keep_periods=True)
+
+
+def show_saved_controls(result: Result) -> None:
+    """The sidebar while a saved result is open."""
+    choose_saved()
+    st.info(
+        plain(
+            f"This is a saved result: {words.title(result.spec)}, on "
+            f"'{result.about['dataset_title']}'. To change its periods or assumptions you need "
+            "that dataset."
+        ),
+        icon=":material/inventory_2:",
+    )
+    if result.about["dataset_identity"] in session.datasets():
+        st.button("Run it on its dataset", type="primary", on_click=_rerun_live, args=[result])
+    st.button("Close it and use weather data", on_click=session.open_saved, args=[None])
+
+
+def needs_dataset(what: str, result: Result) -> None:
+    """Say that a view cannot be had from a saved result, and what would help."""
+    if result.about["dataset_identity"] in session.datasets():
+        remedy = "You have it: choose “Run it on its dataset” in the sidebar."
+    elif st.session_state.saved in WORLD_RESULTS:
+        remedy = "You can download worldwide weather data on the Data page."
+    else:
+        remedy = "Ask whoever made it for the dataset, and upload that on the Data page."
+    st.info(
+        f"{what} needs the dataset: a saved result has no yearly values. {remedy}",
+        icon=":material/database:",
+    )
+
+
+def choose_other_saved(result: Result) -> Result | None:
+    """Another saved result of the same stations, if there is one."""
+    titles = {
+        key: title
+        for key, title in _titles().items()
+        if key != st.session_state.saved
+        and session.saved_result(key).table.index.equals(result.table.index)
+    }
+    if not titles:
+        return None
+    key = st.selectbox(
+        "Compare with", list(titles), format_func=titles.__getitem__, key=session.key("versus")
+    )
+    return session.with_hers(session.saved_result(key))
