@@ -13,13 +13,18 @@ st.set_page_config(page_title="hdiv", page_icon=Path(__file__).with_name("icon.s
 page = st.navigation(
     [
         st.Page("views/overview/page.py", title="Overview", icon=":material/public:", default=True),
-        st.Page("views/explore/page.py", title="Explore", icon=":material/map:", url_path="explore"),
+        st.Page(
+            "views/explore/page.py", title="Explore", icon=":material/map:", url_path="explore"
+        ),
         st.Page("views/compare/page.py", title="Compare", icon=":material/compare:"),
         st.Page("views/sensitivity/page.py", title="Sensitivity", icon=":material/tune:"),
         st.Page("views/reports/page.py", title="Reports", icon=":material/description:"),
         st.Page("views/models/page.py", title="Models", icon=":material/agriculture:"),
         st.Page(
-            "views/table_test/page.py", title="Test your data", icon=":material/science:", url_path="test"
+            "views/table_test/page.py",
+            title="Test your data",
+            icon=":material/science:",
+            url_path="test",
         ),
         st.Page("views/benchmarks/page.py", title="Benchmarks", icon=":material/speed:"),
         st.Page("views/data/page.py", title="Data", icon=":material/database:"),

@@ -7,11 +7,11 @@ from scipy.optimize import minimize
 from scipy.special import xlogy
 from scipy.stats import false_discovery_control
 
-from benchmarks.false_positives import AFTER, BEFORE, YEARS, false_positive_rate, simulated_losses
 from hdiv_core import TableLoss, compare_periods, h_divergence
 from hdiv_core.periods import serial
 from hdiv_core.periods.comparison import Comparison
 from hdiv_core.periods.rules import Allocate, PickOne
+from measurements.false_positives import AFTER, BEFORE, YEARS, false_positive_rate, simulated_losses
 
 
 def labelled(table, years=None):

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.kinds import FIRST, YEARS, Case, measure, record_of
 from hdiv_core.inference.weather_kinds import Record, changed_kinds, tuning_years
+from measurements.kinds import FIRST, YEARS, Case, measure, record_of
 
 
 def noise(seed, stations=1):

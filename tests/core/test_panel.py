@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from benchmarks.crop_checks import COUNTRY, YEAR, series, simulate
 from hdiv_core.inference.dependence.panel import dependence_pvalue, swings
+from measurements.crop_checks import COUNTRY, YEAR, series, simulate
 
 
 def test_swings_have_no_level_trend_or_scale():

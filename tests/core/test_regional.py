@@ -5,11 +5,11 @@ import pytest
 import xarray as xr
 from scipy import sparse
 
-from benchmarks.regions import LATER, YEARS, Case, measure, simulate
 from hdiv_core.periods.comparison import Comparison
 from hdiv_core.periods.kernel_features import kernel_features
 from hdiv_core.periods.regional import compare_regions
 from hdiv_core.periods.rules import Allocate, MatchMean, PickOne
+from measurements.regions import LATER, YEARS, Case, measure, simulate
 
 PERIODS = YEARS[~LATER].tolist(), YEARS[LATER].tolist()
 

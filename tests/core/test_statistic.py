@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 import xarray as xr
 
-from benchmarks.false_positives import AFTER, BEFORE, YEARS, simulated_losses
 from hdiv_core import TableLoss, compare_periods, h_divergence
 from hdiv_core.periods.rules import PickOne
+from measurements.false_positives import AFTER, BEFORE, YEARS, simulated_losses
 
 CHOICES = [("min", "exact"), (2.5, "exact"), ("js", "coin-flip"), ("min", "coin-flip")]
 each_choice = pytest.mark.parametrize(("phi", "estimator"), CHOICES)

@@ -1,4 +1,4 @@
-"""Several visitors on one server. benchmarks/visitors.py is the full-size form."""
+"""Several visitors on one server. measurements/visitors.py is the full-size form."""
 
 import threading
 from types import SimpleNamespace
@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from benchmarks.visitors import crowd
 from dashboard import session
 from dashboard.session import gate
 from dashboard.session.cache import SizedCache
 from dashboard.widgets.uploads import on_disk
 from data_pipelines import limits
 from data_pipelines.errors import UserError
+from measurements.visitors import crowd
 from tests.browser import serving
 
 

@@ -4,7 +4,11 @@ import numpy as np
 import pytest
 import xarray as xr
 
-from benchmarks.breaks import (
+from data_pipelines.weather.breaks import detection as detector
+from data_pipelines.weather.breaks import mark_breaks, steps, suspected_breaks
+from data_pipelines.weather.breaks.rules import RULES
+from data_pipelines.weather.variables import VARIABLES
+from measurements.breaks import (
     CLIMATES,
     YEARS,
     covered,
@@ -14,10 +18,6 @@ from benchmarks.breaks import (
     read_world,
     simulate,
 )
-from data_pipelines.weather.breaks import detection as detector
-from data_pipelines.weather.breaks import mark_breaks, steps, suspected_breaks
-from data_pipelines.weather.breaks.rules import RULES
-from data_pipelines.weather.variables import VARIABLES
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from benchmarks.mixture_fit import VARIABLES, simulate
 from data_pipelines.analysis.mixture_fit import check_mixture
 from data_pipelines.errors import UserError
+from measurements.mixture_fit import VARIABLES, simulate
 from tests.weather import made_up, series
 
 

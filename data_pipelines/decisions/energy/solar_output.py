@@ -10,7 +10,7 @@ from hdiv_core.arrays import Floats
 
 #: Outputs as shares of the rating.
 LEVELS = np.array([0, 0.06, 0.12, 0.18, 0.25, 0.33, 0.42, 0.5, 0.58, 0.65, 0.71, 0.77, 0.9])
-# Both are from South Korea, by ``python -m benchmarks.sunshine_proxy``.
+# Both are from South Korea, by ``python -m measurements.sunshine_proxy``.
 #: Hours of sunshine for each hour of daylight on a day without rain.
 SUN_PER_DRY_HOUR = 0.81
 #: How well that follows a station's measured sunshine from year to year: the median correlation.

@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 from scipy.integrate import quad
 
-from benchmarks.sunshine_proxy import measure
 from data_pipelines.decisions.energy import solar_output, wind_output
 from data_pipelines.decisions.energy.capacity import PLANS, EnergyCapacity, unmet_share
 from data_pipelines.errors import UserError
 from data_pipelines.weather import sun
 from hdiv_core.periods.rules import PickOne
+from measurements.sunshine_proxy import measure
 from tests.pipelines.decisions.amounts import amounts
 from tests.weather import made_up, run, series
 

@@ -1,6 +1,6 @@
 """False alarms and power of the mixture check, on simulated months of correlated stations.
 
-python -m benchmarks.mixture_fit [TRIALS] [SEED]
+python -m measurements.mixture_fit [TRIALS] [SEED]
 """
 
 import sys

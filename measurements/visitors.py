@@ -1,6 +1,6 @@
 """Many visitors at once on a shared server: right results, private files, and level memory.
 
-python -m benchmarks.visitors [VISITORS] [CHANGES_EACH]
+python -m measurements.visitors [VISITORS] [CHANGES_EACH]
 
 Each uploads a simulated table of her own, under the same file name as the others, and runs her own
 analysis on it. She then changes its periods again and again. Her first and last tables must equal
@@ -21,12 +21,12 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from benchmarks.wire import WireVisitor, arriving
 from data_pipelines import library
 from data_pipelines.analysis.stations import analyse
 from data_pipelines.decisions.base import Materials
 from data_pipelines.spec.link import Link
 from data_pipelines.spec.spec import make_spec
+from measurements.wire import WireVisitor, arriving
 from tests.browser import serving
 
 STATIONS = 30

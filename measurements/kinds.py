@@ -1,6 +1,6 @@
 """False alarms, power and bias of "which weather became more common", on simulated weather.
 
-python -m benchmarks.kinds [TRIALS] [SEED]
+python -m measurements.kinds [TRIALS] [SEED]
 """
 
 import sys

@@ -1,6 +1,6 @@
 """Held-out skill of the crop model, for the plain recipe and for each step beyond it.
 
-python benchmarks/crop_skill.py COUNTRY_MONTHS PRODUCTION
+python measurements/crop_skill.py COUNTRY_MONTHS PRODUCTION
 """
 
 import sys

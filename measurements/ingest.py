@@ -1,6 +1,6 @@
 """Time ingestion of a yearly GSOD archive against a pandas loop, decompression, and ten years.
 
-python -m benchmarks.ingest gsod-2019.tar.gz
+python -m measurements.ingest gsod-2019.tar.gz
 
 Each measurement runs in a fresh process, after a small warm-up that pays for imports. The ten
 years are copies of the archive with other dates, made in a temporary folder.

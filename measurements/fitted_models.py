@@ -1,6 +1,6 @@
 """False alarms of the test of fit when the model is right but had to be fitted.
 
-python -m benchmarks.fitted_models
+python -m measurements.fitted_models
 """
 
 import numpy as np

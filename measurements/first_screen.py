@@ -1,6 +1,6 @@
 """From ``hdiv dashboard`` to the first screen in Chromium, and the time of ``hdiv --help``.
 
-    python -m benchmarks.first_screen [REPEATS]
+    python -m measurements.first_screen [REPEATS]
 
 A start is warm when the program has run before, so that its files are compiled and in the system's
 cache, and the browser has its scripts. The browser runs on the same cores as the server.

@@ -1,6 +1,6 @@
 """False positives and ranges of a region's test, on simulated stations that are correlated.
 
-python -m benchmarks.regions [TRIALS]
+python -m measurements.regions [TRIALS]
 """
 
 import sys

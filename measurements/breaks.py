@@ -1,6 +1,6 @@
 """Break detection: planted steps, false alarms, speed, and what it flags in real data.
 
-python -m benchmarks.breaks [--data FOLDER]
+python -m measurements.breaks [--data FOLDER]
 """
 
 import argparse

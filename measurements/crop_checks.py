@@ -1,6 +1,6 @@
 """False alarms and power of the crop checks, on simulated countries that share their years.
 
-python -m benchmarks.crop_checks [TRIALS] [SEED]
+python -m measurements.crop_checks [TRIALS] [SEED]
 """
 
 import sys

@@ -1,6 +1,6 @@
 """Every built-in decision on a large simulated dataset, against one a tenth of its size.
 
-python -m benchmarks.scale [DECISION...] [--stations 30000] [--keep FOLDER]
+python -m measurements.scale [DECISION...] [--stations 30000] [--keep FOLDER]
 
 The weather is simulated: 45 years of months, at places on land. Each run is a fresh process that
 opens the dataset, tests every station and adds up the regions. The times are processor time after

@@ -1,6 +1,6 @@
 """From changing a control on Explore to the finished page, on a large dataset.
 
-    python -m benchmarks.page_speed DATASET.nc
+    python -m measurements.page_speed DATASET.nc
 
 The times are the server's: the analysis, the sentence, the map and the table. A browser then needs
 a moment to draw them.

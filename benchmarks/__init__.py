@@ -1,1 +1,0 @@
-"""Measurements quoted in docs/measurements.md. Run one with ``python -m benchmarks.NAME``."""
