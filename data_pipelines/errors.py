@@ -8,6 +8,17 @@ class UserError(Exception):
     """A mistake the user can mend. The message names the cause and what to do next."""
 
 
+class Question(UserError):
+    """The files can be read in more than one way, and ``option`` says which is meant.
+
+    A damaged file among many is logged and left out. A question stops the whole run instead.
+    """
+
+    def __init__(self, message: str, option: str = "") -> None:
+        super().__init__(message)
+        self.option = option
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A sentence to append that offers the nearest choice, or nothing when none is near."""
     nearest = difflib.get_close_matches(word.lower(), list(choices), n=1)

@@ -8,7 +8,7 @@ import xarray as xr
 
 from data_pipelines import bundled
 from data_pipelines.crops.model import bundled_models, companion_path, open_model
-from data_pipelines.decisions.base import Materials
+from data_pipelines.decisions.base import InputData
 from data_pipelines.files import storage
 from data_pipelines.ingest import ingest
 from data_pipelines.weather.dataset import open_dataset, save_dataset
@@ -61,9 +61,9 @@ def load_weather(path: Path) -> xr.Dataset:
     return open_dataset(path) if storage.stored_kind(path) else ingest([path])
 
 
-def load_materials(path: Path) -> Materials:
+def load_input_data(path: Path) -> InputData:
     """A dataset, with the model fitted on it if there is one, and the bundled models."""
     dataset = load_weather(path)
     companion = companion_path(path)
     fitted = {"fitted": open_model(companion)} if companion.is_file() else {}
-    return Materials(dataset, fitted | bundled_models())
+    return InputData(dataset, fitted | bundled_models())

@@ -22,12 +22,12 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from data_pipelines.analysis.by_region import with_regions
 from data_pipelines.analysis.stations import analyse
 from data_pipelines.decisions import DECISIONS
-from data_pipelines.library import load_materials
+from data_pipelines.library import load_input_data
 from data_pipelines.places import geography
 from data_pipelines.places.outlines import land
-from data_pipelines.regions import with_regions
 from data_pipelines.sources import Source
 from data_pipelines.spec.spec import make_spec
 from data_pipelines.weather.breaks import mark_breaks
@@ -94,11 +94,11 @@ def build(count: int, path: Path) -> list[float]:
 def run(kind: str, path: Path) -> list[float]:
     """Seconds to open, to test and to add up; then stations tested, and gigabytes."""
     clock = [time.process_time()]
-    materials = load_materials(path)
+    input_data = load_input_data(path)
     clock.append(time.process_time())
-    result = analyse(materials, make_spec({"decision": {"kind": kind}}))
+    result = analyse(input_data, make_spec({"decision": {"kind": kind}}))
     clock.append(time.process_time())
-    with_regions(materials, result)
+    with_regions(input_data, result)
     clock.append(time.process_time())
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
     return [*np.diff(clock), len(result.tested), peak]

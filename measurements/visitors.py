@@ -23,7 +23,7 @@ import psutil
 
 from data_pipelines import library
 from data_pipelines.analysis.stations import analyse
-from data_pipelines.decisions.base import Materials
+from data_pipelines.decisions.base import InputData
 from data_pipelines.spec.link import Link
 from data_pipelines.spec.spec import make_spec
 from measurements.wire import WireVisitor, arriving
@@ -53,10 +53,10 @@ def table_of(number: int) -> bytes:
     return pd.DataFrame(columns, table).round(2).to_csv().encode()
 
 
-def check_table(visitor: WireVisitor, materials: Materials, fields: dict[str, Any]) -> None:
+def check_table(visitor: WireVisitor, input_data: InputData, fields: dict[str, Any]) -> None:
     content = io.BytesIO(visitor.download("Download all stations as CSV"))
     shown = pd.read_csv(content, index_col="station")[COMPARED]
-    expected = analyse(materials, make_spec(fields)).table[COMPARED]
+    expected = analyse(input_data, make_spec(fields)).table[COMPARED]
     assert expected["regret"].max() > 0
     pd.testing.assert_frame_equal(shown, expected, check_dtype=False)
 
@@ -72,7 +72,7 @@ def visit(
     fields |= {"before": "1981-2000", "after": "2001-2020", "exclude_breaks": False}
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "weather.csv")).write_bytes(table_of(number))
-        materials = library.load_materials(path)
+        input_data = library.load_input_data(path)
     sample = library.stored_datasets()[0]
     with arriving(address) as visitor:
         together.wait()
@@ -83,12 +83,12 @@ def visit(
         together.wait()  # now every upload is on the server
         visitor.open("explore")
         assert list(visitor.find("Weather data").options) == [sample.title, "weather"]
-        check_table(visitor, materials, fields)
+        check_table(visitor, input_data, fields)
         for change in range(changes):
             fields["after"] = f"{2001 + change % 5}-{2019 - change // 5 % 8}"
             visitor.type("Second period", str(fields["after"]))
             changed()
-        check_table(visitor, materials, fields)
+        check_table(visitor, input_data, fields)
         with arriving(address) as stranger:
             stranger.open("explore", dict(parse_qsl(visitor.query)))
             assert "dataset that is not on this machine" in stranger.text()

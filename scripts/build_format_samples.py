@@ -15,15 +15,16 @@ import pandas as pd
 import shapely
 import xarray as xr
 
+from data_pipelines.analysis.by_region import with_regions
 from data_pipelines.analysis.sensitivity import with_sensitivity
 from data_pipelines.analysis.stations import analyse
 from data_pipelines.crops.fitting import fit_countries
 from data_pipelines.crops.model import save_model
-from data_pipelines.decisions.base import Materials
+from data_pipelines.decisions.base import InputData
 from data_pipelines.files.storage import FORMAT_VERSIONS
 from data_pipelines.ingest.log import Log
 from data_pipelines.places import geography
-from data_pipelines.regions import drawn_region, with_regions
+from data_pipelines.places.boundaries import drawn_region
 from data_pipelines.results.netcdf import save_result
 from data_pipelines.sources import Source
 from data_pipelines.spec.link import LINK_VERSION, Link
@@ -79,10 +80,10 @@ def spec() -> Spec:
 
 
 def write_result(path: Path) -> None:
-    materials = Materials(dataset())
-    result = analyse(materials, spec())
-    result = with_regions(materials, result, drawn_region(result, shapely.box(0, 46, 2, 48)))
-    save_result(with_sensitivity(materials, result), path)
+    input_data = InputData(dataset())
+    result = analyse(input_data, spec())
+    result = with_regions(input_data, result, drawn_region(result, shapely.box(0, 46, 2, 48)))
+    save_result(with_sensitivity(input_data, result), path)
 
 
 def write_link(path: Path) -> None:

@@ -7,13 +7,13 @@ import itertools
 import sys
 from pathlib import Path
 
+from data_pipelines.analysis.by_region import with_regions
 from data_pipelines.analysis.sensitivity import with_sensitivity
 from data_pipelines.analysis.stations import analyse
 from data_pipelines.crops.model import bundled_models
-from data_pipelines.decisions.base import Materials
+from data_pipelines.decisions.base import InputData
 from data_pipelines.ingest import ingest
 from data_pipelines.ingest.noaa_sources import GSOD, GSOY
-from data_pipelines.regions import with_regions
 from data_pipelines.results.netcdf import save_result
 from data_pipelines.results.result import Result
 from data_pipelines.results.world_results import WORLD_RESULTS, bundled_path
@@ -41,17 +41,17 @@ FEWEST_YEARS = 10
 STEPS = {"temperature": 0.1, "wind_speed": 0.1, "rainy_days": 1, "precipitation": 5}
 
 
-def world_materials(station_years: Path) -> Materials:
+def world_input_data(station_years: Path) -> InputData:
     """The table, credited to those whose observations it was assembled from."""
     dataset = ingest([station_years]).assign_attrs(title=TITLE, sources=encode_sources(SOURCES))
     # An example of a dropped value would tell one station's value in one year.
     dataset.attrs["log"] = log_of(dataset).assign(example="").to_json(orient="records")
-    return Materials(dataset, bundled_models())
+    return InputData(dataset, bundled_models())
 
 
-def build(materials: Materials, kind: str) -> Result:
+def build(input_data: InputData, kind: str) -> Result:
     """A decision with its default settings, at the stations and by region."""
-    result = with_regions(materials, analyse(materials, make_spec({"decision": {"kind": kind}})))
+    result = with_regions(input_data, analyse(input_data, make_spec({"decision": {"kind": kind}})))
     table = result.table
     for name, period in itertools.product(result.inputs, ("before", "after")):
         means = (table[f"{name}_{period}"] / STEPS[name]).round() * STEPS[name]
@@ -60,6 +60,6 @@ def build(materials: Materials, kind: str) -> Result:
 
 
 if __name__ == "__main__":
-    world = world_materials(Path(sys.argv[1]))
+    world = world_input_data(Path(sys.argv[1]))
     for key, decision in WORLD_RESULTS.items():
         save_result(with_sensitivity(world, build(world, decision)), bundled_path(key))

@@ -5,7 +5,7 @@ import xarray as xr
 
 from data_pipelines.analysis.stations import analyse
 from data_pipelines.crops.model import bundled_models
-from data_pipelines.decisions.base import Materials
+from data_pipelines.decisions.base import InputData
 from data_pipelines.sources import Source
 from data_pipelines.spec.spec import make_spec
 from data_pipelines.weather.dataset import describe
@@ -49,4 +49,4 @@ def series(before, after, noise, stations=1, seed=0):
 def run(dataset, kind, settings=None, **parameters):
     """The result of a decision on a dataset."""
     spec = make_spec({**(settings or {}), "decision": {"kind": kind, **parameters}})
-    return analyse(Materials(dataset, bundled_models()), spec)
+    return analyse(InputData(dataset, bundled_models()), spec)

@@ -10,8 +10,7 @@ from dashboard.commands.console import progress_bar, protect_inputs
 from data_pipelines.errors import UserError
 
 if TYPE_CHECKING:
-    from data_pipelines.places.catalogue import Level
-    from data_pipelines.regions import Region
+    from data_pipelines.places.catalogue import Level, Region
     from data_pipelines.results.result import Result
 
 
@@ -62,9 +61,8 @@ def _resume_collection() -> None:
 def _write(
     files: list[Path], out: Path, region: str | None, every: "Level | None", weighting: str | None
 ) -> None:
-    from dashboard.reports import fonts, formats
+    from dashboard.reports import fonts, formats, sentences
     from dashboard.reports.compose import compose, subjects_of
-    from dashboard.text import report_findings
     from data_pipelines.files.storage import replacing
     from data_pipelines.results.netcdf import open_result
 
@@ -90,7 +88,7 @@ def _write(
         else:
             found = _find(results, region or "")
             rendered = formats.FORMATS[ending].render(compose(results, found, weighting))
-            lines = [report_findings.finding(one) for one in subjects_of(results, found, weighting)]
+            lines = [sentences.finding(one) for one in subjects_of(results, found, weighting)]
         file.write(rendered.content)
     if rendered.missing:
         typer.echo(f"Warning: {fonts.missing_notice(rendered.missing)}", err=True)
@@ -99,7 +97,7 @@ def _write(
 
 def _find(results: list["Result"], text: str) -> "Region":
     """The region in the first result that knows it. Else the first result's suggestions."""
-    from data_pipelines.regions import find_region
+    from data_pipelines.places.search import find_region
 
     errors = []
     for result in results:

@@ -48,12 +48,13 @@ def run(
     """Compare two periods at every station, for one decision."""
     from dashboard.text import words
     from data_pipelines import bundled
+    from data_pipelines.analysis.by_region import with_boundaries, with_regions
     from data_pipelines.analysis.sensitivity import with_sensitivity
     from data_pipelines.analysis.stations import analyse
     from data_pipelines.crops.model import open_model
     from data_pipelines.errors import UserError
-    from data_pipelines.library import load_materials, load_weather, stored_dataset
-    from data_pipelines.regions import own_regions, read_outlines, with_boundaries, with_regions
+    from data_pipelines.library import load_input_data, load_weather, stored_dataset
+    from data_pipelines.places.boundaries import own_regions, read_outlines
     from data_pipelines.results.netcdf import check_result_path, save_result
     from data_pipelines.spec.spec import DEFAULT_DECISION, make_spec, read_toml
 
@@ -82,21 +83,21 @@ def run(
         second = stored_dataset(spec.scenario.dataset)
 
     with progress_bar("Reading the data") as progress:
-        materials = replace(load_materials(data or bundled.SAMPLE), second=second)
+        input_data = replace(load_input_data(data or bundled.SAMPLE), second=second)
         # Only this command reads a model's name as a path. The dashboard never does.
         name = getattr(spec.decision, "model", None)
-        if name and name not in materials.crop_models:
+        if name and name not in input_data.crop_models:
             path = model or (spec_file or Path()).parent / name
-            materials = replace(materials, crop_models={name: open_model(path)})
-        result = analyse(materials, spec, progress)
+            input_data = replace(input_data, crop_models={name: open_model(path)})
+        result = analyse(input_data, spec, progress)
         if outlines is not None:
             own = own_regions(result, outlines)
             if not any(own["stations"]):
                 raise UserError("No station of the dataset lies within these boundaries.")
             result = with_boundaries(result, own, as_borders=replace_borders)
         if out.suffix.lower() != ".csv":
-            result = with_regions(materials, result)
+            result = with_regions(input_data, result)
         if sensitivity:
-            result = with_sensitivity(materials, result, progress)
+            result = with_sensitivity(input_data, result, progress)
     save_result(result, out)
     print(words.finding(result), *words.qualifications(result), f"Wrote {out}.", sep="\n")

@@ -17,7 +17,7 @@ from dashboard.text import regions as region_words
 from dashboard.text import words
 from dashboard.text.markup import chart_text
 from dashboard.text.measures import Measure
-from data_pipelines.regions import Region
+from data_pipelines.places.catalogue import Region
 from data_pipelines.results.result import Result
 
 #: More regions without data than this are left as bare land.

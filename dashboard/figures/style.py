@@ -1,8 +1,5 @@
 """Colours and layout that all figures share. Every colour works in the light and dark themes."""
 
-import re
-from typing import Any
-
 import plotly.graph_objects as go
 
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.
@@ -30,21 +27,3 @@ def chart(x_title: str = "", y_title: str = "", *, height: int = 300) -> go.Figu
         dragmode=False,
     )
     return figure
-
-
-def show(figure: go.Figure, alt: str) -> None:
-    """Draw a figure. ``alt`` says what it shows, for a screen reader."""
-    import streamlit as st  # here, so that a report gets the colours without loading Streamlit
-
-    config = download_config(alt) | {"modeBarButtons": [["toImage"]], "displaylogo": False}
-    st.plotly_chart(figure, config=config, alt=alt, key=alt)
-
-
-def download_config(name: str) -> dict[str, Any]:
-    """Plotly's settings for its camera button, which saves a chart in the visitor's format."""
-    import streamlit as st
-
-    kind = st.session_state.get("chart_format", "png")
-    filename = "-".join(re.findall(r"\w+", name.lower()))[:80]
-    options = {"format": kind, "filename": filename, "scale": 2 if kind == "png" else 1}
-    return {"toImageButtonOptions": options}

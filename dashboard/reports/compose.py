@@ -14,8 +14,7 @@ from dashboard.reports.subject import Subject
 from dashboard.text import words
 from data_pipelines import regions
 from data_pipelines.errors import UserError
-from data_pipelines.places.catalogue import regions_with_codes
-from data_pipelines.regions import Region
+from data_pipelines.places.catalogue import Region, regions_with_codes
 from data_pipelines.results.exports import column_meanings
 from data_pipelines.results.result import Result
 
@@ -61,7 +60,7 @@ def subjects_of(results: Sequence[Result], region: Region, weighting: str | None
             (here,) = own
         else:
             (here,) = regions_with_codes(result, region.level, pd.Index([region.code]))
-        subjects.append(Subject(result, here, weighting or regions.default_weighting(result), name))
+        subjects.append(Subject(result, here, weighting or regions.result.default_weighting, name))
     return subjects
 
 

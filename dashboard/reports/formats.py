@@ -15,9 +15,8 @@ from dashboard.reports.pdf import pdf
 from data_pipelines import limits, regions
 from data_pipelines.errors import UserError
 from data_pipelines.files.csv_writer import csv_text
-from data_pipelines.places.catalogue import Level, folded
+from data_pipelines.places.catalogue import Level, Region, folded
 from data_pipelines.progress import Progress
-from data_pipelines.regions import Region
 from data_pipelines.results.result import Result
 
 

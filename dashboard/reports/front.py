@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from dashboard.reports import maps
+from dashboard.reports import maps, sentences
 from dashboard.reports.document import (
     NO_NUMBER,
     Block,
@@ -17,9 +17,9 @@ from dashboard.reports.document import (
 )
 from dashboard.reports.subject import Subject
 from dashboard.text import changes as change_words
-from dashboard.text import report_findings, reruns, words
+from dashboard.text import reruns, words
 from dashboard.text.regions import likely_range
-from data_pipelines.regions import WEIGHTINGS
+from data_pipelines.places.weights import WEIGHTINGS
 from data_pipelines.results.result import NEGLIGIBLE
 
 _LUCK_ONLY = (
@@ -33,10 +33,10 @@ _OUTLINES = "Borders are for orientation only."
 
 def brief(subject: Subject) -> list[Block]:
     """One decision on one page."""
-    lead = Paragraph(report_findings.finding(subject), "lead")
+    lead = Paragraph(sentences.finding(subject), "lead")
     if subject.tested.empty:
         return [lead, _map(subject), *_why_no_data(subject)]
-    changes = report_findings.changes(subject)
+    changes = sentences.changes(subject)
     return [
         lead,
         KeyFigures([_size(subject), _count(subject), _verdict(subject)]),
@@ -45,7 +45,7 @@ def brief(subject: Subject) -> list[Block]:
         _map(subject),
         Heading("How far to trust this", 2),
         Bullets(_doubts(subject)),
-        Paragraph(report_findings.not_damage([subject]), "callout", _NOT_DAMAGE),
+        Paragraph(sentences.not_damage([subject]), "callout", _NOT_DAMAGE),
     ]
 
 
@@ -175,7 +175,7 @@ def summary(subjects: list[Subject]) -> list[Block]:
         Chart("maps", "Each station's verdict", _OUTLINES, 0.7 + 4.6 * rows, drawing),
         Heading("How far to trust this", 2),
         Bullets(doubts),
-        Paragraph(report_findings.not_damage(subjects), "callout", _NOT_DAMAGE),
+        Paragraph(sentences.not_damage(subjects), "callout", _NOT_DAMAGE),
     ]
 
 
@@ -228,9 +228,7 @@ def _summary_table(subjects: list[Subject]) -> Table:
             else NO_NUMBER
         )
 
-    advice = [
-        report_findings.changes(s, most=1)[0] if len(s.tested) else NO_NUMBER for s in subjects
-    ]
+    advice = [sentences.changes(s, most=1)[0] if len(s.tested) else NO_NUMBER for s in subjects]
     columns = [
         Column.of_text("Analysis", [subject.name for subject in subjects], 1.5),
         Column.of_text("The region as a whole", map(verdict, subjects), 1.25),

@@ -10,7 +10,7 @@ from dashboard.reports.subject import Subject
 from dashboard.text import words
 from data_pipelines import bundled
 from data_pipelines.files import storage
-from data_pipelines.regions import WEIGHTINGS
+from data_pipelines.places.weights import WEIGHTINGS
 from data_pipelines.results.result import Result
 from data_pipelines.results.world_results import WORLD_RESULTS, bundled_path
 

@@ -10,7 +10,7 @@ from dashboard.text import words
 from dashboard.text.measures import measures_of
 from data_pipelines import regions
 from data_pipelines.analysis.sensitivity import Sensitivity, sensitivity_of
-from data_pipelines.regions import Region
+from data_pipelines.places.catalogue import Region
 from data_pipelines.results.result import Result
 
 

@@ -6,8 +6,8 @@ from dashboard.session.data import (
     dataset_identity,
     datasets,
     drop_upload,
+    input_data,
     keep_upload,
-    materials,
     open_entry,
     use_dataset,
 )
@@ -15,11 +15,11 @@ from dashboard.session.gate import heavy_work, read_only
 from dashboard.session.results import (
     by_region,
     current_result,
+    input_data_behind,
     kept,
-    materials_behind,
     remembered,
     result,
-    with_hers,
+    with_session_additions,
 )
 from dashboard.session.saved import keep_result, open_saved, opened, saved_result, saved_results
 
@@ -31,13 +31,13 @@ __all__ = [
     "draft",
     "drop_upload",
     "heavy_work",
+    "input_data",
+    "input_data_behind",
     "keep_result",
     "keep_upload",
     "kept",
     "key",
     "load",
-    "materials",
-    "materials_behind",
     "open_entry",
     "open_saved",
     "opened",
@@ -52,5 +52,5 @@ __all__ = [
     "saved_results",
     "start",
     "use_dataset",
-    "with_hers",
+    "with_session_additions",
 ]

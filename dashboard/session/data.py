@@ -10,7 +10,7 @@ from dashboard.session.cache import SizedCache
 from dashboard.session.choices import draft, redraw
 from data_pipelines import library, limits
 from data_pipelines.crops.model import bundled_models, companion_path
-from data_pipelines.decisions.base import Materials
+from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
 from data_pipelines.limits import MAX_DATASETS_HELD
 from data_pipelines.spec.spec import Spec
@@ -57,7 +57,7 @@ def drop_upload(identity: str) -> None:
     use_dataset(dataset_identity())
 
 
-def materials(spec: Spec | None = None) -> Materials:
+def input_data(spec: Spec | None = None) -> InputData:
     """The dataset in use with its crop models, and the dataset of the spec's scenario."""
     on_hand = datasets()
     chosen = open_entry(on_hand[dataset_identity()])
@@ -66,7 +66,7 @@ def materials(spec: Spec | None = None) -> Materials:
     return chosen
 
 
-def owner_mark(on_hand: Materials) -> str:
+def owner_mark(on_hand: InputData) -> str:
     """What keeps work on her uploads apart in a shared cache, or "" for the server's datasets.
 
     An identity is not enough: a file can have another's weather, and breaks or a log of its own.
@@ -76,13 +76,13 @@ def owner_mark(on_hand: Materials) -> str:
     return st.session_state.get("upload_mark", "") if uses_hers else ""
 
 
-def open_entry(entry: library.Entry) -> Materials:
+def open_entry(entry: library.Entry) -> InputData:
     if (path := entry.path) is None:
-        return Materials(st.session_state.uploads[entry.identity], bundled_models())
+        return InputData(st.session_state.uploads[entry.identity], bundled_models())
 
-    def load() -> Materials:
+    def load() -> InputData:
         with st.spinner("Opening the dataset"), limits.reading(limits.OWN_FILES):
-            return library.load_materials(path)
+            return library.load_input_data(path)
 
     changed = [file.stat().st_mtime_ns for file in (path, companion_path(path)) if file.exists()]
     return _open.get((path, *changed), load)

@@ -9,13 +9,14 @@ import streamlit as st
 
 from dashboard.session.cache import SizedCache
 from dashboard.session.choices import draft
-from dashboard.session.data import materials, owner_mark
+from dashboard.session.data import input_data, owner_mark
 from dashboard.session.gate import heavy_work
 from dashboard.session.saved import opened
 from data_pipelines import limits
+from data_pipelines.analysis.by_region import with_boundaries, with_regions
 from data_pipelines.analysis.stations import analyse
-from data_pipelines.decisions.base import Materials
-from data_pipelines.regions import own_regions, with_boundaries, with_regions
+from data_pipelines.decisions.base import InputData
+from data_pipelines.places.boundaries import own_regions
 from data_pipelines.results.result import Result
 from data_pipelines.spec.spec import Spec, make_spec
 from data_pipelines.weather.periods import suggested_periods
@@ -26,11 +27,11 @@ _computed = SizedCache(limits.RESULT_CACHE_BYTES)
 
 
 def remembered(compute: Callable[..., T], spec: Spec, *more: Any, heavy: bool = False) -> T:
-    """``compute(materials, spec, *more)``, worked out once. Callers must not change the value.
+    """``compute(input data, spec, *more)``, worked out once. Callers must not change the value.
 
     ``heavy`` is for work on many stations, which then waits for its turn unless it is known.
     """
-    on_hand = materials(spec)
+    on_hand = input_data(spec)
     inputs = on_hand.fingerprint, owner_mark(on_hand), spec.to_toml(), more
     key = repr((compute.__module__, compute.__qualname__, inputs))
     with heavy_work() if heavy and key not in _computed else nullcontext():
@@ -40,9 +41,9 @@ def remembered(compute: Callable[..., T], spec: Spec, *more: Any, heavy: bool = 
 def result(spec: Spec) -> Result:
     """The saved result that is open, if this is its spec, or else the spec's on the dataset."""
     if (saved := opened()) and saved.spec == spec:
-        return with_hers(saved)
+        return with_session_additions(saved)
     with st.spinner("Comparing the two periods at every station", show_time=True):
-        return with_hers(remembered(analyse, spec, heavy=True))
+        return with_session_additions(remembered(analyse, spec, heavy=True))
 
 
 def kept(name: str, compute: Callable[[], T], *inputs: object) -> T:
@@ -55,7 +56,7 @@ def kept(name: str, compute: Callable[[], T], *inputs: object) -> T:
         return cache.get(key, lambda: (compute(), inputs))[0]
 
 
-def with_hers(shown: Result) -> Result:
+def with_session_additions(shown: Result) -> Result:
     """A result with her boundaries, and with the reruns if she made some of it."""
     state = st.session_state
     table, reruns = state.get("reruns", (None, None))
@@ -67,13 +68,13 @@ def with_hers(shown: Result) -> Result:
     return with_boundaries(shown, boundaries, as_borders=state.get("own_borders", False))
 
 
-def materials_behind(shown: Result) -> Materials | None:
+def input_data_behind(shown: Result) -> InputData | None:
     """What a result from ``result`` was made from, or None for a saved one."""
     saved = opened()
-    return None if saved and saved.table is shown.table else materials(shown.spec)
+    return None if saved and saved.table is shown.table else input_data(shown.spec)
 
 
-def _by_region(on_hand: Materials, spec: Spec) -> Result:
+def _by_region(on_hand: InputData, spec: Spec) -> Result:
     return with_regions(on_hand, remembered(analyse, spec))
 
 
@@ -85,13 +86,13 @@ def by_region(shown: Result) -> Result:
         if shown.boundaries is None:
             return shown
         inputs = shown.table, shown.boundaries
-        whole = kept("regions", lambda: with_regions(materials_behind(shown), shown), *inputs)
+        whole = kept("regions", lambda: with_regions(input_data_behind(shown), shown), *inputs)
         return replace(shown, regions=whole.regions)
 
 
 def current_result() -> Result:
     """What Explore shows, with its regions."""
     if saved := opened():
-        return by_region(with_hers(saved))
-    periods = dict(zip(("before", "after"), suggested_periods(materials().dataset), strict=True))
+        return by_region(with_session_additions(saved))
+    periods = dict(zip(("before", "after"), suggested_periods(input_data().dataset), strict=True))
     return by_region(result(make_spec(periods | draft())))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dashboard.text import words
-from data_pipelines.regions import WEIGHTINGS
+from data_pipelines.places.weights import WEIGHTINGS
 from data_pipelines.results.result import Result
 
 STATUS_LABELS = words.STATUS_LABELS | {"untested": "Needs the dataset", "no_data": "No data"}

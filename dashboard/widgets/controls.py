@@ -13,7 +13,7 @@ from dashboard.widgets.parameters import show_parameters
 from dashboard.widgets.saved import choose_saved, show_saved_controls
 from data_pipelines.climate.shifts import SHIFT_LIMITS
 from data_pipelines.decisions import DECISIONS
-from data_pipelines.decisions.base import Materials
+from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
 from data_pipelines.limits import MAX_PERMUTATIONS, MAX_SPEC_BYTES, MB
 from data_pipelines.spec.spec import Spec, make_spec, parse_toml
@@ -30,12 +30,12 @@ def show_controls() -> Spec:
     draft = session.draft()
     with st.sidebar:
         choose_dataset()
-        materials = session.materials()
-        fields = _choose_decision(draft, materials)
-        _choose_periods(draft, materials)
+        input_data = session.input_data()
+        fields = _choose_decision(draft, input_data)
+        _choose_periods(draft, input_data)
         _choose_scenario(draft)
         if fields["kind"] not in EDITORS:
-            show_parameters(DECISIONS[fields["kind"]], fields, materials)
+            show_parameters(DECISIONS[fields["kind"]], fields, input_data)
         with st.expander("Advanced"):
             _choose_test(draft)
         keeping = st.expander("Save or load")
@@ -44,7 +44,7 @@ def show_controls() -> Spec:
     with keeping:
         _load_spec()
     if fields["kind"] in EDITORS:
-        EDITORS[fields["kind"]](fields, materials)
+        EDITORS[fields["kind"]](fields, input_data)
 
     spec = make_spec(draft)
     session.publish(spec)
@@ -66,24 +66,24 @@ def choose_dataset() -> None:
     )
 
 
-def runnable_decisions(materials: Materials) -> dict[str, str]:
+def runnable_decisions(input_data: InputData) -> dict[str, str]:
     """Each decision with "" if the dataset has its inputs, and otherwise with the reason."""
-    return _refusals(materials.fingerprint, materials)
+    return _refusals(input_data.fingerprint, input_data)
 
 
 @st.cache_resource(max_entries=16, show_spinner=False)
-def _refusals(fingerprint: list[str], _materials: Materials) -> dict[str, str]:
+def _refusals(fingerprint: list[str], _input_data: InputData) -> dict[str, str]:
     reasons = dict.fromkeys(DECISIONS, "")
     for kind in DECISIONS.keys() - EDITORS.keys():
         try:
-            DECISIONS[kind].model_validate({}).setup(_materials)
+            DECISIONS[kind].model_validate({}).setup(_input_data)
         except UserError as error:
             reasons[kind] = str(error)
     return reasons
 
 
-def _choose_decision(draft: dict[str, Any], materials: Materials) -> dict[str, Any]:
-    reasons = runnable_decisions(materials)
+def _choose_decision(draft: dict[str, Any], input_data: InputData) -> dict[str, Any]:
+    reasons = runnable_decisions(input_data)
     current = draft.get("decision", {}).get("kind")
     # What a link or a file asks for stays, to be refused with the reason. After a change of
     # dataset, which clears the periods, a decision that cannot run gives way instead.
@@ -111,10 +111,10 @@ def _choose_decision(draft: dict[str, Any], materials: Materials) -> dict[str, A
     return draft["decision"]
 
 
-def _choose_periods(draft: dict[str, Any], materials: Materials) -> None:
+def _choose_periods(draft: dict[str, Any], input_data: InputData) -> None:
     if "before" not in draft:
-        draft["before"], draft["after"] = suggested_periods(materials.dataset)
-    years = materials.dataset["year"].to_numpy()
+        draft["before"], draft["after"] = suggested_periods(input_data.dataset)
+    years = input_data.dataset["year"].to_numpy()
     hint = (
         f"Years from {years[0]} to {years[-1]}: a range such as 1981-1999, or a list such as "
         "1981,1983,1990-1995. About 20 years each is enough to see past the weather's swings. "

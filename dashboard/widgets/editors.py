@@ -5,9 +5,9 @@ from typing import Any
 
 from dashboard.widgets.formula_editor import edit_formula
 from dashboard.widgets.table_editor import edit_table
-from data_pipelines.decisions.base import Materials
+from data_pipelines.decisions.base import InputData
 
-EDITORS: dict[str, Callable[[dict[str, Any], Materials], None]] = {
+EDITORS: dict[str, Callable[[dict[str, Any], InputData], None]] = {
     "formula": edit_formula,
     "table": edit_table,
 }

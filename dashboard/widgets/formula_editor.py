@@ -7,10 +7,10 @@ import streamlit as st
 
 from dashboard import session
 from dashboard.figures.custom_loss import formula_preview
-from dashboard.figures.style import show
 from dashboard.text.markup import plain
+from dashboard.widgets.charts import show
 from dashboard.widgets.parameters import step_for
-from data_pipelines.decisions.base import Materials
+from data_pipelines.decisions.base import InputData
 from data_pipelines.decisions.custom.expression import FUNCTIONS, Expression, FormulaError
 from data_pipelines.decisions.custom.formula import Formula
 from data_pipelines.decisions.custom.templates import TEMPLATES
@@ -20,8 +20,8 @@ from data_pipelines.weather.dataset import variables_of
 from data_pipelines.weather.variables import VARIABLES
 
 
-def edit_formula(fields: dict[str, Any], materials: Materials) -> None:
-    present = variables_of(materials.dataset)
+def edit_formula(fields: dict[str, Any], input_data: InputData) -> None:
+    present = variables_of(input_data.dataset)
     templates = _templates_for(present)
     if "loss" not in fields:
         bare = {"loss": f"abs({present[0]} - a)", "actions": {"start": 0, "stop": 100, "step": 1}}
@@ -43,11 +43,11 @@ def edit_formula(fields: dict[str, Any], materials: Materials) -> None:
         try:
             formula = make_spec({"decision": fields}).decision
             assert isinstance(formula, Formula)
-            inputs = formula.setup(materials).inputs
+            inputs = formula.setup(input_data).inputs
         except UserError:
             return  # the page says what is wrong, in place of the result
         with right:
-            show(formula_preview(formula, materials.dataset, inputs), "Your loss for each choice")
+            show(formula_preview(formula, input_data.dataset, inputs), "Your loss for each choice")
 
 
 def _templates_for(present: list[str]) -> dict[str, tuple[str, dict[str, Any]]]:

@@ -11,10 +11,10 @@ import streamlit as st
 from dashboard.figures.basemap import View
 from dashboard.figures.region_map import outline
 from dashboard.figures.station_map import colour_range, station_map
-from dashboard.figures.style import download_config
 from dashboard.text import words
 from dashboard.text.markup import plain
 from dashboard.text.measures import MEASURES, SIZE_OF_CHANGE, Measure, measures_of
+from dashboard.widgets.charts import download_config
 from data_pipelines.places import geography
 from data_pipelines.places.boundaries import on_globe
 from data_pipelines.results.result import REGION_COLUMNS, Result

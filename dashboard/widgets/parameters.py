@@ -6,10 +6,12 @@ import streamlit as st
 
 from dashboard import session
 from dashboard.text.markup import plain
-from data_pipelines.decisions.base import Decision, Materials, Parameter
+from data_pipelines.decisions.base import Decision, InputData, Parameter
 
 
-def show_parameters(decision: type[Decision], fields: dict[str, Any], materials: Materials) -> None:
+def show_parameters(
+    decision: type[Decision], fields: dict[str, Any], input_data: InputData
+) -> None:
     """Draw a control for each parameter, and write its value into ``fields``."""
     parameters = decision.parameters()
     seasonal = [name for name in parameters if name.startswith("season_")]
@@ -21,7 +23,7 @@ def show_parameters(decision: type[Decision], fields: dict[str, Any], materials:
             for name in names:
                 declared = decision.model_fields[name]
                 value = fields.get(name, declared.get_default(call_default_factory=True))
-                offered, key = decision.offered(name, materials), session.key(fields["kind"], name)
+                offered, key = decision.offered(name, input_data), session.key(fields["kind"], name)
                 fields[name] = _control(parameters[name], declared.annotation, value, offered, key)
 
 

@@ -8,6 +8,7 @@ from dashboard import session
 from dashboard.figures import style
 from dashboard.text import reruns, words
 from dashboard.text.markup import chart_text, plain
+from dashboard.widgets import charts
 from dashboard.widgets.progress import progress_bar
 from data_pipelines.analysis.sensitivity import Sensitivity, with_sensitivity
 from data_pipelines.results.result import Result
@@ -16,7 +17,7 @@ from data_pipelines.results.result import Result
 def run_reruns(result: Result) -> None:
     """Run the test, keep it with the result for every page, and draw the page again."""
     with session.heavy_work(), progress_bar("Starting") as progress:
-        rerun = with_sensitivity(session.materials(result.spec), result, progress)
+        rerun = with_sensitivity(session.input_data(result.spec), result, progress)
     st.session_state.reruns = result.table, rerun.sensitivity
     st.rerun()
 
@@ -28,7 +29,7 @@ def show_sensitivity(found: Sensitivity, result: Result) -> None:
     if len(influence) and influence.iloc[0] > 0:
         st.markdown("#### What matters most")
         st.markdown(plain(_most_influential(found, result)))
-        style.show(_tornado(found, result), "How far each setting moves the average cost")
+        charts.show(_tornado(found, result), "How far each setting moves the average cost")
         st.caption("Each dot is a rerun. The dotted line is the cost with your own settings.")
     st.markdown("#### Each rerun")
     _show_trials(found.trials, result)

@@ -7,9 +7,9 @@ from dashboard.text import words
 from dashboard.text.markup import plain
 from dashboard.widgets.messages import show_error
 from dashboard.widgets.uploads import on_disk
+from data_pipelines.analysis.by_region import with_regions
 from data_pipelines.decisions import DECISIONS
 from data_pipelines.errors import UserError
-from data_pipelines.regions import with_regions
 from data_pipelines.results.netcdf import open_result
 from data_pipelines.results.result import Result
 from data_pipelines.results.world_results import WORLD_RESULTS
@@ -96,4 +96,4 @@ def choose_other_saved(result: Result) -> Result | None:
     key = st.selectbox(
         "Compare with", list(titles), format_func=titles.__getitem__, key=session.key("versus")
     )
-    return session.with_hers(session.saved_result(key))
+    return session.with_session_additions(session.saved_result(key))

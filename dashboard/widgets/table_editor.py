@@ -9,10 +9,10 @@ import xarray as xr
 
 from dashboard import session
 from dashboard.figures.custom_loss import payoff_preview
-from dashboard.figures.style import show
+from dashboard.widgets.charts import show
 from dashboard.widgets.messages import show_error
 from dashboard.widgets.uploads import on_disk
-from data_pipelines.decisions.base import Materials
+from data_pipelines.decisions.base import InputData
 from data_pipelines.decisions.custom.payoff_file import read_payoffs
 from data_pipelines.errors import UserError
 from data_pipelines.limits import MAX_OPTIONS, MAX_PAYOFF_BYTES, MB
@@ -22,10 +22,10 @@ from data_pipelines.weather.variables import VARIABLES
 _EXAMPLE_UNIT = "made-up units"
 
 
-def edit_table(fields: dict[str, Any], materials: Materials) -> None:
-    present = variables_of(materials.dataset)
+def edit_table(fields: dict[str, Any], input_data: InputData) -> None:
+    present = variables_of(input_data.dataset)
     if "variable" not in fields:
-        fields.update(_example(materials.dataset, present[0]))
+        fields.update(_example(input_data.dataset, present[0]))
     variables = list(dict.fromkeys([*present, fields["variable"]]))
     with st.expander("Your options", expanded=True):
         left, right = st.columns(2, gap="medium")

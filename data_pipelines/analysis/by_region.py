@@ -10,10 +10,10 @@ from scipy import sparse
 
 from data_pipelines.analysis.climates import weather_for
 from data_pipelines.analysis.stations import problems
-from data_pipelines.decisions.base import Materials
+from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
 from data_pipelines.places.catalogue import LEVELS, Region, regions_of
-from data_pipelines.places.weights import REACH_KM, WEIGHTINGS, Ground, default_weighting, grounds
+from data_pipelines.places.weights import REACH_KM, WEIGHTINGS, Ground, grounds
 from data_pipelines.results.result import REGION_COLUMNS, Result
 from hdiv_core.periods import regional
 from hdiv_core.periods.comparison import conclude
@@ -42,11 +42,11 @@ def with_boundaries(
 
 
 def with_regions(
-    materials: Materials | None, result: Result, boundaries: gpd.GeoDataFrame | None = None
+    input_data: InputData | None, result: Result, boundaries: gpd.GeoDataFrame | None = None
 ) -> Result:
     """The result with the figures of every region that has a station, her own included.
 
-    Figures that it already has are kept. Without materials, new ones have the status "untested"
+    Figures that it already has are kept. Without input data, new ones have the status "untested"
     and no range. ``boundaries`` go to ``with_boundaries`` first.
     """
     if boundaries is not None:
@@ -55,7 +55,7 @@ def with_regions(
     levels = LEVELS if not known else () if "own" in known else LEVELS[-1:]
     if not (regions := [region for level in levels for region in regions_of(result, level)]):
         return result
-    parts = [result.regions, figures_of(materials, result, regions)]
+    parts = [result.regions, figures_of(input_data, result, regions)]
     return replace(result, regions=pd.concat(parts, ignore_index=True))
 
 
@@ -63,7 +63,7 @@ def region_table(
     result: Result, regions: Sequence[Region], weighting: str | None = None
 ) -> pd.DataFrame:
     """The figures of some regions, in their order and indexed by code, with or without data."""
-    weighting = weighting or default_weighting(result)
+    weighting = weighting or result.default_weighting
     if weighting not in WEIGHTINGS:
         raise UserError(f"There is no weighting '{weighting}'. Choose {', '.join(WEIGHTINGS)}.")
     known = result.regions
@@ -84,7 +84,7 @@ def region_figures(result: Result, region: Region, weighting: str | None = None)
 
 
 def figures_of(
-    materials: Materials | None, result: Result, regions: Sequence[Region]
+    input_data: InputData | None, result: Result, regions: Sequence[Region]
 ) -> pd.DataFrame:
     """A row for each region and weighting. The regions of a level are one family of tests."""
     tested = result.tested
@@ -117,8 +117,8 @@ def figures_of(
     alone, copied = np.flatnonzero(table["tested"] == 1), [*regional.NUMBERS, *_VERDICT]
     table.loc[alone, copied] = tested[copied].iloc[stations[starts[alone]]].set_axis(alone)
     several = np.flatnonzero(table["tested"] > 1)
-    if materials and len(several) and not result.spec.scenario:
-        found = _resampled(materials, result, weights[several]).set_axis(several)
+    if input_data and len(several) and not result.spec.scenario:
+        found = _resampled(input_data, result, weights[several]).set_axis(several)
         table.loc[several, found.columns] = found
         for _, family in table.loc[several].groupby(["level", "weighting"]):
             verdicts = conclude(family[["p_value"]].rename_axis("station").to_xarray())
@@ -126,11 +126,11 @@ def figures_of(
     return table
 
 
-def _resampled(materials: Materials, result: Result, weights: sparse.csr_array) -> pd.DataFrame:
+def _resampled(input_data: InputData, result: Result, weights: sparse.csr_array) -> pd.DataFrame:
     """Ranges and p-values for weights of (region, tested station)."""
     spec, needed = result.spec, np.unique(weights.indices)
-    setup, stations = spec.decision.setup(materials), result.tested.index[needed]
-    weather = weather_for(materials, spec, setup).sel(station=stations.to_numpy(str))
+    setup, stations = spec.decision.setup(input_data), result.tested.index[needed]
+    weather = weather_for(input_data, spec, setup).sel(station=stations.to_numpy(str))
     parts = ((part.losses, part.rule) for part in problems(weather, spec.decision, setup))
     return pd.DataFrame(regional.compare_regions(spec.comparison, parts, weights[:, needed]))
 

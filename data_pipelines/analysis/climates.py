@@ -7,7 +7,7 @@ import pandas as pd
 import xarray as xr
 
 from data_pipelines.climate.shifts import LATER, Scenario, as_made_up, move_means
-from data_pipelines.decisions.base import Decision, Materials, Setup
+from data_pipelines.decisions.base import Decision, InputData, Setup
 from data_pipelines.errors import UserError
 from data_pipelines.spec.spec import Spec
 from data_pipelines.weather.dataset import require_variables
@@ -36,43 +36,43 @@ def join_years(*parts: xr.Dataset) -> xr.Dataset:
     return xr.concat([part[names] for part in parts], "year", coords="minimal", compat="override")
 
 
-def weather_for(materials: Materials, spec: Spec, setup: Setup) -> xr.Dataset:
+def weather_for(input_data: InputData, spec: Spec, setup: Setup) -> xr.Dataset:
     """Both periods. Under a scenario, the second has the years of ``spec.comparison.after``."""
-    first = inputs_in(materials.dataset, parse_years(spec.before), spec.decision, setup)
+    first = inputs_in(input_data.dataset, parse_years(spec.before), spec.decision, setup)
     if spec.scenario is None:
-        second = inputs_in(materials.dataset, parse_years(spec.after), spec.decision, setup)
+        second = inputs_in(input_data.dataset, parse_years(spec.after), spec.decision, setup)
     else:
-        second = as_made_up(_scenario_years(materials, spec, spec.scenario, setup, first))
+        second = as_made_up(_scenario_years(input_data, spec, spec.scenario, setup, first))
     return join_years(first, second)
 
 
-def second_dataset(materials: Materials, scenario: Scenario) -> xr.Dataset:
+def second_dataset(input_data: InputData, scenario: Scenario) -> xr.Dataset:
     """The dataset that a scenario takes its years from."""
     if scenario.dataset is None:
-        return materials.dataset
-    if materials.second is None or materials.second.attrs["identity"] != scenario.dataset:
+        return input_data.dataset
+    if input_data.second is None or input_data.second.attrs["identity"] != scenario.dataset:
         raise UserError(
             f"The scenario's dataset, with the identity {scenario.dataset[:16]}, is not on hand."
         )
-    return materials.second
+    return input_data.second
 
 
-def corrects_bias(materials: Materials, spec: Spec) -> bool:
+def corrects_bias(input_data: InputData, spec: Spec) -> bool:
     """Whether a scenario's own dataset covers the first period, and so can be matched to it."""
     if spec.scenario is None or spec.scenario.dataset is None:
         return False
-    years = second_dataset(materials, spec.scenario)["year"]
+    years = second_dataset(input_data, spec.scenario)["year"]
     return bool(np.isin(parse_years(spec.before), years).sum() >= spec.comparison.years_needed[0])
 
 
 def _scenario_years(
-    materials: Materials, spec: Spec, scenario: Scenario, setup: Setup, first: xr.Dataset
+    input_data: InputData, spec: Spec, scenario: Scenario, setup: Setup, first: xr.Dataset
 ) -> xr.Dataset:
     scenario.check(setup.inputs)
-    source, stations = second_dataset(materials, scenario), materials.dataset["station"]
+    source, stations = second_dataset(input_data, scenario), input_data.dataset["station"]
     if scenario.dataset:
         require_variables(source, setup.inputs, "The scenario")
-        spec.decision.setup(Materials(source, materials.crop_models))  # it may need months too
+        spec.decision.setup(InputData(source, input_data.crop_models))  # it may need months too
         if stations.size > 1 and not stations.isin(source["station"]).any():
             raise UserError(f"'{source.attrs['title']}' has none of this dataset's station ids.")
         places = stations.coords
@@ -80,17 +80,17 @@ def _scenario_years(
             source.reset_coords(drop=True).reindex(station=stations.values).assign_coords(places)
         )
     years = inputs_in(scenario.shift(source), parse_years(spec.after), spec.decision, setup)
-    if corrects_bias(materials, spec):
+    if corrects_bias(input_data, spec):
         # A model's climate is not the station's. Only its change since the first period counts.
         modelled = inputs_in(source, parse_years(spec.before), spec.decision, setup)
         years = move_means(years, modelled[[name for name in modelled if name in first]], first)
     return years
 
 
-def station_weather(materials: Materials, spec: Spec, station: str) -> dict[str, pd.DataFrame]:
+def station_weather(input_data: InputData, spec: Spec, station: str) -> dict[str, pd.DataFrame]:
     """One station's inputs by calendar year, for "before" and "after"."""
-    setup = spec.decision.setup(materials)
-    weather = weather_for(materials.at(station), spec, setup)
+    setup = spec.decision.setup(input_data)
+    weather = weather_for(input_data.at(station), spec, setup)
     table = pd.DataFrame({name: weather[name][0].to_series() for name in setup.inputs})
     first = table.index.isin(spec.comparison.before)
     table.index %= LATER

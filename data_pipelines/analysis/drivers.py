@@ -10,7 +10,7 @@ import xarray as xr
 
 from data_pipelines.analysis.climates import inputs_in, join_years, weather_for
 from data_pipelines.climate.shifts import SHIFTS, as_made_up, move_means, shifted
-from data_pipelines.decisions.base import Materials, Setup
+from data_pipelines.decisions.base import InputData, Setup
 from data_pipelines.spec.spec import Spec
 from data_pipelines.weather.periods import parse_years
 from data_pipelines.weather.variables import VARIABLES
@@ -63,15 +63,15 @@ def _try(
     return pd.DataFrame(found, index=np.flatnonzero(usable)).reindex(range(count))
 
 
-def drivers(materials: Materials, spec: Spec, station: str) -> pd.Series:
+def drivers(input_data: InputData, spec: Spec, station: str) -> pd.Series:
     """A tested station's regret, split among the kinds of weather. The parts add up to it.
 
     The first period's years are moved to the second period's means, in every combination of kinds,
     and each kind gets its Shapley value: what it adds, averaged over the orders of adding them.
     ``REST`` is what the changes in the means leave unexplained. A part can be negative.
     """
-    setup, comparison = spec.decision.setup(materials), spec.comparison
-    weather = weather_for(materials.at(station), spec, setup)
+    setup, comparison = spec.decision.setup(input_data), spec.comparison
+    weather = weather_for(input_data.at(station), spec, setup)
     first, second = (
         weather.sel(year=weather["year"].isin(years))
         for years in (comparison.before, comparison.after)
@@ -101,13 +101,13 @@ def responds_to_warming(inputs: list[str]) -> bool:
     return bool(set(inputs) & set(moved)) and not set(inputs) & set(stale)
 
 
-def warming_response(materials: Materials, spec: Spec, station: str) -> pd.DataFrame:
+def warming_response(input_data: InputData, spec: Spec, station: str) -> pd.DataFrame:
     """What keeping the latest observed period's plan would cost, by °C of further warming.
 
     Columns: ``regret``, ``advice``, ``caution``, and ``flipped`` once the best action is another.
     """
-    setup, dataset = spec.decision.setup(materials), materials.at(station).dataset
-    weather = weather_for(materials.at(station), spec, setup)
+    setup, dataset = spec.decision.setup(input_data), input_data.at(station).dataset
+    weather = weather_for(input_data.at(station), spec, setup)
     latest = parse_years(spec.before if spec.scenario else spec.after)
     warmer = shifted(_copies(dataset, len(WARMINGS)), "warming", xr.Variable("station", WARMINGS))
     trials = inputs_in(warmer, latest, spec.decision, setup)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from data_pipelines.analysis.stations import analyse, require_affordable
-from data_pipelines.decisions.base import Materials
+from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
 from data_pipelines.limits import OutOfTime
 from data_pipelines.progress import Progress
@@ -77,11 +77,11 @@ def trials_for(spec: Spec, known_years: np.ndarray) -> list[Trial]:
 
 
 def with_sensitivity(
-    materials: Materials, result: Result, progress: Progress | None = None
+    input_data: InputData, result: Result, progress: Progress | None = None
 ) -> Result:
     """The result with every rerun's finding at every station."""
-    trials = trials_for(result.spec, materials.dataset["year"].to_numpy())
-    setup = result.spec.decision.setup(materials)
+    trials = trials_for(result.spec, input_data.dataset["year"].to_numpy())
+    setup = result.spec.decision.setup(input_data)
     require_affordable(result.spec, setup, len(result.tested), len(trials))
     stations = result.table.index
     regret = pd.DataFrame(np.nan, stations, range(len(trials)))
@@ -91,7 +91,7 @@ def with_sensitivity(
         if progress:
             progress(done, len(trials), f"{trial.setting}: {trial.value}")
         try:
-            rerun = analyse(materials, make_spec(result.spec.fields() | trial.fields))
+            rerun = analyse(input_data, make_spec(result.spec.fields() | trial.fields))
         except OutOfTime:
             raise
         except UserError as error:

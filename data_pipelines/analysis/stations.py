@@ -10,7 +10,7 @@ import xarray as xr
 from data_pipelines import limits
 from data_pipelines.analysis.climates import corrects_bias, second_dataset, weather_for
 from data_pipelines.climate.shifts import LATER
-from data_pipelines.decisions.base import Decision, Materials, Problem, Setup
+from data_pipelines.decisions.base import Decision, InputData, Problem, Setup
 from data_pipelines.progress import Progress
 from data_pipelines.results.result import Result, make_result
 from data_pipelines.spec.spec import Spec
@@ -24,11 +24,11 @@ from hdiv_core.periods.comparison import NUMBERS, PLANS, Comparison, conclude
 _CHUNK = 4_000_000
 
 
-def analyse(materials: Materials, spec: Spec, progress: Progress | None = None) -> Result:
+def analyse(input_data: InputData, spec: Spec, progress: Progress | None = None) -> Result:
     """Compare the two periods at every station."""
-    setup = spec.decision.setup(materials)
-    weather = weather_for(materials, spec, setup)
-    table = _screen(materials.dataset, weather, spec, setup.inputs)
+    setup = spec.decision.setup(input_data)
+    weather = weather_for(input_data, spec, setup)
+    table = _screen(input_data.dataset, weather, spec, setup.inputs)
     eligible = np.flatnonzero(table["status"] == "")
     require_affordable(spec, setup, len(eligible))
 
@@ -58,7 +58,7 @@ def analyse(materials: Materials, spec: Spec, progress: Progress | None = None) 
         table = table.join(tested)
         for name, texts in spec.decision.reword(table.loc[tested.index], setup).items():
             table.loc[tested.index, name] = texts
-    return make_result(table, spec, materials.dataset, _with_scenario(setup, materials, spec))
+    return make_result(table, spec, input_data.dataset, _with_scenario(setup, input_data, spec))
 
 
 def require_affordable(spec: Spec, setup: Setup, stations: int, reruns: int = 1) -> None:
@@ -82,13 +82,13 @@ def problems(
         yield decision.problem(weather.isel(station=slice(start, start + step)), setup)
 
 
-def _with_scenario(setup: Setup, materials: Materials, spec: Spec) -> Setup:
+def _with_scenario(setup: Setup, input_data: InputData, spec: Spec) -> Setup:
     """The setup with what a reader must know of the scenario, and whom to credit for it."""
     if spec.scenario is None:
         return setup
     note = "This is a scenario, not an observation or a forecast, so nothing is tested."
-    source = second_dataset(materials, spec.scenario)
-    if corrects_bias(materials, spec):
+    source = second_dataset(input_data, spec.scenario)
+    if corrects_bias(input_data, spec):
         note += f" '{source.attrs['title']}' is adjusted to match each station in the first period."
     elif spec.scenario.dataset:
         note += (
@@ -161,10 +161,10 @@ class Evidence:
     shuffled: Floats  # the divergence under each shuffle of the years
 
 
-def evidence(materials: Materials, spec: Spec, station: str, shuffles: int = 0) -> Evidence:
+def evidence(input_data: InputData, spec: Spec, station: str, shuffles: int = 0) -> Evidence:
     """Work one station through again. Its shuffles are those of ``analyse``, if as many."""
-    setup, comparison = spec.decision.setup(materials), spec.comparison
-    weather = weather_for(materials.at(station), spec, setup)
+    setup, comparison = spec.decision.setup(input_data), spec.comparison
+    weather = weather_for(input_data.at(station), spec, setup)
     problem = spec.decision.problem(weather, setup)
     measured = comparison.measure(problem.losses, problem.rule, test=False).isel(station=0)
     yearly = problem.losses[0].to_series().unstack(sort=False).dropna(axis=1, how="all")

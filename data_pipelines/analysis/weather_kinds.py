@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from data_pipelines.analysis.climates import weather_for
 from data_pipelines.crops.season import months_in_season, require_months
-from data_pipelines.decisions.base import Materials, Setup
+from data_pipelines.decisions.base import InputData, Setup
 from data_pipelines.decisions.coverage import keeps_most_years
 from data_pipelines.decisions.crops.settings import CropSettings, CropSetup
 from data_pipelines.errors import UserError
@@ -42,7 +42,7 @@ class Kinds:
 
 
 def kinds_of_weather(
-    materials: Materials, spec: Spec, weights: Mapping[str, float], variables: Sequence[str]
+    input_data: InputData, spec: Spec, weights: Mapping[str, float], variables: Sequence[str]
 ) -> Kinds:
     """Compare the spec's periods in one or two variables, at stations with these weights."""
     if spec.scenario:
@@ -50,9 +50,9 @@ def kinds_of_weather(
             "This needs two observed periods. In a scenario, the second has the weather that you "
             "set, so there is nothing to find."
         )
-    setup = spec.decision.setup(materials)
-    dataset = materials.dataset.sel(station=list(weights))
-    counted = weather_for(replace(materials, dataset=dataset), spec, setup)[setup.inputs[0]]
+    setup = spec.decision.setup(input_data)
+    dataset = input_data.dataset.sel(station=list(weights))
+    counted = weather_for(replace(input_data, dataset=dataset), spec, setup)[setup.inputs[0]]
     years = np.sort(counted["year"].to_numpy())
     values, step = _values(dataset, spec, setup, variables, years)
     values[counted.sel(year=years).isnull().to_numpy()] = np.nan

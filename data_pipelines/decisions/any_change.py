@@ -14,7 +14,7 @@ from pydantic import field_validator
 from data_pipelines.decisions.base import (
     ASSUMPTION,
     Decision,
-    Materials,
+    InputData,
     Problem,
     Setup,
     loss_table,
@@ -103,11 +103,11 @@ class AnyChange(Decision):
         return tuple(name for name in VARIABLES if name in names)
 
     @classmethod
-    def offered(cls, name: str, materials: Materials) -> list[str]:
-        return variables_of(materials.dataset) if name == "variables" else []
+    def offered(cls, name: str, input_data: InputData) -> list[str]:
+        return variables_of(input_data.dataset) if name == "variables" else []
 
-    def setup(self, materials: Materials) -> Setup:
-        dataset = materials.dataset
+    def setup(self, input_data: InputData) -> Setup:
+        dataset = input_data.dataset
         inputs = list(self.variables) or _default_variables(dataset)
         require_variables(dataset, inputs, self.kind)
         compared = " and ".join(VARIABLES[name].label.lower() for name in inputs)

@@ -58,19 +58,19 @@ def parameter(
 
 
 @dataclass(frozen=True)
-class Materials:
+class InputData:
     """What an analysis can draw on: a dataset, and crop models by name in order of preference."""
 
     dataset: xr.Dataset
     crop_models: Mapping[str, CropModel] = field(default_factory=dict)
     second: xr.Dataset | None = None  # for a scenario that takes its years from another dataset
 
-    def at(self, station: str) -> "Materials":
+    def at(self, station: str) -> "InputData":
         return replace(self, dataset=self.dataset.sel(station=[station]))
 
     @property
     def fingerprint(self) -> list[str]:
-        """Equal for materials that give the same results, under the same names and credits."""
+        """Equal for input data that give the same results, under the same names and credits."""
         files = [self.dataset, *(model.arrays for model in self.crop_models.values())]
         files += [] if self.second is None else [self.second]
         return [file.attrs[name] for file in files for name in ("identity", "title", "sources")]
@@ -78,7 +78,7 @@ class Materials:
 
 @dataclass(frozen=True)
 class Setup:
-    """How a decision will run on given materials."""
+    """How a decision will run on given input data."""
 
     inputs: list[str]  # the weather variables that it reads
     unit: str  # of its losses
@@ -143,8 +143,8 @@ class Decision(BaseModel):
         }
 
     @classmethod
-    def offered(cls, name: str, materials: Materials) -> list[str]:
-        """The values or keys that a parameter can have, where those depend on the materials."""
+    def offered(cls, name: str, input_data: InputData) -> list[str]:
+        """The values or keys that a parameter can have, where those depend on the input data."""
         return []
 
     def variations(self) -> list[Variation]:
@@ -156,8 +156,8 @@ class Decision(BaseModel):
         ]
 
     @abstractmethod
-    def setup(self, materials: Materials) -> Setup:
-        """Check that the decision can run on the materials, and say how it will."""
+    def setup(self, input_data: InputData) -> Setup:
+        """Check that the decision can run on the input data, and say how it will."""
 
     def inputs(self, dataset: xr.Dataset, setup: Setup) -> xr.Dataset:
         """The weather that the decision reads, over all of the dataset's years.

@@ -14,7 +14,7 @@ from scipy.special import ndtr
 from data_pipelines.decisions.base import (
     ASSUMPTION,
     Decision,
-    Materials,
+    InputData,
     Problem,
     Setup,
     loss_table,
@@ -138,8 +138,8 @@ class Cooling(Decision):
         degrees = STEP * np.arange(int((HOTTEST - self.balance_temperature) / STEP) + 1.0)
         return self.balance_temperature + degrees, self.load_per_degree * degrees
 
-    def setup(self, materials: Materials) -> Setup:
-        dataset = materials.dataset
+    def setup(self, input_data: InputData) -> Setup:
+        dataset = input_data.dataset
         if "temperature_monthly" not in dataset:
             found = "has it only by year" if "temperature" in dataset else "lacks it"
             raise UserError(

@@ -16,7 +16,7 @@ import xarray as xr
 from data_pipelines.decisions.base import (
     ASSUMPTION,
     Decision,
-    Materials,
+    InputData,
     Problem,
     Setup,
     first_reason,
@@ -132,8 +132,8 @@ class Water(Decision):
         source=ASSUMPTION,
     )
 
-    def setup(self, materials: Materials) -> Setup:
-        require_variables(materials.dataset, ["precipitation"], self.kind)
+    def setup(self, input_data: InputData) -> Setup:
+        require_variables(input_data.dataset, ["precipitation"], self.kind)
         note = (
             "Each station stands for a model town whose river supplies "
             f"{self.usual_supply_percent:g}% of its demand in a year of usual rain. A year with "

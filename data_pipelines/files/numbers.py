@@ -3,9 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from data_pipelines.errors import UserError
+from data_pipelines.errors import Question, UserError
 from data_pipelines.files.sheets import Sheet
-from data_pipelines.ingest.options import Question
 
 MISSING_WORDS = {"", "na", "n/a", "#n/a", "n.a.", "nan", "null", "none", "missing", "m", "nd"}
 MISSING_WORDS |= {"n/d", "s/d", "-", "--", "---", "—", ".", "..", "...", "?", "*", "***", "x"}

@@ -1,8 +1,9 @@
 """Weather files of any supported format to a checked dataset."""
 
+from data_pipelines.errors import Question
 from data_pipelines.ingest.completeness import COMPLETENESS_RULES
 from data_pipelines.ingest.export import yearly_table
-from data_pipelines.ingest.options import DATE_ORDERS, DECIMAL_MARKS, UNIT_SYSTEMS, Question
+from data_pipelines.ingest.options import DATE_ORDERS, DECIMAL_MARKS, UNIT_SYSTEMS
 from data_pipelines.ingest.pipeline import ingest
 from data_pipelines.ingest.previews import Preview, preview
 from data_pipelines.ingest.table.headers import COLUMN_NAMES, IGNORE, Column

@@ -11,9 +11,9 @@ from typing import TypeVar
 import pandas as pd
 
 from data_pipelines import limits
-from data_pipelines.errors import UserError
+from data_pipelines.errors import Question, UserError
 from data_pipelines.files.archives import MEBIBYTE, Member, Unreadable, members_of
-from data_pipelines.ingest.options import Options, Question
+from data_pipelines.ingest.options import Options
 from data_pipelines.ingest.readers import reader_for
 from data_pipelines.ingest.records import Reader, Reading
 from data_pipelines.ingest.summary import Summary

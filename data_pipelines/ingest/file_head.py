@@ -36,7 +36,7 @@ def noaa_header(line: bytes) -> list[str]:
     return header if noaa_header_score(header) >= 2 else []
 
 
-class Clues:
+class FileHead:
     """The start of a file, as bytes and as a table."""
 
     def __init__(self, member: Member) -> None:

@@ -52,8 +52,10 @@ def _digest(paths: Sequence[Path], start: str) -> str:
 
 @cache
 def _code_version() -> str:
-    """A digest of this package, so that a mended reader never meets its old summaries."""
-    return _digest(sorted(Path(__file__).parent.rglob("*.py")), "")
+    """A digest of the code that reads files, so that a mended reader meets no old summaries."""
+    pipelines = Path(__file__).parents[1]
+    folders = (pipelines / name for name in ("files", "weather", "ingest"))
+    return _digest(sorted(path for folder in folders for path in folder.rglob("*.py")), "")
 
 
 @contextmanager

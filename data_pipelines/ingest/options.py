@@ -1,4 +1,4 @@
-"""What the user can say about her files, and the error that asks her to."""
+"""What the user can say about how files are to be read."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -10,17 +10,6 @@ from data_pipelines.errors import UserError, did_you_mean
 UNIT_SYSTEMS = ("metric", "standard", "tenths")
 DATE_ORDERS = ("day-first", "month-first")
 DECIMAL_MARKS = ("point", "comma")
-
-
-class Question(UserError):
-    """The files can be read in more than one way, and ``option`` says which is meant.
-
-    A damaged file among many is logged and left out. A question stops the whole run instead.
-    """
-
-    def __init__(self, message: str, option: str = "") -> None:
-        super().__init__(message)
-        self.option = option
 
 
 def require_choice(value: str, choices: Collection[str], what: str) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from data_pipelines.files.archives import Member
-from data_pipelines.ingest.file_head import Clues
+from data_pipelines.ingest.file_head import FileHead
 from data_pipelines.ingest.log import Log
 from data_pipelines.ingest.options import Options
 from data_pipelines.sources import Source
@@ -87,7 +87,7 @@ class Reader:
     """
 
     name: str
-    recognises: Callable[[Clues], bool]
+    recognises: Callable[[FileHead], bool]
     read: Callable[[Member, Reading], Iterable[Records | pd.DataFrame]]
     source: Source | None = None
     header_lines: int | None = None

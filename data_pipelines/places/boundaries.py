@@ -17,8 +17,8 @@ from data_pipelines.places.boundary_files import (
     require_few_members,
     require_few_regions,
 )
+from data_pipelines.places.network import Network
 from data_pipelines.places.outlines import Outlines, land
-from data_pipelines.results.result import Result
 from hdiv_core.arrays import Floats, Integers
 
 SELECTION = "selection"
@@ -135,9 +135,9 @@ def on_globe(shape: shapely.Geometry) -> shapely.Geometry:
     return shapely.multipolygons(_areas(shapely.union_all(pieces)))
 
 
-def own_regions(result: Result, outlines: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
-    """``Result.boundaries``: the stations are found first, and then the outlines are simplified."""
-    placed = result.table.dropna(subset=["lat", "lon"])
+def own_regions(network: Network, outlines: gpd.GeoDataFrame) -> gpd.GeoDataFrame:
+    """A result's ``boundaries``. The stations are found before the outlines are simplified."""
+    placed = network.table.dropna(subset=["lat", "lon"])
     lat, lon = placed["lat"].to_numpy(), placed["lon"].to_numpy()
     shapes = outlines.geometry.to_numpy()
     hers = Outlines(shapes)
@@ -187,10 +187,10 @@ def _off_the_coast(hers: Outlines, lat: Floats, lon: Floats) -> tuple[Integers, 
     return point[taken], pairs["shape"].to_numpy()[taken]
 
 
-def drawn_region(result: Result, shape: shapely.Geometry) -> gpd.GeoDataFrame:
-    """``Result.boundaries`` for a selection on the map: exactly the stations inside it."""
+def drawn_region(network: Network, shape: shapely.Geometry) -> gpd.GeoDataFrame:
+    """A result's ``boundaries`` for a selection on the map: exactly the stations inside it."""
     # In short edges, so that a wide box is not taken for a narrow one across the date line.
-    shape, table = on_globe(shapely.segmentize(shape, 10)), result.table
+    shape, table = on_globe(shapely.segmentize(shape, 10)), network.table
     inside = Outlines(np.array([shape])).cover(table["lat"].to_numpy(), table["lon"].to_numpy())
     columns = {
         "code": [SELECTION],

@@ -12,8 +12,8 @@ import pandas as pd
 import shapely
 
 from data_pipelines.places import geography
+from data_pipelines.places.network import Network
 from data_pipelines.places.outlines import Outlines
-from data_pipelines.results.result import Result
 
 Level = Literal["world", "continent", "country", "province", "own"]
 LEVELS: tuple[Level, ...] = get_args(Level)
@@ -130,24 +130,24 @@ def _station_codes(table: pd.DataFrame, level: Level) -> np.ndarray:
     return table["country"].to_numpy() if level == "country" else np.full(len(table), WORLD)
 
 
-def regions_with_codes(result: Result, level: Level, codes: pd.Index) -> list[Region]:
-    """Some of ``known_regions``, with the result's stations."""
-    members = result.table.groupby(_station_codes(result.table, level)).indices
-    stations, rows = result.table.index, known_regions(level).loc[codes]
+def regions_with_codes(network: Network, level: Level, codes: pd.Index) -> list[Region]:
+    """Some of ``known_regions``, with the network's stations."""
+    members = network.table.groupby(_station_codes(network.table, level)).indices
+    stations, rows = network.table.index, known_regions(level).loc[codes]
     return [
         Region(level, code, name, stations[members.get(code, slice(0))], geometry, parent)
         for code, name, geometry, parent in rows[["name", "geometry", "parent"]].itertuples()
     ]
 
 
-def regions_of(result: Result, level: Level, *, empty: bool = False) -> list[Region]:
+def regions_of(network: Network, level: Level, *, empty: bool = False) -> list[Region]:
     """The regions of a level that have a station, and with ``empty`` also those that have none.
 
     Empty provinces are listed only for the countries that have a station.
     """
     if level == "own":
-        rows = [] if result.boundaries is None else result.boundaries.itertuples()
-        stations = result.table.index
+        rows = [] if network.boundaries is None else network.boundaries.itertuples()
+        stations = network.table.index
         own = [
             Region(level, row.code, row.name, stations.intersection(row.stations), row.geometry)
             for row in rows
@@ -155,13 +155,13 @@ def regions_of(result: Result, level: Level, *, empty: bool = False) -> list[Reg
         return [region for region in own if empty or len(region.stations)]
     known = known_regions(level)
     if not empty:
-        known = known[known.index.isin(_station_codes(result.table, level))]
+        known = known[known.index.isin(_station_codes(network.table, level))]
     elif level == "province":
-        known = known[known["parent"].isin(result.table["country"])]
-    return regions_with_codes(result, level, known.index)
+        known = known[known["parent"].isin(network.table["country"])]
+    return regions_with_codes(network, level, known.index)
 
 
-def subregions(result: Result, region: Region, *, empty: bool = False) -> list[Region]:
+def subregions(network: Network, region: Region, *, empty: bool = False) -> list[Region]:
     """The countries of the world or of a continent, or the provinces of a country."""
     if region.level in ("province", "own"):
         return []
@@ -169,5 +169,5 @@ def subregions(result: Result, region: Region, *, empty: bool = False) -> list[R
     known = known_regions(level)
     codes = known.index if region.level == "world" else known.index[known["parent"] == region.code]
     return [
-        part for part in regions_with_codes(result, level, codes) if empty or len(part.stations)
+        part for part in regions_with_codes(network, level, codes) if empty or len(part.stations)
     ]

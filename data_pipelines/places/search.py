@@ -17,7 +17,7 @@ from data_pipelines.places.catalogue import (
     regions_of,
     regions_with_codes,
 )
-from data_pipelines.results.result import Result
+from data_pipelines.places.network import Network
 
 #: Other names in common use, by code. One that is given twice is ambiguous.
 ALIASES = {
@@ -76,15 +76,15 @@ def _index(level: Level) -> dict[str, list[str]]:
     return dict(index)
 
 
-def _matches(result: Result, level: Level, key: str) -> list[Region]:
+def _matches(network: Network, level: Level, key: str) -> list[Region]:
     if level == "own":
-        own = regions_of(result, level, empty=True)
+        own = regions_of(network, level, empty=True)
         return [region for region in own if key in (_key(region.code), _key(region.name))]
     codes = _index(level).get(key)
-    return regions_with_codes(result, level, pd.Index(codes)) if codes else []
+    return regions_with_codes(network, level, pd.Index(codes)) if codes else []
 
 
-def find_region(result: Result, text: str) -> Region:
+def find_region(network: Network, text: str) -> Region:
     """The region with a name, alias or code, in any case and with or without accents.
 
     A code always means its region. Of namesakes, the analyst's own comes first, then the larger
@@ -93,9 +93,9 @@ def find_region(result: Result, text: str) -> Region:
     key = _key(text)
     if not text.strip():
         raise UserError("Name a region: a country, a province, a continent, or World.")
-    own = _matches(result, "own", key)
+    own = _matches(network, "own", key)
     for level in LEVELS[:-1]:
-        found = _matches(result, level, key)
+        found = _matches(network, level, key)
         if exact := [region for region in [*own, *found] if region.code == text]:
             return exact[0]
         if found:
@@ -107,16 +107,16 @@ def find_region(result: Result, text: str) -> Region:
         choices = "; ".join(f"{region.full_name} ({region.code})" for region in found)
         raise UserError(f"'{text}' can mean several regions: {choices}. Give the code of one.")
     if not found:
-        raise UserError(f"There is no region '{text[:80]}'. {_suggestions(result, key[:80])}")
+        raise UserError(f"There is no region '{text[:80]}'. {_suggestions(network, key[:80])}")
     return found[0]
 
 
-def _suggestions(result: Result, key: str) -> str:
+def _suggestions(network: Network, key: str) -> str:
     names: dict[str, str] = {}
     for level in LEVELS[:3]:
         for code, name in known_regions(level)["name"].items():
             names |= {_key(other): name for other in [name, *ALIASES.get(code, [])]}
-    for region in [*regions_of(result, "province", empty=True), *regions_of(result, "own")]:
+    for region in [*regions_of(network, "province", empty=True), *regions_of(network, "own")]:
         names.setdefault(_key(region.name), region.full_name)
     near = [other for other in names if len(key) > 2 and f" {key}" in f" {other}"]
     near += difflib.get_close_matches(key, names, _SUGGESTIONS, 0.7)

@@ -14,8 +14,8 @@ from scipy.spatial import KDTree
 
 from data_pipelines.places import geography
 from data_pipelines.places.catalogue import Region, regions_of
+from data_pipelines.places.network import Network
 from data_pipelines.places.outlines import land
-from data_pipelines.results.result import Result
 from hdiv_core.arrays import Floats, Integers
 
 #: Each weighting, in words that follow "with".
@@ -37,7 +37,7 @@ _FARMLAND_RADIUS_KM = 11.0
 class Ground:
     """A region's tested stations and what they stand for. The columns are land and farmland."""
 
-    stations: Integers  # positions in ``result.tested``
+    stations: Integers  # positions in ``network.tested``
     km2: Floats  # (station, 2)
     total_km2: Floats  # (2,), with what no station covers
 
@@ -63,21 +63,16 @@ class Ground:
         return min(float(self.km2[:, column].sum() / total), 1.0) if total else np.nan
 
 
-def default_weighting(result: Result) -> str:
-    """Farmland for a decision about crops, and area for any other."""
-    return "farmland" if "crop_model_identity" in result.about else "area"
-
-
-def station_weights(result: Result, region: Region, weighting: str | None = None) -> pd.Series:
+def station_weights(network: Network, region: Region, weighting: str | None = None) -> pd.Series:
     """The weight of each of a region's tested stations. They add up to 1."""
-    (ground,) = grounds(result, [region])
-    weights = ground.weights(weighting or default_weighting(result))
-    return pd.Series(weights, result.tested.index[ground.stations])
+    (ground,) = grounds(network, [region])
+    weights = ground.weights(weighting or network.default_weighting)
+    return pd.Series(weights, network.tested.index[ground.stations])
 
 
-def grounds(result: Result, regions: Sequence[Region]) -> list[Ground]:
+def grounds(network: Network, regions: Sequence[Region]) -> list[Ground]:
     """The world and the continents are put together from their countries, so that all agree."""
-    tested, wide = result.tested, ("world", "continent")
+    tested, wide = network.tested, ("world", "continent")
     with_numbers = set(tested.index.tolist())
     drawn = {
         region.code: region
@@ -86,7 +81,7 @@ def grounds(result: Result, regions: Sequence[Region]) -> list[Ground]:
     }
     countries = []
     if any(region.level in wide for region in regions):
-        countries = regions_of(result, "country", empty=True)
+        countries = regions_of(network, "country", empty=True)
         # Ice that nobody farms or lives on would make the world look less covered than it is.
         countries = [c for c in countries if c.parent != "antarctica" or len(c.stations)]
         drawn |= {country.code: country for country in countries}

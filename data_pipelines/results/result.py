@@ -119,6 +119,11 @@ class Result:
         return sources_of(xr.Dataset(attrs=self.about))
 
     @property
+    def default_weighting(self) -> str:
+        """Farmland for a decision about crops, and area for any other."""
+        return "farmland" if "crop_model_identity" in self.about else "area"
+
+    @property
     def borders(self) -> gpd.GeoSeries | None:
         """The analyst's own outlines, if she wants maps to show them in place of our borders."""
         if self.boundaries is None or not self.about.get("own_borders"):

@@ -3,10 +3,11 @@
 from functools import cache
 from pathlib import Path
 
+from data_pipelines import bundled
 from data_pipelines.results.netcdf import open_result
 from data_pipelines.results.result import Result
 
-FOLDER = Path(__file__).parent
+FOLDER = bundled.FOLDER / "results"
 #: The decision of each, by the key that its file is named after.
 WORLD_RESULTS = {
     f"world-{kind}": kind for kind in ("crop-shares", "energy-mix", "water", "any-change")

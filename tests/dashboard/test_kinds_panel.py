@@ -7,7 +7,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from dashboard.text import weather_kinds
-from dashboard.views.explore import weather_kinds
+from dashboard.views.explore import weather_kinds as panel
 from data_pipelines import library
 from data_pipelines.spec.link import Link
 from data_pipelines.spec.spec import make_spec
@@ -32,7 +32,7 @@ def said(page):
 
 
 def test_nothing_is_worked_out_until_she_opens_it(monkeypatch):
-    monkeypatch.setattr(weather_kinds, "kinds_of_weather", None)
+    monkeypatch.setattr(panel, "kinds_of_weather", None)
     page = explore(station=BUSAN)
     assert "The weather" in said(page)
     assert "picked the kinds" not in said(page)

@@ -62,11 +62,11 @@ def test_a_model_without_checks_says_so():
     def page():
         from dashboard.views.models.crop_model import show_crop_model
         from data_pipelines.crops.model import CHECKS, CropModel, bundled_models
-        from data_pipelines.decisions.base import Materials
+        from data_pipelines.decisions.base import InputData
         from tests.weather import made_up, series
 
         old = CropModel(bundled_models()["growing-season"].arrays.drop_vars(CHECKS))
-        show_crop_model(Materials(made_up(temperature=series(10, 10, 1)), {"old": old}))
+        show_crop_model(InputData(made_up(temperature=series(10, 10, 1)), {"old": old}))
 
     shown = AppTest.from_function(page, default_timeout=120).run()
     assert not shown.exception

@@ -19,7 +19,7 @@ from tests.pages import Page
 
 def open_page():
     page = Page("data")  # the runner learns of a page's own address only from a first run
-    page.go_to("own_test")
+    page.go_to("table_test")
     return page
 
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from data_pipelines.analysis import stations as analysis
-from data_pipelines.decisions.base import Materials
+from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
 from tests.weather import YEARS, made_up, run, series
 
@@ -69,7 +69,7 @@ def test_the_evidence_is_what_the_row_was_made_from(dataset):
     result = run(dataset, "formula", **SQUARED)
     for station, row in result.tested.iterrows():
         found = analysis.evidence(
-            Materials(dataset), result.spec, station, int(row["permutations"])
+            InputData(dataset), result.spec, station, int(row["permutations"])
         )
         matches = (found.shuffled >= row["h_divergence"] - 1e-12).sum()
         assert row["p_value"] == (1 + matches) / (1 + len(found.shuffled))

@@ -10,7 +10,7 @@ import pandas as pd
 import pyogrio
 import pytest
 
-from data_pipelines.regions import with_regions
+from data_pipelines.analysis.by_region import with_regions
 from data_pipelines.results.exports import column_meanings
 from data_pipelines.results.netcdf import open_result, save_result
 from tests.weather import made_up, run, series

@@ -5,7 +5,7 @@ import pytest
 
 from data_pipelines.analysis.weather_kinds import kinds_of_weather
 from data_pipelines.crops.model import bundled_models
-from data_pipelines.decisions.base import Materials
+from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
 from data_pipelines.spec.spec import make_spec
 from tests.weather import LATER, YEARS, made_up, series
@@ -26,7 +26,7 @@ def seasonal(warming=0.0, stations=1):
 def find(dataset, variables=BOTH, weights=None, **fields):
     spec = make_spec({"decision": {"kind": "any-change"}} | fields)
     weights = weights or dict.fromkeys(dataset["station"].values, 1.0)
-    return kinds_of_weather(Materials(dataset, bundled_models()), spec, weights, variables)
+    return kinds_of_weather(InputData(dataset, bundled_models()), spec, weights, variables)
 
 
 def detected(found):

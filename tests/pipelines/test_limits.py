@@ -16,10 +16,10 @@ from data_pipelines import limits
 from data_pipelines.analysis.sensitivity import with_sensitivity
 from data_pipelines.analysis.stations import analyse
 from data_pipelines.crops.model import bundled_models, open_model
-from data_pipelines.decisions.base import Materials
+from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
 from data_pipelines.ingest import ingest
-from data_pipelines.regions import own_regions, read_outlines
+from data_pipelines.places.boundaries import own_regions, read_outlines
 from data_pipelines.results.netcdf import open_result
 from data_pipelines.spec.spec import make_spec, parse_toml
 from data_pipelines.weather.dataset import open_dataset
@@ -157,9 +157,9 @@ def test_regions_that_overlap_too_much(monkeypatch):
 
 def test_a_spec_names_a_model_and_never_a_path(tmp_path):
     fields = {"kind": "crop-choice", "model": str(copy_of("crop-model-1.nc", tmp_path))}
-    materials = Materials(open_dataset(STORED / "dataset-1.nc"), bundled_models())
+    input_data = InputData(open_dataset(STORED / "dataset-1.nc"), bundled_models())
     with pytest.raises(UserError, match="no crop model"):
-        analyse(materials, make_spec({"decision": fields}))
+        analyse(input_data, make_spec({"decision": fields}))
 
 
 def test_a_model_with_text_for_numbers(tmp_path):
@@ -182,18 +182,18 @@ def test_a_spec_is_bounded():
 
 @pytest.fixture(scope="module")
 def water():
-    materials = Materials(made_up(precipitation=series(900, 800, 50, stations=10)))
-    return materials, analyse(materials, make_spec({"decision": {"kind": "water"}}))
+    input_data = InputData(made_up(precipitation=series(900, 800, 50, stations=10)))
+    return input_data, analyse(input_data, make_spec({"decision": {"kind": "water"}}))
 
 
 def test_work_is_counted_over_all_reruns_before_any_is_done(water):
-    materials, result = water
+    input_data, result = water
     with limits.spending(limits.Budget(comparisons=10 * 101 * 999)):
-        assert len(analyse(materials, result.spec).tested) == 10
+        assert len(analyse(input_data, result.spec).tested) == 10
         with pytest.raises(UserError, match="10 stations × 101 choices × 1,000 shuffles is"):
-            analyse(materials, result.spec.model_copy(update={"permutations": 1000}))
+            analyse(input_data, result.spec.model_copy(update={"permutations": 1000}))
         with pytest.raises(UserError, match="× 16 reruns"):
-            with_sensitivity(materials, result, lambda *_: pytest.fail("a rerun began"))
+            with_sensitivity(input_data, result, lambda *_: pytest.fail("a rerun began"))
 
 
 def test_time_ends_the_whole_request(water, tmp_path):

@@ -9,27 +9,30 @@ import shapely
 import xarray as xr
 
 from data_pipelines import bundled
+from data_pipelines.analysis.by_region import with_regions
 from data_pipelines.analysis.sensitivity import sensitivity_of, trials_for, with_sensitivity
 from data_pipelines.analysis.stations import analyse
 from data_pipelines.errors import UserError
-from data_pipelines.library import load_materials
-from data_pipelines.regions import drawn_region, find_region, station_weights, with_regions
+from data_pipelines.library import load_input_data
+from data_pipelines.places.boundaries import drawn_region
+from data_pipelines.places.search import find_region
+from data_pipelines.places.weights import station_weights
 from data_pipelines.results.netcdf import open_result, save_result
 from data_pipelines.spec.spec import make_spec
 from data_pipelines.weather.dataset import log_of
 
 
 @pytest.fixture(scope="module")
-def materials():
-    return load_materials(bundled.SAMPLE)
+def input_data():
+    return load_input_data(bundled.SAMPLE)
 
 
 @pytest.fixture(scope="module")
-def result(materials):
-    found = analyse(materials, make_spec({"permutations": 199}))
+def result(input_data):
+    found = analyse(input_data, make_spec({"permutations": 199}))
     found.table.iloc[0, 0] = "서울 =1+1 <b>é"
     own = drawn_region(found, shapely.box(126, 35, 128, 38))
-    return with_sensitivity(materials, with_regions(materials, found, own))
+    return with_sensitivity(input_data, with_regions(input_data, found, own))
 
 
 @pytest.fixture
@@ -38,15 +41,15 @@ def path(result, tmp_path):
     return tmp_path / "result.nc"
 
 
-def test_everything_comes_back(result, path, materials):
+def test_everything_comes_back(result, path, input_data):
     opened = open_result(path)
     assert (opened.spec, opened.about) == (result.spec, result.about)
     for name in ("table", "regions", "boundaries"):
         pd.testing.assert_frame_equal(getattr(opened, name), getattr(result, name))
     for name in ("trials", "stations"):
         pd.testing.assert_frame_equal(*(getattr(sensitivity_of(r), name) for r in (opened, result)))
-    pd.testing.assert_frame_equal(opened.log, log_of(materials.dataset))
-    model = materials.crop_models["growing-season"]
+    pd.testing.assert_frame_equal(opened.log, log_of(input_data.dataset))
+    model = input_data.crop_models["growing-season"]
     assert opened.crop_skills()["has_skill"].tolist() == model.has_skill.tolist()
     korean = model.arrays["area_share"].sel(country="KOR").to_series()
     assert opened.crop_skills("KOR").loc["Rice", "area_share"] == pytest.approx(
@@ -64,18 +67,18 @@ def test_the_file_has_no_years(path):
         }
 
 
-def test_what_is_absent_stays_absent(materials, tmp_path):
-    bare = analyse(materials, make_spec({"decision": {"kind": "any-change"}, "permutations": 9}))
+def test_what_is_absent_stays_absent(input_data, tmp_path):
+    bare = analyse(input_data, make_spec({"decision": {"kind": "any-change"}, "permutations": 9}))
     save_result(bare, tmp_path / "bare.nc")
     opened = open_result(tmp_path / "bare.nc")
     assert opened.regions is opened.boundaries is opened.borders is sensitivity_of(opened) is None
     assert opened.crop_skills().empty
 
 
-def test_a_regions_sensitivity_is_that_of_a_rerun(result, materials):
+def test_a_regions_sensitivity_is_that_of_a_rerun(result, input_data):
     region = find_region(result, "Gangwon")
-    trial = trials_for(result.spec, materials.dataset["year"].to_numpy())[-1]
-    rerun = analyse(materials, make_spec(result.spec.fields() | trial.fields))
+    trial = trials_for(result.spec, input_data.dataset["year"].to_numpy())[-1]
+    rerun = analyse(input_data, make_spec(result.spec.fields() | trial.fields))
     row = sensitivity_of(result, region.stations).trials.iloc[-1]
     assert row["tested"] == rerun.tested.index.isin(region.stations).sum()
     assert row["changed"] == rerun.changed.index.isin(region.stations).sum()

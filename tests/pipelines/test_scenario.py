@@ -6,7 +6,7 @@ import pytest
 from data_pipelines.analysis import drivers
 from data_pipelines.analysis.stations import analyse
 from data_pipelines.crops.model import bundled_models
-from data_pipelines.decisions.base import Materials
+from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
 from data_pipelines.spec.spec import make_spec
 from tests.weather import LATER, made_up, run, series
@@ -70,12 +70,12 @@ def test_a_model_run_as_the_second_period(first_year, expected, note):
     model = made_up(years=years, temperature=np.where(years > 2020, 18, 15))  # 5 °C too warm
     scenario = {"dataset": model.attrs["identity"]}
     spec = make_spec({"after": "2041-2060", "scenario": scenario, "decision": SQUARED})
-    result = analyse(Materials(observed, second=model), spec)
+    result = analyse(InputData(observed, second=model), spec)
     assert result.table["temperature_after"].iloc[0] == pytest.approx(expected)
     assert result.table["status"].tolist() == ["scenario", "too_few_years"]
     assert note in result.about["comment"]
     with pytest.raises(UserError, match="not on hand"):
-        analyse(Materials(observed), spec)
+        analyse(InputData(observed), spec)
 
 
 def test_drivers_split_the_cost_by_what_caused_it():
@@ -86,7 +86,7 @@ def test_drivers_split_the_cost_by_what_caused_it():
     )
     loss = "(temperature + wind_speed + precipitation / 800 - a)**2"
     spec = make_spec({"decision": SQUARED | {"loss": loss}})
-    parts = drivers.drivers(Materials(dataset), spec, "000")
+    parts = drivers.drivers(InputData(dataset), spec, "000")
     # The regret is (3 + 1)², and the cross term 2·3·1 is shared equally.
     assert parts.to_dict() == pytest.approx(
         {"Temperature": 12, "Wind": 4, "Rain": 0, drivers.REST: 0}
@@ -96,7 +96,7 @@ def test_drivers_split_the_cost_by_what_caused_it():
 def test_a_change_in_swings_alone_is_not_put_down_to_the_mean():
     swings = np.where(LATER, 4, 1) * np.resize([0, *[1, -1] * 19], 39)
     spec = make_spec({"decision": SQUARED | {"loss": "a + 9 * max(temperature - a, 0)"}})
-    parts = drivers.drivers(Materials(made_up(temperature=10 + swings)), spec, "000")
+    parts = drivers.drivers(InputData(made_up(temperature=10 + swings)), spec, "000")
     assert parts["Temperature"] == pytest.approx(0)
     assert parts[drivers.REST] == pytest.approx(10.5)
 
@@ -111,7 +111,7 @@ def test_drivers_add_up_to_the_regret(kind, settings):
         rainy_days=series(120, 100, 8, seed=3),
     )
     result = run(dataset, kind, settings)
-    parts = drivers.drivers(Materials(dataset, bundled_models()), result.spec, "000")
+    parts = drivers.drivers(InputData(dataset, bundled_models()), result.spec, "000")
     assert parts.sum(skipna=False) == pytest.approx(result.table["regret"].item())
     assert parts.sum() > 0
 
@@ -119,7 +119,7 @@ def test_drivers_add_up_to_the_regret(kind, settings):
 def test_the_warming_at_which_the_choice_flips():
     dataset = made_up(temperature=np.where(LATER, 11, 10))
     spec = make_spec({"decision": SQUARED | {"actions": [10, 14.5]}})
-    response = drivers.warming_response(Materials(dataset), spec, "000")
+    response = drivers.warming_response(InputData(dataset), spec, "000")
     assert response.index[response["flipped"]][0] == 1.3  # the midpoint is 1.25 °C above 11
     assert response.loc[1.3, "advice"] == "Change a from 10 to 14.5"
     assert drivers.responds_to_warming(["temperature", "rainy_days"])

@@ -11,7 +11,7 @@ from data_pipelines import library
 from data_pipelines.analysis.sensitivity import sensitivity_of
 from data_pipelines.analysis.stations import analyse
 from data_pipelines.crops.model import open_model
-from data_pipelines.decisions.base import Materials
+from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
 from data_pipelines.ingest import ingest
 from data_pipelines.results.netcdf import open_result
@@ -72,7 +72,7 @@ def check_stations(table):
 def test_spec_1():
     spec = make_spec(read_toml(FOLDER / "spec-1.toml"))
     check_spec(spec)
-    check_stations(analyse(Materials(open_dataset(FOLDER / "dataset-1.nc")), spec).table)
+    check_stations(analyse(InputData(open_dataset(FOLDER / "dataset-1.nc")), spec).table)
 
 
 def link_1():

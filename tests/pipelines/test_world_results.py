@@ -9,12 +9,12 @@ from data_pipelines.analysis.stations import analyse
 from data_pipelines.ingest.noaa_sources import GSOD
 from data_pipelines.results.world_results import WORLD_RESULTS, bundled_result
 from data_pipelines.spec.spec import make_spec
-from scripts.build_world_results import build, world_materials
+from scripts.build_world_results import build, world_input_data
 
 
 @pytest.fixture(scope="module")
 def world(shared):
-    return world_materials(shared / "world" / "station_years.csv")
+    return world_input_data(shared / "world" / "station_years.csv")
 
 
 @pytest.mark.parametrize("key", WORLD_RESULTS)

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from dashboard.figures import style
 from dashboard.figures.linear_tests import word_chart
 from dashboard.views.benchmarks.two_classes import show_rates
+from dashboard.widgets import charts
 from data_pipelines.testbench.benchmarks.results import bundled_experiment
 
 
@@ -22,7 +22,7 @@ def show() -> None:
         with columns.cell():
             title = f"{pair['first']} against {pair['second']}"
             st.markdown(f"**{title}**")
-            style.show(word_chart(pair), f"The most telling words, {title}")
+            charts.show(word_chart(pair), f"The most telling words, {title}")
     show_rates(found, lambda pair: f"{pair['first']} with {pair['second']}")
     st.caption(
         "Texts: the American Presidency Project (Peters and Woolley, UC Santa Barbara), through "

@@ -3,9 +3,9 @@
 import pandas as pd
 import streamlit as st
 
-from dashboard.figures import style
 from dashboard.figures.other_uses import feature_shares
 from dashboard.text import words
+from dashboard.widgets import charts
 from data_pipelines.testbench.benchmarks.results import bundled_experiment
 
 _TOP = 5
@@ -21,7 +21,7 @@ def show() -> None:
         "scored by how much it changes the best prediction of whether they earn over \\$50,000. "
         f"To upweight a group is to count its mistakes {found['weight']} times."
     )
-    style.show(feature_shares(ours), "Each feature's share of the divergence, by weighting")
+    charts.show(feature_shares(ours), "Each feature's share of the divergence, by weighting")
     lists = {
         "Ours": {name: _top(ours[name]) for name in published},
         "Ours, with categories as numbers": {name: _top(coded[name]) for name in published},

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.figures.power import power_chart
-from dashboard.figures.style import show
+from dashboard.widgets.charts import show
 from data_pipelines.testbench.benchmarks.published import PUBLISHED
 from data_pipelines.testbench.benchmarks.results import bundled_cells
 

@@ -3,8 +3,8 @@
 import pandas as pd
 import streamlit as st
 
-from dashboard.figures import style
 from dashboard.figures.power import time_chart
+from dashboard.widgets import charts
 from data_pipelines.testbench.benchmarks.results import bundled_experiment
 
 
@@ -25,7 +25,7 @@ def show() -> None:
         for n, seconds in zip(sizes, one["seconds"], strict=True)
     )
     figure = time_chart(cells, "Points in each sample").update_xaxes(tickformat=",d")
-    style.show(figure, "Time of the linear-time tests against the number of points")
+    charts.show(figure, "Time of the linear-time tests against the number of points")
     st.caption(
         "Time on one processor core, with any learning. Memory counts the samples and all working "
         "arrays, but not Python itself. A line falls where the sample becomes large enough for a "

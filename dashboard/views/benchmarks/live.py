@@ -12,7 +12,7 @@ from data_pipelines.testbench.benchmarks.cells import Problem
 from data_pipelines.testbench.benchmarks.plan import CELLS
 from data_pipelines.testbench.benchmarks.results import as_table, bundled_cells
 from data_pipelines.testbench.benchmarks.running import run_cells
-from data_pipelines.testbench.benchmarks.trials import methods
+from data_pipelines.testbench.questions import methods
 
 TRIALS = 50
 #: Only cells whose test took less than this in the saved run are offered.

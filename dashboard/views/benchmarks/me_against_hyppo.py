@@ -4,8 +4,8 @@ from itertools import groupby
 
 import streamlit as st
 
-from dashboard.figures import style
 from dashboard.figures.linear_tests import rate_chart
+from dashboard.widgets import charts
 from data_pipelines.testbench.benchmarks.results import bundled_experiment
 
 
@@ -25,7 +25,7 @@ def show() -> None:
             st.markdown(f"**{title}**")
             figure = rate_chart(rates, "Points in each sample")
             figure.update_traces(line_dash="dot", selector={"name": "hyppo"})
-            style.show(figure, f"ME and hyppo, {title}")
+            charts.show(figure, f"ME and hyppo, {title}")
             st.markdown(
                 f"With {last['n']:,} points, ME ranked the right one of {last['columns']} columns "
                 f"first in {last['by_importance']} of {found['trials']} trials. Its best location "

@@ -5,7 +5,7 @@ from importlib import import_module
 import streamlit as st
 
 from dashboard.views.benchmarks import headline, live, power
-from data_pipelines.testbench.benchmarks.cells import Question
+from data_pipelines.testbench.questions import Question
 
 QUESTIONS: dict[str, Question] = {
     "Do two samples differ?": "two-sample",

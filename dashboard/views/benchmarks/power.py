@@ -4,14 +4,14 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.figures import power as figures
-from dashboard.figures.style import show
 from dashboard.text.markup import plain
-from data_pipelines.testbench.benchmarks.cells import Problem, Question
+from dashboard.widgets.charts import show
+from data_pipelines.testbench.benchmarks.cells import Problem
 from data_pipelines.testbench.benchmarks.plan import PROBLEMS
 from data_pipelines.testbench.benchmarks.published import NOTES, PUBLISHED
 from data_pipelines.testbench.benchmarks.rates import LEVELS, false_alarms
 from data_pipelines.testbench.benchmarks.results import bundled_cells
-from data_pipelines.testbench.benchmarks.trials import methods
+from data_pipelines.testbench.questions import Question, methods
 
 
 def choose(question: Question) -> tuple[Problem, float]:

@@ -4,6 +4,7 @@ import streamlit as st
 
 from dashboard.figures import style
 from dashboard.figures.linear_tests import rate_chart
+from dashboard.widgets import charts
 from data_pipelines.testbench.benchmarks.results import bundled_experiment
 
 
@@ -25,7 +26,7 @@ def show() -> None:
             figure.add_hline(found["level"], line={"color": style.GREY, "dash": "dash"})
         with columns.cell():
             st.markdown(f"**{title}**")
-            style.show(figure, f"Links reported {title.lower()}")
+            charts.show(figure, f"Links reported {title.lower()}")
     st.caption(
         f"Each point is {found['trials']} random draws from {found['passages']:,} passages, with "
         "its 95% range. nfsic spends half of the passages on learning where to look, which costs "

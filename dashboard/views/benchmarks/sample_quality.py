@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from dashboard.figures import style
 from dashboard.figures.other_uses import SCORES, corruption_curves
+from dashboard.widgets import charts
 from data_pipelines.testbench.benchmarks.results import bundled_experiment
 
 
@@ -22,7 +22,7 @@ def show() -> None:
     for place, (name, scores) in zip(st.columns(len(curves)), curves.items(), strict=True):
         with place:
             st.markdown(f"**{name.capitalize()}**")
-            style.show(corruption_curves(scores), f"Both scores under rising {name}")
+            charts.show(corruption_curves(scores), f"Both scores under rising {name}")
     st.markdown(" ".join(_steadiness(curves, score) for score in SCORES))
     st.markdown(
         "Published (Zhao et al. 2022, figure 5): both rise with speckle and impulse noise, and "

@@ -21,7 +21,7 @@ _PINNED = "pinned"
 
 def choose_other(spec: Spec) -> Spec:
     """The analysis on the right: the pinned one, or another decision with the same settings."""
-    pinned, reasons = session.pinned(), runnable_decisions(session.materials())
+    pinned, reasons = session.pinned(), runnable_decisions(session.input_data())
     kinds = [
         k for k, why in reasons.items() if not (why or k in EDITORS or k == spec.decision.kind)
     ]

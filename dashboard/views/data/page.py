@@ -17,7 +17,7 @@ on_hand, download, upload = st.tabs(
 if on_hand.open:
     with on_hand:
         choose_dataset()
-        show_dataset(session.materials().dataset)
+        show_dataset(session.input_data().dataset)
 if download.open:
     with download:
         show_download()

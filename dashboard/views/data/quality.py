@@ -6,9 +6,10 @@ import streamlit as st
 import xarray as xr
 
 from dashboard import session
-from dashboard.figures import coverage, style
+from dashboard.figures import coverage
 from dashboard.text import words
 from dashboard.text.markup import plain
+from dashboard.widgets import charts
 from dashboard.widgets.downloads import offer_file
 from dashboard.widgets.map import draw, placed
 from dashboard.widgets.messages import in_page_words
@@ -37,7 +38,7 @@ def show_dataset(dataset: xr.Dataset) -> None:
         _offer_keeping(dataset)
 
     st.subheader("Coverage", anchor=False)
-    style.show(coverage.years_by_variable(dataset), "Stations with each variable in each year")
+    charts.show(coverage.years_by_variable(dataset), "Stations with each variable in each year")
     name = st.selectbox("Map the years of", names, format_func=lambda name: VARIABLES[name].label)
     breaks = _breaks(dataset)
     stations = station_table(dataset).assign(years=dataset[name].count("year").to_numpy())

@@ -6,15 +6,16 @@ import streamlit as st
 
 from dashboard import session
 from dashboard.views.explore.regions import choose_weighting, show_figures
-from data_pipelines.analysis.by_region import figures_of
-from data_pipelines.regions import drawn_region, regions_of, with_boundaries
+from data_pipelines.analysis.by_region import figures_of, with_boundaries
+from data_pipelines.places.boundaries import drawn_region
+from data_pipelines.places.catalogue import regions_of
 from data_pipelines.results.result import Result
 
 
 def _figures(result: Result, shape: shapely.Geometry) -> pd.DataFrame:
     result = with_boundaries(result, drawn_region(result, shape))
     regions = regions_of(result, "own", empty=True)
-    return figures_of(session.materials_behind(result), result, regions)
+    return figures_of(session.input_data_behind(result), result, regions)
 
 
 def show_selection(result: Result) -> None:

@@ -6,6 +6,7 @@ from dashboard import session
 from dashboard.figures import style
 from dashboard.text import words
 from dashboard.text.markup import chart_text, plain
+from dashboard.widgets import charts
 from data_pipelines.analysis.drivers import FLIPPED_SHARE, WARMINGS, drivers, warming_response
 from data_pipelines.results.result import Result
 
@@ -29,7 +30,7 @@ def show_drivers(result: Result, station: str) -> None:
     figure.update_layout(yaxis_autorange="reversed", xaxis_exponentformat="none")
     room = parts.abs().max() / 4  # for the numbers at the ends of the bars
     figure.update_xaxes(range=[min(0, parts.min() - room), parts.max() + room])
-    style.show(figure, "The cost of keeping the old plan, by kind of weather")
+    charts.show(figure, "The cost of keeping the old plan, by kind of weather")
     note = "The parts add up to the cost of keeping the old plan."
     st.caption(
         f"{note} A part below zero works against the others." if parts.min() < -1e-9 else note
@@ -63,5 +64,5 @@ def show_tipping(result: Result, station: str) -> None:
         text += " ".join(f"{part}." for part in flip[["advice", "caution"]] if part)
     st.markdown(plain(text))
     if response["regret"].max() > 0:
-        style.show(figure, "The cost of keeping the latest plan as it gets warmer")
+        charts.show(figure, "The cost of keeping the latest plan as it gets warmer")
         st.caption("A scenario: the cost of keeping that plan, with all other weather unchanged.")

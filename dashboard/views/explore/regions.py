@@ -14,8 +14,9 @@ from dashboard.views.explore.table_columns import show_rows
 from dashboard.views.explore.weather_kinds import show_region_kinds
 from dashboard.widgets.downloads import offer_csv
 from dashboard.widgets.map import choose_place, draw, explain_colours
-from data_pipelines.places.catalogue import Level
-from data_pipelines.regions import WEIGHTINGS, Region, default_weighting, region_table, regions_of
+from data_pipelines.analysis.by_region import region_table
+from data_pipelines.places.catalogue import Level, Region, regions_of
+from data_pipelines.places.weights import WEIGHTINGS
 from data_pipelines.results.result import Result
 
 _ORDER = ["detected", "scenario", "untested", "not_detected", "no_data"]
@@ -43,7 +44,7 @@ def choose_level(result: Result) -> Level | None:
 
 
 def choose_weighting(result: Result) -> str:
-    usual = default_weighting(result)
+    usual = result.default_weighting
     return st.selectbox(
         "Weigh stations by",
         list(WEIGHTINGS),

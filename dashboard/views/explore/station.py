@@ -8,12 +8,12 @@ from streamlit.delta_generator import DeltaGenerator
 
 from dashboard import session
 from dashboard.figures import station as figures
-from dashboard.figures.style import show
 from dashboard.text import words
 from dashboard.text.markup import plain
 from dashboard.text.measures import measures_of
 from dashboard.views.explore.drivers import show_drivers, show_tipping
 from dashboard.views.explore.weather_kinds import show_station_kinds
+from dashboard.widgets.charts import show
 from dashboard.widgets.saved import needs_dataset
 from data_pipelines.analysis.climates import station_weather
 from data_pipelines.analysis.drivers import responds_to_warming

@@ -5,14 +5,15 @@ from collections.abc import Callable
 import streamlit as st
 
 from dashboard import session
-from dashboard.figures.style import show
 from dashboard.figures.weather_kinds import kinds_chart
 from dashboard.text import weather_kinds, words
 from dashboard.text.markup import plain
+from dashboard.widgets.charts import show
 from dashboard.widgets.saved import needs_dataset
 from data_pipelines.analysis.weather_kinds import kinds_of_weather
 from data_pipelines.errors import UserError
-from data_pipelines.regions import Region, station_weights
+from data_pipelines.places.catalogue import Region
+from data_pipelines.places.weights import station_weights
 from data_pipelines.results.result import Result
 from data_pipelines.weather.dataset import variables_of
 from data_pipelines.weather.variables import VARIABLES
@@ -47,7 +48,7 @@ def _choose_variables(result: Result) -> list[str]:
         return result.inputs[:2]
     return st.multiselect(
         "Weather to look at",
-        variables_of(session.materials().dataset),
+        variables_of(session.input_data().dataset),
         result.inputs[:2],
         lambda name: VARIABLES[name].label,
         key="-".join(["kinds", session.dataset_identity(), *result.inputs]),

@@ -4,13 +4,13 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.figures import models as figures
-from dashboard.figures.style import show
 from dashboard.text import words
 from dashboard.text.crop_checks import check_findings
 from dashboard.text.markup import plain
+from dashboard.widgets.charts import show
 from data_pipelines.crops import calories
 from data_pipelines.crops.model import MIN_NATIONAL_SKILL, CropModel
-from data_pipelines.decisions.base import Materials
+from data_pipelines.decisions.base import InputData
 from data_pipelines.decisions.crops.settings import usable_models
 from data_pipelines.decisions.crops.shares import CropShares
 from data_pipelines.places import geography
@@ -26,8 +26,8 @@ SKILL_HELP = {
 }
 
 
-def show_crop_model(materials: Materials) -> None:
-    model, country = _choose(materials)
+def show_crop_model(input_data: InputData) -> None:
+    model, country = _choose(input_data)
     _show_skill(model)
     _show_checks(model)
     verdicts = _show_country(model, country)
@@ -35,9 +35,9 @@ def show_crop_model(materials: Materials) -> None:
     _show_values(model, country)
 
 
-def _choose(materials: Materials) -> tuple[CropModel, str]:
-    models, usable = materials.crop_models, usable_models(materials)
-    default = CropShares().choose_model(materials) if usable else next(iter(models.values()))
+def _choose(input_data: InputData) -> tuple[CropModel, str]:
+    models, usable = input_data.crop_models, usable_models(input_data)
+    default = CropShares().choose_model(input_data) if usable else next(iter(models.values()))
 
     left, right = st.columns(2)
     name = left.selectbox(
@@ -48,7 +48,7 @@ def _choose(materials: Materials) -> tuple[CropModel, str]:
     )
     model = models[name]
     countries = sorted(model.arrays.indexes["country"], key=geography.country_name)
-    placed = station_table(materials.dataset)["country"].value_counts().index
+    placed = station_table(input_data.dataset)["country"].value_counts().index
     home = next((code for code in placed if code in countries), countries[0])
     country = right.selectbox("Country", countries, countries.index(home), geography.country_name)
     if name not in usable:

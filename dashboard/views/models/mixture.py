@@ -4,9 +4,9 @@ import streamlit as st
 import xarray as xr
 
 from dashboard.figures.mixture import mixture_chart
-from dashboard.figures.style import show
 from dashboard.text import weather_kinds, words
 from dashboard.text.markup import plain
+from dashboard.widgets.charts import show
 from data_pipelines.analysis.mixture_fit import HELD, MixtureFit, check_mixture
 from data_pipelines.errors import UserError
 from data_pipelines.weather.dataset import variables_of

@@ -10,7 +10,7 @@ st.title("How good are the models?", anchor=False)
 crops, weather = st.tabs(["Crop yields", "Weather"], key="models_tab", on_change="rerun")
 if crops.open:
     with crops:
-        show_crop_model(session.materials())
+        show_crop_model(session.input_data())
 if weather.open:
     with weather:
-        show_mixture(session.materials().dataset)
+        show_mixture(session.input_data().dataset)

@@ -13,8 +13,8 @@ from data_pipelines import library
 from data_pipelines.errors import UserError
 from data_pipelines.places import geography
 from data_pipelines.places.catalogue import WORLD, folded
+from data_pipelines.places.search import find_region
 from data_pipelines.places.weights import REACH_KM
-from data_pipelines.regions import default_weighting, find_region
 from data_pipelines.results.result import Result
 from data_pipelines.results.world_results import WORLD_RESULTS, bundled_result
 
@@ -36,7 +36,7 @@ def world_map(key: str) -> go.Figure:
 def coverage(result: Result) -> str:
     """How much of the world a result speaks for."""
     assert result.regions is not None
-    weighting = default_weighting(result)
+    weighting = result.default_weighting
     world = result.regions.set_index(["code", "weighting"]).loc[(WORLD, weighting)]
     countries = len(set(result.tested["country"]) - {""})
     return (

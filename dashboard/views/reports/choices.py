@@ -8,9 +8,18 @@ import streamlit as st
 
 from dashboard import session
 from dashboard.reports.formats import FORMATS
+from data_pipelines.analysis.by_region import with_regions
 from data_pipelines.places import geography
-from data_pipelines.places.catalogue import WORLD, Level, folded, known_regions, regions_with_codes
-from data_pipelines.regions import WEIGHTINGS, Region, regions_of, with_regions
+from data_pipelines.places.catalogue import (
+    WORLD,
+    Level,
+    Region,
+    folded,
+    known_regions,
+    regions_of,
+    regions_with_codes,
+)
+from data_pipelines.places.weights import WEIGHTINGS
 from data_pipelines.results.result import Result
 from data_pipelines.results.world_results import WORLD_RESULTS
 
@@ -64,7 +73,7 @@ def choose_results() -> dict[str, Result]:
 
 
 def _with_her_regions(saved: Result) -> Result:
-    hers = session.with_hers(saved)
+    hers = session.with_session_additions(saved)
     add = partial(with_regions, None, hers)
     return session.kept("saved regions", add, hers.table, hers.boundaries, hers.sensitivity)
 

@@ -3,11 +3,11 @@
 import streamlit as st
 
 from dashboard import session
-from dashboard.figures import style
 from dashboard.figures.table_test import ranking_figure
 from dashboard.testbench.verdict import INDEPENDENT_ROWS
 from dashboard.text.markup import plain
 from dashboard.views.table_test.table_choice import Given
+from dashboard.widgets import charts
 from dashboard.widgets.progress import progress_bar
 from data_pipelines.testbench.user_tables import ranking
 from data_pipelines.testbench.user_tables.columns import quoted
@@ -58,7 +58,7 @@ def show_ranking(given: Given) -> None:
                 "show a cause."
             )
         )
-    style.show(ranking_figure(*found), "Columns ranked by what they tell about the outcome")
+    charts.show(ranking_figure(*found), "Columns ranked by what they tell about the outcome")
     notes = [f"Used {len(frame):,} of {len(table):,} rows.", *table.notes]
     if unused := [name for name in table.columns if name not in names]:
         notes.append(f"Left out as labels, free text or empty: {quoted(unused)}.")

@@ -6,17 +6,16 @@ from typing import Any
 import streamlit as st
 
 from dashboard import session
-from dashboard.figures import style
 from dashboard.figures.table_test import plot_figure
 from dashboard.testbench.findings import findings
 from dashboard.testbench.plots import Plot, plots
 from dashboard.testbench.verdict import INDEPENDENT_ROWS, Verdict, verdict
 from dashboard.text.markup import plain
 from dashboard.views.table_test.table_choice import Given
+from dashboard.widgets import charts
 from dashboard.widgets.downloads import offer_file
 from dashboard.widgets.progress import progress_bar
-from data_pipelines.testbench.benchmarks.cells import Question
-from data_pipelines.testbench.benchmarks.trials import methods
+from data_pipelines.testbench.questions import Question, methods
 from data_pipelines.testbench.user_tables import questions, samples
 from data_pipelines.testbench.user_tables.outcome import answer
 
@@ -97,7 +96,7 @@ def _show_outcome(said: Verdict, drawn: list[Plot], record: dict[str, Any]) -> N
     for place, plot in zip(places, drawn, strict=False):
         with place:
             st.markdown(f"**{plot.title}**")
-            style.show(plot_figure(plot), f"{plot.title}: {plot.x_title}")
+            charts.show(plot_figure(plot), f"{plot.title}: {plot.x_title}")
     st.caption(plain(" ".join([said.basis, *record["notes"], INDEPENDENT_ROWS])))
     offer_file(
         "Download the result as JSON",

@@ -4,7 +4,7 @@ from typing import ClassVar, Literal
 
 import xarray as xr
 
-from data_pipelines.decisions.base import Materials, Problem, Setup, loss_table
+from data_pipelines.decisions.base import InputData, Problem, Setup, loss_table
 from data_pipelines.decisions.crops.revenue import CropDecision, CropProblem
 from hdiv_core.arrays import Floats
 
@@ -17,8 +17,8 @@ class CropChoice(CropDecision):
     )
     choice: ClassVar[str] = "crop"
 
-    def setup(self, materials: Materials) -> Setup:
-        setup = super().setup(materials)
+    def setup(self, input_data: InputData) -> Setup:
+        setup = super().setup(input_data)
         if self.costs:
             setup.notes.append("Values are after the costs that were typed, and no others.")
         elif self.value == "money":

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from data_pipelines.crops import calories, season
 from data_pipelines.crops.model import CropModel
-from data_pipelines.decisions.base import ASSUMPTION, Decision, Materials, Setup, parameter
+from data_pipelines.decisions.base import ASSUMPTION, Decision, InputData, Setup, parameter
 from data_pipelines.errors import UserError, did_you_mean
 from data_pipelines.weather.dataset import require_variables, sources_of, variables_of
 
@@ -32,12 +32,12 @@ def _needs(model: CropModel) -> list[str]:
     return [f"{name}_monthly" for name in (*season.SEASON_VARIABLES, *model.features)]
 
 
-def usable_models(materials: Materials) -> dict[str, CropModel]:
+def usable_models(input_data: InputData) -> dict[str, CropModel]:
     """The models whose weather the dataset has, in order of preference."""
     return {
         key: model
-        for key, model in materials.crop_models.items()
-        if all(name in materials.dataset for name in _needs(model))
+        for key, model in input_data.crop_models.items()
+        if all(name in input_data.dataset for name in _needs(model))
     }
 
 
@@ -148,14 +148,14 @@ class CropSettings(Decision):
         return self
 
     @classmethod
-    def offered(cls, name: str, materials: Materials) -> list[str]:
-        models = usable_models(materials)
+    def offered(cls, name: str, input_data: InputData) -> list[str]:
+        models = usable_models(input_data)
         if name in _BY_CROP:
             return sorted({crop for model in models.values() for crop in model.crops})
         return list(models) if name == "model" else []
 
-    def setup(self, materials: Materials) -> Setup:
-        model, dataset = self.choose_model(materials), materials.dataset
+    def setup(self, input_data: InputData) -> Setup:
+        model, dataset = self.choose_model(input_data), input_data.dataset
         user = f"The crop model '{model.title}'"
         require_variables(dataset, model.features, user)
         notes = [f"Yields come from the model '{model.title}'."]
@@ -184,16 +184,16 @@ class CropSettings(Decision):
         starts = setup.season_starts[dataset["station"].to_numpy()].to_numpy()
         return season.season_weather(dataset, setup.inputs, starts, self.season_months)
 
-    def choose_model(self, materials: Materials) -> CropModel:
+    def choose_model(self, input_data: InputData) -> CropModel:
         """The model that was asked for, or else the first that suits the dataset."""
-        models, dataset = materials.crop_models, materials.dataset
+        models, dataset = input_data.crop_models, input_data.dataset
         if self.model is not None:
             if self.model not in models:
                 raise UserError(
                     f"There is no crop model '{self.model}'. On hand: {', '.join(models)}."
                 )
             return models[self.model]
-        usable = list(usable_models(materials).values())
+        usable = list(usable_models(input_data).values())
         if not usable:
             options = dict.fromkeys(" and ".join(model.features) for model in models.values())
             raise UserError(

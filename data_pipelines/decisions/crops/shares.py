@@ -16,7 +16,7 @@ import numpy as np
 import xarray as xr
 from pydantic import Field
 
-from data_pipelines.decisions.base import Materials, Problem, Setup, loss_table, parameter
+from data_pipelines.decisions.base import InputData, Problem, Setup, loss_table, parameter
 from data_pipelines.decisions.crops.revenue import CropDecision, CropProblem
 from data_pipelines.decisions.crops.settings import MAX_MONEY
 from hdiv_core.arrays import Floats
@@ -58,8 +58,8 @@ class CropShares(CropDecision):
         source="Long-run elasticity of US maize area: Hendricks, Smith and Sumner (2014)",
     )
 
-    def setup(self, materials: Materials) -> Setup:
-        setup = super().setup(materials)
+    def setup(self, input_data: InputData) -> Setup:
+        setup = super().setup(input_data)
         setup.notes.append(
             "Shares are of the land under the candidate crops, and start from the whole country's."
         )

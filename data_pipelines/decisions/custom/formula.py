@@ -11,8 +11,8 @@ from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 from data_pipelines.climate.shifts import LATER
 from data_pipelines.decisions.base import (
     Decision,
+    InputData,
     Label,
-    Materials,
     Problem,
     Setup,
     Variation,
@@ -151,10 +151,10 @@ class Formula(Decision):
     def action_values(self) -> list[float]:
         return self.actions.values() if isinstance(self.actions, Grid) else list(self.actions)
 
-    def setup(self, materials: Materials) -> Setup:
+    def setup(self, input_data: InputData) -> Setup:
         used = self.expression().names
         inputs = [name for name in VARIABLES if name in used]
-        require_variables(materials.dataset, inputs, "The formula")
+        require_variables(input_data.dataset, inputs, "The formula")
         return Setup(inputs, self.unit, len(self.action_values()))
 
     def problem(self, weather: xr.Dataset, setup: Setup) -> Problem:

@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 
 from data_pipelines.decisions.custom.table import MAX_NUMBER, check_table
-from data_pipelines.errors import UserError
+from data_pipelines.errors import Question, UserError
 from data_pipelines.files.archives import Member
 from data_pipelines.files.numbers import read_numbers
 from data_pipelines.files.sheets import Sheet, read_sheets
-from data_pipelines.ingest.options import Question
 from data_pipelines.ingest.table.headers import guess
 from data_pipelines.limits import MAX_PAYOFF_BYTES, MB
 from data_pipelines.weather.variables import VARIABLES

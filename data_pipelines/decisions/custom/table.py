@@ -10,8 +10,8 @@ from pydantic import model_validator
 
 from data_pipelines.decisions.base import (
     Decision,
+    InputData,
     Label,
-    Materials,
     Problem,
     Setup,
     loss_table,
@@ -67,11 +67,11 @@ class Table(Decision):
         return self
 
     @classmethod
-    def offered(cls, name: str, materials: Materials) -> list[str]:
-        return variables_of(materials.dataset) if name == "variable" else []
+    def offered(cls, name: str, input_data: InputData) -> list[str]:
+        return variables_of(input_data.dataset) if name == "variable" else []
 
-    def setup(self, materials: Materials) -> Setup:
-        require_variables(materials.dataset, [self.variable], "The table")
+    def setup(self, input_data: InputData) -> Setup:
+        require_variables(input_data.dataset, [self.variable], "The table")
         return Setup([self.variable], self.unit, len(self.payoffs))
 
     def problem(self, weather: xr.Dataset, setup: Setup) -> Problem:

@@ -14,7 +14,7 @@ import xarray as xr
 from data_pipelines.decisions.base import (
     ASSUMPTION,
     Decision,
-    Materials,
+    InputData,
     Problem,
     Setup,
     first_reason,
@@ -153,8 +153,8 @@ class EnergyCapacity(Decision):
         source=ASSUMPTION,
     )
 
-    def setup(self, materials: Materials) -> Setup:
-        dataset = materials.dataset
+    def setup(self, input_data: InputData) -> Setup:
+        dataset = input_data.dataset
         measured, proxy = ["wind_speed", "sunshine_hours"], ["wind_speed", "rainy_days"]
         present = variables_of(dataset)
         usable = [inputs for inputs in (measured, proxy) if set(inputs) <= set(present)]

@@ -14,7 +14,7 @@ import xarray as xr
 from data_pipelines.decisions.base import (
     ASSUMPTION,
     Decision,
-    Materials,
+    InputData,
     Problem,
     Setup,
     first_reason,
@@ -152,9 +152,9 @@ class EnergyMix(Decision):
         """Percentages of wind and solar."""
         return _mixes_within(100 - self.min_conventional_percent)
 
-    def setup(self, materials: Materials) -> Setup:
+    def setup(self, input_data: InputData) -> Setup:
         inputs = ["wind_speed", "rainy_days"]
-        require_variables(materials.dataset, inputs, self.kind)
+        require_variables(input_data.dataset, inputs, self.kind)
         return Setup(inputs, "USD/MWh", len(self._mixes()))
 
     def problem(self, weather: xr.Dataset, setup: Setup) -> Problem:

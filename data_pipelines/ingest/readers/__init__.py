@@ -1,7 +1,7 @@
 """The formats that are read. A new one is a module here and a line in ``READERS``."""
 
 from data_pipelines.files.archives import Member
-from data_pipelines.ingest.file_head import Clues
+from data_pipelines.ingest.file_head import FileHead
 from data_pipelines.ingest.readers import (
     ghcn_daily,
     ghcn_wide,
@@ -33,5 +33,5 @@ READERS: list[Reader] = [
 
 def reader_for(member: Member) -> Reader:
     """The reader of a file, chosen by its content."""
-    clues = Clues(member)
-    return next(reader for reader in READERS if reader.recognises(clues))
+    head = FileHead(member)
+    return next(reader for reader in READERS if reader.recognises(head))

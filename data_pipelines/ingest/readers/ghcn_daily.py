@@ -193,14 +193,14 @@ _LONG_LINE = re.compile(rf"{_START},\d{{8}},[A-Z]\w{{3}},".encode())
 
 DLY = Reader(
     "NOAA GHCN-Daily (.dly)",
-    lambda clues: bool(_DLY_LINE.match(clues.first_line)),
+    lambda head: bool(_DLY_LINE.match(head.first_line)),
     _read_dly,
     GHCN_DAILY,
     header_lines=0,
 )
 LONG = Reader(
     "NOAA GHCN-Daily (long)",
-    lambda clues: bool(_LONG_LINE.match(clues.first_line)) or clues.has(*LONG_COLUMNS[:-1]),
+    lambda head: bool(_LONG_LINE.match(head.first_line)) or head.has(*LONG_COLUMNS[:-1]),
     _read_long,
     GHCN_DAILY,
 )

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from data_pipelines.ingest.options import UNIT_SYSTEMS, Question
+from data_pipelines.errors import Question
+from data_pipelines.ingest.options import UNIT_SYSTEMS
 from data_pipelines.ingest.readers.noaa_tables import Fields
 from data_pipelines.ingest.records import DATE_UNITS, Reading, days_in
 

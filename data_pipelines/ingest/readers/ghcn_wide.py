@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from data_pipelines.files.archives import Member
-from data_pipelines.ingest.file_head import Clues
+from data_pipelines.ingest.file_head import FileHead
 from data_pipelines.ingest.log import Log
 from data_pipelines.ingest.noaa_sources import GHCN_DAILY, GSOM, GSOY
 from data_pipelines.ingest.readers.ghcn_daily import ELEMENTS, MISSING, STATION_ID, flagged
@@ -77,13 +77,13 @@ def _flagged(
 
 
 def _reader(name: str, date_pattern: str) -> Reader:
-    def recognises(clues: Clues) -> bool:
+    def recognises(head: FileHead) -> bool:
         # The id tells it from someone's own table that happens to have TMAX or PRCP.
-        row = clues.first_row
+        row = head.first_row
         return bool(
             re.fullmatch(f"(GHCND:)?{STATION_ID}", row.get("STATION", ""))
             and re.fullmatch(date_pattern, row.get("DATE", ""))
-            and any(clues.has(element) for element in ELEMENTS)
+            and any(head.has(element) for element in ELEMENTS)
         )
 
     return Reader(name, recognises, _read, header_lines=1)

@@ -78,13 +78,9 @@ def _read_op(member: Member, reading: Reading) -> Iterator[Records]:
 
 CSV = Reader(
     "NOAA GSOD",
-    lambda clues: (
-        clues.has("STATION", "DATE")
-        and (
-            clues.has("FRSHTT")
-            or clues.has("TEMP_ATTRIBUTES")
-            or clues.has("WDSP", "DEWP", "MXSPD")
-        )
+    lambda head: (
+        head.has("STATION", "DATE")
+        and (head.has("FRSHTT") or head.has("TEMP_ATTRIBUTES") or head.has("WDSP", "DEWP", "MXSPD"))
     ),
     _read_csv,
     GSOD,
@@ -92,7 +88,7 @@ CSV = Reader(
 )
 OP = Reader(
     "NOAA GSOD (.op)",
-    lambda clues: OP_HEADER in clues.first_line[:16],
+    lambda head: OP_HEADER in head.first_line[:16],
     _read_op,
     GSOD,
     header_lines=1,

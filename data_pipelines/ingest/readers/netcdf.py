@@ -8,11 +8,10 @@ import pandas as pd
 import xarray as xr
 
 from data_pipelines import limits
-from data_pipelines.errors import UserError
+from data_pipelines.errors import Question, UserError
 from data_pipelines.files import storage
 from data_pipelines.files.archives import Member, stream_of
 from data_pipelines.files.guards import hdf5
-from data_pipelines.ingest.options import Question
 from data_pipelines.ingest.readers.netcdf_places import Places, find, places_in
 from data_pipelines.ingest.records import Reader, Reading, Records, Step, calendar_dates
 from data_pipelines.ingest.table import headers
@@ -235,4 +234,4 @@ def _whole_days(records: Records, per_day: int) -> Records:
     return replace(records, codes=codes, dates=dates.astype("datetime64[D]"), values=values)
 
 
-NETCDF = Reader("CF NetCDF", lambda clues: clues.first_line[:4] in ENGINES, _read)
+NETCDF = Reader("CF NetCDF", lambda head: head.first_line[:4] in ENGINES, _read)

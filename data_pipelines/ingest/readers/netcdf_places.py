@@ -9,8 +9,7 @@ import xarray as xr
 from scipy.spatial import KDTree
 
 from data_pipelines import limits
-from data_pipelines.errors import UserError
-from data_pipelines.ingest.options import Question
+from data_pipelines.errors import Question, UserError
 from data_pipelines.ingest.records import Reading
 from data_pipelines.weather.checks import require_room
 

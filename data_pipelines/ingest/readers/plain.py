@@ -5,11 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from data_pipelines.errors import UserError
+from data_pipelines.errors import Question, UserError
 from data_pipelines.files.archives import Member
 from data_pipelines.files.numbers import read_numbers
 from data_pipelines.files.sheets import Sheet
-from data_pipelines.ingest.options import Question
 from data_pipelines.ingest.quality import possible_range
 from data_pipelines.ingest.records import DATE_UNITS, Reader, Reading, Records, Step, days_in
 from data_pipelines.ingest.table.dates import read_dates
@@ -202,4 +201,4 @@ def _check_unit(values: np.ndarray, name: str, step: Step, sheet: Sheet, column:
         raise Question(sheet.fault(column, too_high if many else values > 0, cause), "units")
 
 
-PLAIN_TABLE = Reader("Plain table", lambda clues: True, _read)
+PLAIN_TABLE = Reader("Plain table", lambda head: True, _read)

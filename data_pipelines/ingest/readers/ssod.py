@@ -43,7 +43,7 @@ def _read(member: Member, reading: Reading) -> Iterator[Records]:
 
 CSV = Reader(
     "NOAA SSOD",
-    lambda clues: clues.has("STATION", "DATE", "TOTAL_PRECIPITATION", PRECIPITATION_FLAG),
+    lambda head: head.has("STATION", "DATE", "TOTAL_PRECIPITATION", PRECIPITATION_FLAG),
     _read,
     SSOD,
     header_lines=1,

@@ -67,13 +67,13 @@ def _read_ghcnd(member: Member, reading: Reading) -> Iterator[pd.DataFrame]:
 
 
 ISD = Reader(
-    "NOAA's ISD station list", lambda clues: clues.has("USAF", "WBAN", "STATION_NAME"), _read_isd
+    "NOAA's ISD station list", lambda head: head.has("USAF", "WBAN", "STATION_NAME"), _read_isd
 )
 GHCNH = Reader(
-    "NOAA's GHCNh station list", lambda clues: clues.has("GHCN_ID", "NAME", "LATITUDE"), _read_ghcnh
+    "NOAA's GHCNh station list", lambda head: head.has("GHCN_ID", "NAME", "LATITUDE"), _read_ghcnh
 )
 GHCND = Reader(
     "NOAA's GHCN-Daily station list",
-    lambda clues: bool(_GHCND_LINE.match(clues.first_line)),
+    lambda head: bool(_GHCND_LINE.match(head.first_line)),
     _read_ghcnd,
 )

@@ -6,9 +6,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from data_pipelines.errors import UserError
+from data_pipelines.errors import Question, UserError
 from data_pipelines.files.sheets import Sheet
-from data_pipelines.ingest.options import Question
 from data_pipelines.ingest.records import Reading, Step, calendar_dates
 from data_pipelines.weather.variables import FIRST_YEAR, LAST_YEAR
 

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from data_pipelines.errors import UserError, did_you_mean
-from data_pipelines.ingest.options import Options, Question, require_choice
+from data_pipelines.errors import Question, UserError, did_you_mean
+from data_pipelines.ingest.options import Options, require_choice
 from data_pipelines.ingest.units import UNITS, UNITS_ON_OFFER, find_unit
 
 # Headers without case, accents, spaces and punctuation. Our own names need no entry.

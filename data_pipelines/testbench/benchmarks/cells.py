@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
+from data_pipelines.testbench.questions import Question
 from hdiv_core.arrays import Floats
 
-Question = Literal["two-sample", "independence", "fit"]
 #: Maps (the value on the axis, whether the null is to be true, a generator) to a test's two
 #: arguments: two samples, two paired samples, or a sample and a score function.
 Sampler = Callable[[float, bool, np.random.Generator], tuple[Floats, Any]]

@@ -10,11 +10,12 @@ from typing import Any
 
 import pandas as pd
 
+from data_pipelines import bundled
 from data_pipelines.errors import UserError
 from data_pipelines.files.storage import replacing
 from data_pipelines.testbench.benchmarks.cells import label
 
-BUNDLED = Path(__file__).parents[1] / "bundled" / "benchmarks"
+BUNDLED = bundled.FOLDER / "benchmarks"
 FORMAT_VERSION = 1
 
 

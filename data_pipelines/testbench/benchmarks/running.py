@@ -16,7 +16,8 @@ from data_pipelines.progress import Progress
 from data_pipelines.testbench.benchmarks.cells import Cell
 from data_pipelines.testbench.benchmarks.inputs import Unavailable
 from data_pipelines.testbench.benchmarks.rates import summary
-from data_pipelines.testbench.benchmarks.trials import Batch, Trials, batches, methods, run_batch
+from data_pipelines.testbench.benchmarks.trials import Batch, Trials, batches, run_batch
+from data_pipelines.testbench.questions import methods
 
 
 def run_cells(

@@ -8,22 +8,12 @@ from functools import partial
 
 import numpy as np
 
-from data_pipelines.testbench.benchmarks.cells import Cell, Question
-from hdiv_core.inference import goodness_of_fit, independence, two_sample
-from hdiv_core.inference.method import Method
+from data_pipelines.testbench.benchmarks.cells import Cell
+from data_pipelines.testbench.questions import TESTS, methods
 from hdiv_core.inference.result import TestResult
 
 #: Trials in a batch, which is the unit of parallel work and of what a stopped run loses.
 BATCH = 25
-_TESTS: dict[Question, tuple[Callable[..., TestResult], dict[str, Method]]] = {
-    "two-sample": (two_sample.two_sample_test, two_sample.METHODS),
-    "independence": (independence.independence_test, independence.METHODS),
-    "fit": (goodness_of_fit.goodness_of_fit_test, goodness_of_fit.METHODS),
-}
-
-
-def methods(question: Question) -> dict[str, Method]:
-    return _TESTS[question][1]
 
 
 @dataclass(frozen=True)
@@ -60,7 +50,7 @@ def batches(cell: Cell, seed: int) -> list[Batch]:
 def run_batch(batch: Batch) -> Trials:
     cell, problem = batch.cell, batch.cell.problem
     test: Callable[..., TestResult] = partial(
-        _TESTS[problem.question][0], method=cell.method, **cell.options
+        TESTS[problem.question][0], method=cell.method, **cell.options
     )
     method, training_seconds = methods(problem.question)[cell.method], 0.0
     method.function({})  # so that no trial is timed with the imports

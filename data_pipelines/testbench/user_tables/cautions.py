@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from data_pipelines.testbench.benchmarks.cells import Question
+from data_pipelines.testbench.questions import Question
 from data_pipelines.testbench.user_tables.columns import quoted
 from data_pipelines.testbench.user_tables.samples import Samples
 

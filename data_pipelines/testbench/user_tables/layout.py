@@ -6,11 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from data_pipelines.errors import UserError
+from data_pipelines.errors import Question, UserError
 from data_pipelines.files.archives import Member
 from data_pipelines.files.numbers import MISSING_WORDS
 from data_pipelines.files.sheets import Sheet, read_sheets
-from data_pipelines.ingest.options import Question
 
 #: Loose on purpose: it only tells columns of numbers from text. 01.02.2020 is a date.
 _NUMBER = r"(?!\d{1,4}\.\d{1,2}\.\d+$)'?[-+−–－]?[.,]?\d[\d.,．'’ \xa0\u202f]*([eE][-+]?\d+)?"

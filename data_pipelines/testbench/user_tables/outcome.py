@@ -9,7 +9,7 @@ import pandas as pd
 
 from data_pipelines.errors import UserError
 from data_pipelines.progress import Progress
-from data_pipelines.testbench.benchmarks.trials import methods
+from data_pipelines.testbench.questions import methods
 from data_pipelines.testbench.user_tables.cautions import cautions
 from data_pipelines.testbench.user_tables.columns import quoted
 from data_pipelines.testbench.user_tables.questions import Request

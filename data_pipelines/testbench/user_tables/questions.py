@@ -5,8 +5,7 @@ from importlib.util import find_spec
 from typing import get_args
 
 from data_pipelines.errors import UserError, did_you_mean
-from data_pipelines.testbench.benchmarks.cells import Question
-from data_pipelines.testbench.benchmarks.trials import methods
+from data_pipelines.testbench.questions import Question, methods
 
 QUESTIONS: tuple[Question, ...] = get_args(Question)
 #: For a table of up to so many rows, and for a larger one. The second takes linear time, but it

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from data_pipelines.errors import UserError
-from data_pipelines.testbench.benchmarks.cells import Question
+from data_pipelines.testbench.questions import Question
 from data_pipelines.testbench.user_tables.columns import Table, quoted
 
 

@@ -6,10 +6,11 @@ import numpy as np
 
 from dashboard.reports.compose import compose
 from dashboard.reports.document import Bullets, Heading, KeyFigures, Paragraph, Table
+from data_pipelines.analysis.by_region import with_regions
 from data_pipelines.analysis.sensitivity import with_sensitivity
 from data_pipelines.analysis.stations import analyse
-from data_pipelines.decisions.base import Materials
-from data_pipelines.regions import find_region, with_regions
+from data_pipelines.decisions.base import InputData
+from data_pipelines.places.search import find_region
 from data_pipelines.spec.spec import make_spec
 from tests.weather import LATER, made_up
 
@@ -35,11 +36,11 @@ def warming(degrees, decision=THERMOSTAT, *, names=None, reruns=False, **setting
     if names:
         dataset = dataset.assign_coords(name=("station", names))
     fields = {"decision": decision, "permutations": 199, "serial_correlation": "ignore"}
-    materials = Materials(dataset)
-    result = analyse(materials, make_spec(fields | {"exclude_breaks": False} | settings))
+    input_data = InputData(dataset)
+    result = analyse(input_data, make_spec(fields | {"exclude_breaks": False} | settings))
     if reruns:
-        result = with_sensitivity(materials, result)
-    return with_regions(materials, result)
+        result = with_sensitivity(input_data, result)
+    return with_regions(input_data, result)
 
 
 def with_verdict(result, status):

@@ -12,9 +12,11 @@ from dashboard.reports.compose import compose
 from dashboard.reports.formats import FORMATS
 from dashboard.reports.recipe import copyable
 from data_pipelines import bundled
+from data_pipelines.analysis.by_region import with_regions
 from data_pipelines.analysis.stations import analyse
-from data_pipelines.library import load_materials
-from data_pipelines.regions import own_regions, read_outlines, regions_of, with_regions
+from data_pipelines.library import load_input_data
+from data_pipelines.places.boundaries import own_regions, read_outlines
+from data_pipelines.places.catalogue import regions_of
 from data_pipelines.results.world_results import bundled_result
 from data_pipelines.spec.spec import make_spec
 from tests.dashboard.reports.made_up import THERMOSTAT, report_on, said, warming
@@ -55,9 +57,9 @@ def test_a_long_formula_can_be_copied_out_of_the_pdf():
 
 
 def test_its_commands_make_the_same_report(hdiv, tmp_path, monkeypatch):
-    materials, zones = load_materials(bundled.SAMPLE), save_zones(tmp_path)
-    result = analyse(materials, make_spec({"decision": THERMOSTAT, "seed": 3}))
-    result = with_regions(materials, result, own_regions(result, read_outlines(zones, None, None)))
+    input_data, zones = load_input_data(bundled.SAMPLE), save_zones(tmp_path)
+    result = analyse(input_data, make_spec({"decision": THERMOSTAT, "seed": 3}))
+    result = with_regions(input_data, result, own_regions(result, read_outlines(zones, None, None)))
     report = compose([result], regions_of(result, "own")[0], "equal")
 
     settings, commands = code(report)

@@ -10,10 +10,13 @@ from dashboard.reports.compose import compose
 from dashboard.text import words
 from dashboard.text.changes import _direction
 from data_pipelines import bundled
+from data_pipelines.analysis.by_region import with_regions
 from data_pipelines.analysis.stations import analyse
 from data_pipelines.errors import UserError
-from data_pipelines.library import load_materials
-from data_pipelines.regions import drawn_region, find_region, regions_of, with_regions
+from data_pipelines.library import load_input_data
+from data_pipelines.places.boundaries import drawn_region
+from data_pipelines.places.catalogue import regions_of
+from data_pipelines.places.search import find_region
 from data_pipelines.results.world_results import WORLD_RESULTS, bundled_result
 from data_pipelines.spec.spec import make_spec
 from tests.dashboard.reports.made_up import report_on, said, warming, with_verdict
@@ -158,7 +161,7 @@ def test_a_drawn_region_needs_its_boundary_in_every_result():
 @pytest.mark.parametrize("kind", ["crop-choice", "cooling", "energy-capacity"])
 def test_other_decisions_read_whole_on_the_sample(kind):
     result = analyse(
-        load_materials(bundled.SAMPLE), make_spec({"decision": {"kind": kind}, "permutations": 99})
+        load_input_data(bundled.SAMPLE), make_spec({"decision": {"kind": kind}, "permutations": 99})
     )
     text = prose(report_on(result, region="KOR"))
     assert f"the best {result.spec.decision.choice}" in text

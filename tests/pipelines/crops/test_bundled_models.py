@@ -6,7 +6,7 @@ import pytest
 
 from data_pipelines.crops.calories import ENERGY
 from data_pipelines.crops.model import CHECKS, bundled_models
-from data_pipelines.decisions.base import Materials
+from data_pipelines.decisions.base import InputData
 from data_pipelines.decisions.crops.choice import CropChoice
 from scripts.build_crop_models import build
 from tests.weather import run
@@ -56,7 +56,7 @@ def test_the_worlds_best_crops_are_those_that_it_grows(world, exclude_breaks):
     assert len(tested) > 200
     north = tested[tested["lat"] > 55]
     assert len(north) > 10
-    model = CropChoice().choose_model(Materials(world, bundled_models()))
+    model = CropChoice().choose_model(InputData(world, bundled_models()))
     ranks = pd.DataFrame(model.area_shares(tested["country"]), tested.index, model.crops)
     ranks = ranks.rank(axis=1, ascending=False).stack()
     for action in ("action_before", "action_after", "action_pooled"):

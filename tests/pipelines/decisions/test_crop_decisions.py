@@ -6,7 +6,7 @@ import pytest
 
 from data_pipelines.analysis.stations import evidence
 from data_pipelines.crops.model import bundled_models
-from data_pipelines.decisions.base import Materials
+from data_pipelines.decisions.base import InputData
 from data_pipelines.decisions.crops.choice import CropChoice
 from data_pipelines.decisions.crops.shares import CropShares
 from data_pipelines.errors import UserError
@@ -43,7 +43,7 @@ def row(dataset, kind, settings=None, **parameters):
 
 def behind(dataset, kind, **parameters):
     spec = make_spec({"decision": {"kind": kind, **parameters}})
-    return evidence(Materials(dataset, bundled_models()), spec, "000")
+    return evidence(InputData(dataset, bundled_models()), spec, "000")
 
 
 def values(dataset, **parameters):
@@ -204,9 +204,9 @@ def test_the_model_suits_the_dataset_unless_one_is_named():
     assert title(monthly()).startswith("Growing-season")
     assert title(yearly()) == title(monthly(), model="temperature-precipitation") == MODEL.title
     assert title(counted).endswith("rainy days")
-    materials = Materials(yearly(), bundled_models())
-    assert CropShares.offered("model", materials) == ["temperature-precipitation"]
-    assert CropChoice.offered("prices", materials) == sorted(MODEL.crops)
+    input_data = InputData(yearly(), bundled_models())
+    assert CropShares.offered("model", input_data) == ["temperature-precipitation"]
+    assert CropChoice.offered("prices", input_data) == sorted(MODEL.crops)
 
 
 @both

@@ -14,13 +14,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from data_pipelines import faostat, limits
+from data_pipelines.analysis.by_region import with_regions
 from data_pipelines.analysis.sensitivity import sensitivity_of
 from data_pipelines.analysis.stations import analyse
 from data_pipelines.crops.model import open_model
-from data_pipelines.decisions.base import Materials
+from data_pipelines.decisions.base import InputData
 from data_pipelines.decisions.custom.payoff_file import read_payoffs
 from data_pipelines.ingest import ingest, preview
-from data_pipelines.regions import own_regions, read_outlines, with_regions
+from data_pipelines.places.boundaries import own_regions, read_outlines
 from data_pipelines.results.netcdf import open_result
 from data_pipelines.spec.spec import make_spec
 from data_pipelines.weather.dataset import checked_dataset, open_dataset
@@ -198,7 +199,7 @@ def test_cf_netcdf(folder, engine, data):
 
 def use_dataset(path):
     fields = {"decision": {"kind": "any-change"}, "permutations": 9}
-    assert len(analyse(Materials(open_dataset(path)), make_spec(fields)).table)
+    assert len(analyse(InputData(open_dataset(path)), make_spec(fields)).table)
 
 
 def use_result(path):
@@ -208,8 +209,8 @@ def use_result(path):
 
 def use_model(path):
     fields = {"decision": {"kind": "crop-choice", "near_farmland": False}, "permutations": 9}
-    materials = Materials(open_dataset(STORED / "dataset-1.nc"), {"own": open_model(path)})
-    assert len(analyse(materials, make_spec(fields | {"exclude_breaks": False})).table)
+    input_data = InputData(open_dataset(STORED / "dataset-1.nc"), {"own": open_model(path)})
+    assert len(analyse(input_data, make_spec(fields | {"exclude_breaks": False})).table)
 
 
 USES = {"dataset-1.nc": use_dataset, "result-1.nc": use_result, "crop-model-1.nc": use_model}

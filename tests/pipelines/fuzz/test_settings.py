@@ -13,7 +13,7 @@ from data_pipelines import bundled
 from data_pipelines.analysis.stations import analyse
 from data_pipelines.decisions import DECISIONS
 from data_pipelines.decisions.custom.expression import Expression
-from data_pipelines.library import load_materials
+from data_pipelines.library import load_input_data
 from data_pipelines.spec.link import Link, read_link
 from data_pipelines.spec.spec import make_spec, parse_toml
 from tests.pipelines.fuzz import damage
@@ -39,7 +39,7 @@ PIECES = ["a", "t", *"+-*/()<>,.01 =[]'\\\0é", "**", " if ", " else ", " not ",
 
 @pytest.fixture(scope="module")
 def busan():
-    return load_materials(bundled.SAMPLE).at("159")
+    return load_input_data(bundled.SAMPLE).at("159")
 
 
 def good_fields(kind, what_if=False):
@@ -48,8 +48,8 @@ def good_fields(kind, what_if=False):
     return make_spec(fields | scenario | {"exclude_breaks": False}).fields()
 
 
-def check_result(materials, spec):
-    tested = analyse(materials, spec).tested
+def check_result(input_data, spec):
+    tested = analyse(input_data, spec).tested
     assert np.isfinite(tested[["h_divergence", "regret", "impact"]].to_numpy(float)).all()
     assert (tested["regret"] >= 0).all()
 

@@ -9,16 +9,11 @@ import geopandas as gpd
 import pytest
 import shapely
 
+from data_pipelines.analysis.by_region import region_figures, with_regions
 from data_pipelines.errors import UserError
 from data_pipelines.places import geography
-from data_pipelines.regions import (
-    drawn_region,
-    find_region,
-    own_regions,
-    read_outlines,
-    region_figures,
-    with_regions,
-)
+from data_pipelines.places.boundaries import drawn_region, own_regions, read_outlines
+from data_pipelines.places.search import find_region
 from data_pipelines.results.netcdf import open_result
 
 WEST, EAST = shapely.box(126, 35, 127.6, 38), shapely.box(127.6, 35, 129.6, 38)
@@ -56,10 +51,10 @@ def members(result, *shapes, crs=4326, folder):
 @pytest.mark.parametrize("ending", [".geojson", ".gpkg", ".zip"])
 @pytest.mark.parametrize("crs", [4326, 5179])
 def test_every_format_in_any_system(analysed, tmp_path, ending, crs):
-    materials, result = analysed([(37.5, 127.0), (36.3, 127.4), (35.9, 128.6), (35.7, 139.7)])
+    input_data, result = analysed([(37.5, 127.0), (36.3, 127.4), (35.9, 128.6), (35.7, 139.7)])
     outlines = read_outlines(write(BASINS.to_crs(crs), tmp_path / f"basins{ending}"))
     assert outlines["name"].tolist() == BASINS["basin"].tolist()
-    result = with_regions(materials, result, own_regions(result, outlines))
+    result = with_regions(input_data, result, own_regions(result, outlines))
     assert result.boundaries["stations"].tolist() == [["000", "001"], ["002"]]
     row = region_figures(result, find_region(result, "서부 <b>"), "equal")
     assert (row["level"], row["status"]) == ("own", "detected")

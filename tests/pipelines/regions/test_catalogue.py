@@ -3,8 +3,8 @@
 import pytest
 
 from data_pipelines.errors import UserError
-from data_pipelines.places.catalogue import known_regions
-from data_pipelines.regions import LEVELS, find_region, regions_of, subregions
+from data_pipelines.places.catalogue import LEVELS, known_regions, regions_of, subregions
+from data_pipelines.places.search import find_region
 
 TOKYO, SEOUL, ATLANTA = (35.69, 139.75), (37.57, 126.97), (33.64, -84.43)
 

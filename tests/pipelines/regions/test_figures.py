@@ -4,18 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from data_pipelines.analysis.by_region import region_figures, with_regions
 from data_pipelines.analysis.stations import analyse
-from data_pipelines.decisions.base import Materials
+from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
-from data_pipelines.places.weights import grounds
-from data_pipelines.regions import (
-    WEIGHTINGS,
-    default_weighting,
-    find_region,
-    region_figures,
-    station_weights,
-    with_regions,
-)
+from data_pipelines.places.search import find_region
+from data_pipelines.places.weights import WEIGHTINGS, grounds, station_weights
 from tests.weather import made_up, run, series
 
 PARIS = [(48.85 + 0.03 * row, 2.3 + 0.03 * column) for row in range(3) for column in range(3)]
@@ -98,7 +92,7 @@ def test_a_scenario_and_a_result_without_its_dataset_get_no_test(analysed):
 def test_stations_without_positions_count_equally(analysed):
     spec = analysed([MADRID])[1].spec
     dataset = made_up(lat=np.nan, lon=np.nan, temperature=series(10, 12, 0.5, 3))
-    result = with_regions(Materials(dataset), analyse(Materials(dataset), spec))
+    result = with_regions(InputData(dataset), analyse(InputData(dataset), spec))
     row = figures(result, "France", "farmland")
     assert row["regret"] == pytest.approx(result.table["regret"].mean())
     assert "count equally" in row["flag"]
@@ -115,8 +109,8 @@ def test_a_region_does_not_depend_on_stations_elsewhere(analysed):
 
 def test_crops_are_weighted_by_farmland(analysed):
     weather = made_up(temperature=series(11, 12, 0.5), precipitation=series(700, 700, 50))
-    assert default_weighting(run(weather, "crop-shares")) == "farmland"
+    assert run(weather, "crop-shares").default_weighting == "farmland"
     result = analysed([MADRID])[1]
-    assert default_weighting(result) == "area"
+    assert result.default_weighting == "area"
     with pytest.raises(UserError, match="no weighting 'people'"):
         figures(result, "Spain", "people")
