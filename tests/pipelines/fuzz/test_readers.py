@@ -31,7 +31,7 @@ from tests.pipelines.fuzz import damage
 from tests.pipelines.fuzz.damage import result_or_refusal, seeded
 from tests.pipelines.ingest import made_up
 from tests.pipelines.ingest.test_gsod import ssod_table
-from tests.pipelines.regions.test_boundaries import BASINS, write
+from tests.pipelines.places.test_boundaries import BASINS, write
 
 STORED = PROJECT / "tests" / "stored"
 JANUARY = made_up.observations(TMAX=200, TMIN=50, PRCP=20)[:93]
