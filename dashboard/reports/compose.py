@@ -12,9 +12,8 @@ from dashboard.reports.appendix import appendix
 from dashboard.reports.document import Block, Chart, Heading, Report, Table
 from dashboard.reports.subject import Subject
 from dashboard.text import words
-from data_pipelines import regions
 from data_pipelines.errors import UserError
-from data_pipelines.places.catalogue import Region, regions_with_codes
+from data_pipelines.places.catalogue import Region, regions_of, regions_with_codes
 from data_pipelines.results.exports import column_meanings
 from data_pipelines.results.result import Result
 
@@ -54,13 +53,13 @@ def subjects_of(results: Sequence[Result], region: Region, weighting: str | None
     for result, name in zip(results, _names(results), strict=True):
         # Each result has its own stations, and perhaps its own boundaries.
         if region.level == "own":
-            own = [r for r in regions.regions_of(result, "own", empty=True) if r == region]
+            own = [r for r in regions_of(result, "own", empty=True) if r == region]
             if not own:
                 raise UserError(f"The result “{name}” does not have the boundary of {region.name}.")
             (here,) = own
         else:
             (here,) = regions_with_codes(result, region.level, pd.Index([region.code]))
-        subjects.append(Subject(result, here, weighting or regions.result.default_weighting, name))
+        subjects.append(Subject(result, here, weighting or result.default_weighting, name))
     return subjects
 
 

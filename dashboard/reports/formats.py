@@ -12,10 +12,10 @@ from dashboard.reports.compose import compose, subjects_of
 from dashboard.reports.document import Chart, Rendered, Report
 from dashboard.reports.drawing import picture
 from dashboard.reports.pdf import pdf
-from data_pipelines import limits, regions
+from data_pipelines import limits
 from data_pipelines.errors import UserError
 from data_pipelines.files.csv_writer import csv_text
-from data_pipelines.places.catalogue import Level, Region, folded
+from data_pipelines.places.catalogue import Level, Region, folded, regions_of
 from data_pipelines.progress import Progress
 from data_pipelines.results.result import Result
 
@@ -52,7 +52,7 @@ def file_stem(name: str) -> str:
 
 def regions_to_report(results: Sequence[Result], level: Level) -> list[Region]:
     """The regions of a level that have a station in any of the results, by name."""
-    found = {region.code: region for r in results for region in regions.regions_of(r, level)}
+    found = {region.code: region for r in results for region in regions_of(r, level)}
     return sorted(found.values(), key=lambda region: folded(region.full_name))
 
 

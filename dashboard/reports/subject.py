@@ -8,9 +8,10 @@ import pandas as pd
 from dashboard.text import regions as region_words
 from dashboard.text import words
 from dashboard.text.measures import measures_of
-from data_pipelines import regions
+from data_pipelines.analysis.by_region import region_figures, region_table
 from data_pipelines.analysis.sensitivity import Sensitivity, sensitivity_of
-from data_pipelines.places.catalogue import Region
+from data_pipelines.places.catalogue import Region, subregions
+from data_pipelines.places.weights import station_weights
 from data_pipelines.results.result import Result
 
 
@@ -78,17 +79,17 @@ class Subject:
 
     @cached_property
     def figures(self) -> pd.Series:
-        return regions.region_figures(self.result, self.region, self.weighting)
+        return region_figures(self.result, self.region, self.weighting)
 
     @cached_property
     def weights(self) -> pd.Series:
-        return regions.station_weights(self.result, self.region, self.weighting)
+        return station_weights(self.result, self.region, self.weighting)
 
     @cached_property
     def parts(self) -> pd.DataFrame:
         """The figures of the countries or provinces in the region that have a station."""
-        found = regions.subregions(self.result, self.region)
-        return regions.region_table(self.result, found, self.weighting) if found else pd.DataFrame()
+        found = subregions(self.result, self.region)
+        return region_table(self.result, found, self.weighting) if found else pd.DataFrame()
 
     @cached_property
     def sensitivity(self) -> Sensitivity | None:

@@ -62,7 +62,8 @@ def _finding(fit: MixtureFit) -> tuple[str, str]:
     curves = counted(fit.components, "bell curve")
     if fit.fails:
         place = [
-            f"{words.number(round(value, 1))}\xa0{VARIABLES[name].unit} ({weather_kinds.label(name)})"
+            f"{words.number(round(value, 1))}\xa0{VARIABLES[name].unit} "
+            f"({weather_kinds.label(name)})"
             for name, value in zip(fit.variables, fit.worst, strict=True)
         ]
         claim = f"This weather does not follow {curves}."
