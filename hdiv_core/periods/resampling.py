@@ -5,6 +5,7 @@ distance of each resample's mean from the mean of the series. The draws depend o
 numbers of years alone, so a station's result is the same whichever stations are beside it.
 """
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -13,6 +14,15 @@ from hdiv_core.arrays import Floats, Integers, Mask, Seed
 
 #: A larger matrix of shuffles is drawn afresh, so that the cache stays under 400 MB.
 _WEIGHTS_KEPT = 6_000_000
+
+
+def smallest_p_value(n_before: int, n_after: int, shuffles: int) -> float:
+    """The p-value of a change so large that no other split of the years matches it.
+
+    The observed split is one of C(n, n_before), and with equal periods its mirror image ties.
+    """
+    ties = 2 if n_before == n_after else 1
+    return max(ties / math.comb(n_before + n_after, n_before), 1 / (1 + shuffles))
 
 
 def shuffles(n_before: int, n_after: int, count: int, seed: int) -> Floats:
