@@ -1,5 +1,6 @@
 """What the commands share on the terminal."""
 
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,7 +24,39 @@ def progress_bar(start: str) -> Iterator[Progress]:
         )
 
 
-def protect_inputs(out: Path, *inputs: Path | None) -> None:
-    """Refuse to write over a file that is being read."""
-    if any(path and path.resolve() == out.resolve() for path in inputs):
+def protect_inputs(out: Path, *inputs: Path | None, rebuilds_dataset: bool = False) -> None:
+    """Refuse to write over a file that the command reads, by name or as part of a folder.
+
+    An earlier result or crop model in such a folder is never read as data, and may be replaced.
+    So may a dataset, by a command that ``rebuilds_dataset`` and leaves the earlier one unread.
+    """
+    from data_pipelines.files.archives import list_files
+
+    if not out.is_file():
+        return
+    given = [path for path in inputs if path and path.exists()]
+    if any(map(out.samefile, given)):
         raise UserError(f"{out.name} is also an input. Choose another name, so as not to lose it.")
+    # A table without positions takes them from a stations.csv beside it.
+    beside = [path.with_name("stations.csv") for path in given if path.is_file()]
+    unnamed = [*(file for path in given if path.is_dir() for file in list_files([path])), *beside]
+    is_read = any(file.is_file() and out.samefile(file) for file in unnamed)
+    if is_read and not _is_replaceable(out, rebuilds_dataset):
+        raise UserError(
+            f"{out.name} is also an input, since it lies with the files that are read. Choose "
+            "another name or folder, so as not to lose it. If it is an earlier output, delete it."
+        )
+
+
+def _is_replaceable(path: Path, rebuilds_dataset: bool) -> bool:
+    from data_pipelines.files.storage import stored_kind
+
+    if kind := stored_kind(path):
+        return kind != "dataset" or rebuilds_dataset
+    if path.suffix.lower() in (".geojson", ".gpkg"):
+        return True
+    texts = zipfile.Path(path, "xl/sharedStrings.xml") if zipfile.is_zipfile(path) else path
+    if not texts.exists():
+        return False
+    with texts.open("rb") as file:
+        return b"h_divergence" in file.read(2**20)  # a column of every result

@@ -66,7 +66,7 @@ def ingest(
     ending = out.suffix.lower()
     if ending not in (".nc", ".csv"):
         raise UserError(f"{out.name} must end in .nc for a dataset or .csv for a table.")
-    protect_inputs(out, *paths, stations)
+    protect_inputs(out, *paths, stations, rebuilds_dataset=True)
     if paths[0].is_file() and faostat.is_faostat(paths[0]):
         _ingest_faostat(paths, out)
         return
@@ -86,9 +86,12 @@ def ingest(
             workers=workers,
             scheduler=scheduler,
             cache=cache,
+            output=out,
             progress=progress,
         )
     if ending == ".nc":
+        if out.is_file() and any(path.resolve() in out.resolve().parents for path in paths):
+            _require_rebuilt(out, dataset)
         save_dataset(dataset, out)
     else:
         table = weather.yearly_table(dataset)
@@ -99,6 +102,23 @@ def ingest(
             )
         write_csv(table, out)
     _report(dataset, out)
+
+
+def _require_rebuilt(out: Path, dataset: "xr.Dataset") -> None:
+    """Refuse to replace a dataset in an input folder that holds more than the other files do."""
+    from data_pipelines.weather.dataset import open_dataset, variables_of
+
+    earlier = open_dataset(out)
+    lost = {
+        name: set(earlier[name].values) - set(dataset[name].values) for name in ("station", "year")
+    }
+    lost["variable"] = set(variables_of(earlier)) - set(variables_of(dataset))
+    for what, missing in lost.items():
+        if missing:
+            raise UserError(
+                f"{out.name} holds the {what} {min(missing)}, which the other files lack. Choose "
+                "another name, so as not to lose it. If that is no longer wanted, delete the file."
+            )
 
 
 def _pairs(texts: list[str] | None, flag: str) -> dict[str, str]:

@@ -83,12 +83,19 @@ class _TooLarge(Exception):
     """An archive went past the limit of its expansion."""
 
 
-def list_files(paths: Sequence[Path]) -> list[Path]:
-    """The files named, and those under the folders named except hidden ones, each once."""
+def list_files(paths: Sequence[Path], leave_out: Sequence[Path] = ()) -> list[Path]:
+    """The files named, and those under the folders named except hidden ones, each once.
+
+    ``leave_out`` names files and folders to pass over inside those folders.
+    """
     files: list[Path] = []
     for path in paths:
         if path.is_dir():
-            inside = (file for file in path.rglob("*") if file.is_file())
+            root, places = path.resolve(), [place.resolve() for place in leave_out]
+            skipped = {path / p.relative_to(root) for p in places if root in p.parents}
+            inside = (
+                f for f in path.rglob("*") if f.is_file() and skipped.isdisjoint([f, *f.parents])
+            )
             files += sorted(f for f in inside if not _is_hidden(f.relative_to(path).as_posix()))
         elif path.is_file():
             files.append(path)

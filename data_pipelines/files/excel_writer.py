@@ -1,5 +1,6 @@
 """Excel output in which text stays text: it never becomes a formula, a link or a number."""
 
+import io
 import math
 import re
 from typing import IO, Any
@@ -15,7 +16,9 @@ class Workbook:
     def __init__(self, file: IO[bytes]) -> None:
         import xlsxwriter  # here, so that opening a result does not wait for it
 
-        self.book = xlsxwriter.Workbook(file, {"in_memory": True})
+        # Built in memory, so that a failed write is a plain OSError and leaves no zip open.
+        self._file, self._content = file, io.BytesIO()
+        self.book = xlsxwriter.Workbook(self._content, {"in_memory": True})
         self.wrapped = self.book.add_format({"text_wrap": True, "valign": "top"})
         self._header = self.book.add_format({"bold": True, "text_wrap": True, "bottom": 1})
 
@@ -24,6 +27,7 @@ class Workbook:
 
     def __exit__(self, *problem: object) -> None:
         self.book.close()
+        self._file.write(self._content.getbuffer())
 
     def sheet(self, name: str) -> Any:
         """A new sheet, under the nearest name that Excel allows and no other sheet has."""

@@ -1,5 +1,6 @@
 """Stored files: where they live, how they are written whole, and which version they have."""
 
+import io
 import os
 import uuid
 from collections.abc import Iterator, Mapping
@@ -53,8 +54,20 @@ def write_netcdf(data: xr.Dataset, path: Path) -> None:
         for name, array in data.data_vars.items()
         if array.dtype.kind in "fiub" and array.ndim and array.size
     }
+    write_groups({"/": (data.drop_encoding(), encoding)}, path)
+
+
+def write_groups(groups: Mapping[str, tuple[xr.Dataset, Mapping[Any, Any]]], path: Path) -> None:
+    """Write datasets, each with its encoding, as the groups of one NetCDF file.
+
+    The file is built in memory, because HDF5 crashes the process when a write to disk fails.
+    """
+    content = io.BytesIO()
+    for group, (data, encoding) in groups.items():
+        mode: Any = "a" if content.getbuffer().nbytes else "w"
+        data.to_netcdf(content, mode, group=group, engine="h5netcdf", encoding=encoding)
     with replacing(path) as temporary:
-        data.drop_encoding().to_netcdf(temporary, engine="h5netcdf", encoding=encoding)
+        temporary.write_bytes(content.getbuffer())
 
 
 def stored_attributes(path: Path) -> dict[str, Any]:

@@ -47,6 +47,7 @@ def ingest(
     workers: int | None = None,
     scheduler: str | None = None,
     cache: Path | None = None,
+    output: Path | None = None,
     progress: Progress | None = None,
 ) -> xr.Dataset:
     """Read weather files, folders and archives into a dataset. ``log_of`` tells what was dropped.
@@ -59,6 +60,7 @@ def ingest(
 
     ``workers`` threads (all cores by default) or the Dask cluster at ``scheduler`` do the reading.
     ``cache`` is a folder that keeps each input's summary under a digest of its content.
+    Neither it nor ``output``, where the dataset will be saved, is read as part of a folder.
     ``progress(done, total, what)`` is called from the calling thread.
     """
     require_choice(completeness, COMPLETENESS_RULES, "a completeness rule")
@@ -74,7 +76,7 @@ def ingest(
         blank_rain_is_dry=blank_rain_is_dry,
     )
     check_mapping(options)
-    files = list_files(paths)
+    files = list_files(paths, leave_out=[path for path in (output, cache) if path])
     listed = read_station_list(stations, options) if stations else None
     if listed is not None:
         options = replace(options, points=listed[["station", "lat", "lon"]])

@@ -83,7 +83,12 @@ def write_geopackage(result: Result, path: Path) -> None:
     with tempfile.TemporaryDirectory() as folder, replacing(path) as temporary:
         package = Path(folder, "result.gpkg")
         about = {"dataset_metadata": provenance(result), "geometry_type": "Point"}
-        pyogrio.write_dataframe(_points(result), package, layer="stations", **about)
-        if result.regions is not None:
-            pyogrio.write_dataframe(result.regions, package, layer="regions")
+        try:
+            pyogrio.write_dataframe(_points(result), package, layer="stations", **about)
+            if result.regions is not None:
+                pyogrio.write_dataframe(result.regions, package, layer="regions")
+        except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
+            raise OSError(
+                f"building it in {Path(folder).parent} failed, as on a full disk"
+            ) from error
         shutil.copyfile(package, temporary)

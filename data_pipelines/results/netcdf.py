@@ -89,18 +89,18 @@ def _groups(result: Result) -> dict[str, xr.Dataset]:
     return groups
 
 
+def _encoding(data: xr.Dataset) -> dict[Any, Any]:
+    # Text goes in as characters, because strings of varying length are not compressed.
+    return {
+        name: {"zlib": True, "shuffle": True} | ({"dtype": "S1"} if array.dtype.kind == "U" else {})
+        for name, array in data.variables.items()
+        if array.size and name != "station"
+    }
+
+
 def _to_netcdf(result: Result, path: Path) -> None:
-    with storage.replacing(path) as temporary:
-        for group, data in _groups(result).items():
-            # Text goes in as characters, because strings of varying length are not compressed.
-            encoding = {
-                name: {"zlib": True, "shuffle": True}
-                | ({"dtype": "S1"} if array.dtype.kind == "U" else {})
-                for name, array in data.variables.items()
-                if array.size and name != "station"
-            }
-            mode: Any = "w" if group == "/" else "a"
-            data.to_netcdf(temporary, mode, group=group, engine="h5netcdf", encoding=encoding)
+    groups = {name: (data, _encoding(data)) for name, data in _groups(result).items()}
+    storage.write_groups(groups, path)
 
 
 def _to_csv(result: Result, path: Path) -> None:
@@ -117,10 +117,12 @@ WRITERS: dict[str, Callable[[Result, Path], None]] = {
 
 
 def check_result_path(path: Path) -> None:
-    """Refuse an unknown ending, before any work is spent on the result."""
+    """Refuse an unknown ending or the path of a dataset or model, before any work is spent."""
     if path.suffix.lower() not in WRITERS:
         *others, last = WRITERS
         raise UserError(f"The output's name must end in {', '.join(others)} or {last}: {path.name}")
+    if (kind := storage.stored_kind(path)) in ("dataset", "crop model"):
+        raise UserError(f"{path.name} holds a {kind}. Choose another name, so as not to lose it.")
 
 
 def save_result(result: Result, path: Path) -> None:
