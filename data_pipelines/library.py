@@ -1,14 +1,16 @@
 """The datasets and crop models on hand."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
 import xarray as xr
 
-from data_pipelines import bundled
+from data_pipelines import bundled, limits
 from data_pipelines.crops.model import bundled_models, companion_path, open_model
 from data_pipelines.decisions.base import InputData
+from data_pipelines.errors import UserError
 from data_pipelines.files import storage
 from data_pipelines.ingest import ingest
 from data_pipelines.weather.dataset import open_dataset, save_dataset
@@ -30,18 +32,27 @@ def datasets_folder() -> Path:
 def stored_datasets() -> list[Entry]:
     """The bundled sample, then the datasets in the user's data folder."""
     paths = [bundled.SAMPLE, *sorted(datasets_folder().glob("*.nc"))]
-    entries = (_entry(path, path.stat().st_mtime_ns) for path in paths if path.is_file())
+    entries = (_entry(path, version_of(path)) for path in paths if path.is_file())
     return [entry for entry in entries if entry]
 
 
+def version_of(path: Path) -> tuple[int, ...]:
+    """What changes whenever a file is written."""
+    status = path.stat()
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
+
+
 @lru_cache(maxsize=256)
-def _entry(path: Path, changed: int) -> Entry | None:
+def _entry(path: Path, version: tuple[int, ...]) -> Entry | None:
     """Read once for each version of a file, since a page asks many times."""
     about = storage.stored_attributes(path)
     if about.get("hdiv_kind") != "dataset":
         return None
-    # One of a later version is listed too, and says what is wrong when it is chosen.
     identity, title = (str(about.get(name, path.stem)) for name in ("identity", "title"))
+    # A file that was edited elsewhere still states its old identity, so the content decides. One
+    # that cannot be opened is listed too, and says what is wrong when it is chosen.
+    with suppress(UserError), limits.reading(limits.OWN_FILES):
+        identity = open_dataset(path).attrs["identity"]
     return Entry(identity, title, path)
 
 
@@ -52,8 +63,13 @@ def stored_dataset(identity: str) -> xr.Dataset | None:
 
 
 def store(dataset: xr.Dataset) -> None:
-    """Add a dataset to the user's data folder. Its identity names it, so it replaces no other."""
-    save_dataset(dataset, datasets_folder() / f"{dataset.attrs['identity']}.nc")
+    """Add a dataset to the user's data folder. It replaces only one with the same content."""
+    identity = dataset.attrs["identity"]
+    others = {entry.path for entry in stored_datasets() if entry.identity != identity}
+    path = datasets_folder() / f"{identity}.nc"
+    while path in others:  # edited since it was stored under this name
+        path = path.with_stem(f"{path.stem}_")
+    save_dataset(dataset, path)
 
 
 def load_weather(path: Path) -> xr.Dataset:
