@@ -20,7 +20,7 @@ from data_pipelines.climate.shifts import LATER, Scenario
 from data_pipelines.decisions import DECISIONS
 from data_pipelines.decisions.base import Decision
 from data_pipelines.errors import UserError, did_you_mean, require_known_version
-from data_pipelines.limits import MAX_PERIOD_YEARS, MAX_PERMUTATIONS, MAX_SPEC_BYTES, MB
+from data_pipelines.limits import MAX_PERIOD_YEARS, MAX_PERMUTATIONS, MAX_SPEC_BYTES, MB, checkpoint
 from data_pipelines.weather.periods import format_years, parse_years
 from hdiv_core.periods.comparison import Comparison
 
@@ -101,6 +101,7 @@ class Spec(BaseModel):
             self.seed,
             self.phi,
             self.estimator,
+            checkpoint,
         )
 
     def fields(self) -> dict[str, Any]:

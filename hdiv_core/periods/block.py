@@ -1,6 +1,6 @@
 """The comparison of two periods for a block of stations with the same numbers of years."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -29,6 +29,7 @@ class Block:
     spread: Floats  # (3, station): serial inflation of shuffles and of each period's bootstrap
     seed: int
     statistic: Statistic
+    checkpoint: Callable[[], object] = lambda: None  # may raise to end the shuffling
 
     @property
     def n_after(self) -> int:
@@ -182,6 +183,7 @@ def null_distribution(block: Block, count: int) -> Floats:
         rows = slice(start, start + step)
         rule, losses = block.rule.at(np.arange(*rows.indices(len(pooled)))), block.losses[rows]
         for first in range(0, count, columns):
+            block.checkpoint()
             some = slice(first, first + columns)
             before = _resampled(deviations[rows], weights[:, some])
             after = before * (-block.n_before / block.n_after)

@@ -1,8 +1,7 @@
 """Compare two periods at every station: what not adapting costs, and how sure that is."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
@@ -12,6 +11,7 @@ import xarray as xr
 
 from hdiv_core.arrays import Floats, Integers, Mask, Seed
 from hdiv_core.periods import block as blocks
+from hdiv_core.periods import threads
 from hdiv_core.periods.rules import PickOne, Rule
 from hdiv_core.periods.statistic import Estimator, Statistic
 
@@ -26,7 +26,6 @@ NUMBERS = (
 #: The numbers that no choice of φ or estimator may change.
 _OF_COSTS = ["regret_low", "regret_high", "impact_low", "impact_high", "change_share"]
 _SMALL_P, _MORE_SHUFFLES = 0.01, 9_999
-_THREADS = 2
 _LOSSES_AT_ONCE = 1_000_000
 
 
@@ -42,6 +41,8 @@ class Comparison:
     seed: int = 0
     phi: str | float = "js"
     estimator: Estimator = "exact"
+    #: Called often, in the caller's thread, while years are shuffled. It may raise to end the work.
+    checkpoint: Callable[[], object] = lambda: None
 
     def __post_init__(self) -> None:
         if not len(self.before) or not len(self.after):
@@ -103,10 +104,11 @@ class Comparison:
             for name, values in found.items():
                 numbers[name][where] = values
 
-        with ThreadPoolExecutor(_THREADS) as pool:  # each batch fills rows of its own
+        with threads.Pool(self.checkpoint) as pool:  # each batch fills rows of its own
             for stations, block, rho in self.blocks_of(table, years, valid, rule):
                 numbers["serial_correlation"][stations] = rho if test else np.nan
-                list(pool.map(partial(fill, block, stations), block.batches(self.shuffles)))
+                stoppable = replace(block, checkpoint=pool.end_if_abandoned)
+                pool.run(partial(fill, stoppable, stations), block.batches(self.shuffles))
         if test and not self.statistic.is_cost:
             usual = replace(self, phi="js", estimator="exact").measure(losses, rule)
             numbers |= {name: usual[name].to_numpy() for name in _OF_COSTS}

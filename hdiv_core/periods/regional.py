@@ -131,6 +131,7 @@ def compare_regions(
         queues = queues or _Queues(len(years), count, comparison.seed)
         for stations, block, _ in comparison.blocks_of(table, years, valid, rule):
             for rows, draws in _station_draws(block, valid[stations], queues):
+                comparison.checkpoint()
                 some = columns[:, start + stations[rows]]
                 regions = np.unique(some.indices)
                 total[regions] += some.tocsr()[regions] @ draws
