@@ -13,6 +13,7 @@ from dashboard.commands.ingest import ingest
 from dashboard.commands.report import report
 from dashboard.commands.run import run
 from dashboard.commands.table_test import own_test
+from dashboard.text.remedies import for_command
 from data_pipelines.errors import UserError
 
 app = typer.Typer(
@@ -45,5 +46,5 @@ def main() -> None:
     try:
         app(prog_name="hdiv")
     except UserError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(f"Error: {for_command(str(error), error.remedies)}", file=sys.stderr)
         sys.exit(1)

@@ -1,22 +1,42 @@
 """The one exception that is shown to people instead of a traceback."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+
+class Remedy(NamedTuple):
+    """A setting that mends a fault. The command and the pages each have their words for it.
+
+    ``subject`` is what to set it for, such as a column, and ``values`` are the choices.
+    """
+
+    setting: str
+    subject: str = ""
+    values: tuple[str, ...] = ()
+
+
+def remedies_from(stored: Iterable[Sequence]) -> tuple[Remedy, ...]:
+    """Remedies from the lists that JSON makes of them."""
+    return tuple(Remedy(str(a), str(b), tuple(map(str, values))) for a, b, values in stored)
 
 
 class UserError(Exception):
-    """A mistake the user can mend. The message names the cause and what to do next."""
+    """A mistake the user can mend. The message names the cause, and never an option or a control.
+
+    Advice that depends on where the user is, at the command line or on a page, is in ``remedies``.
+    """
+
+    def __init__(self, cause: str, *remedies: Remedy) -> None:
+        super().__init__(cause)
+        self.remedies = remedies
 
 
 class Question(UserError):
-    """The files can be read in more than one way, and ``option`` says which is meant.
+    """The files can be read in more than one way, and the first remedy says which is meant.
 
     A damaged file among many is logged and left out. A question stops the whole run instead.
     """
-
-    def __init__(self, message: str, option: str = "") -> None:
-        super().__init__(message)
-        self.option = option
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from dashboard.commands.console import progress_bar
+from dashboard.text.remedies import for_command
 from data_pipelines.errors import UserError, did_you_mean
 
 if TYPE_CHECKING:
@@ -70,7 +71,7 @@ def benchmark(
             try:
                 found = running.run_experiment(name, seed, progress, store, again)
             except UserError as error:
-                left_out[name] = str(error)
+                left_out[name] = for_command(str(error), error.remedies)
                 continue
             results.save_experiment(folder, name, found, options)
             print(f"{name}: done", flush=True)
@@ -101,12 +102,12 @@ def _cells(
         try:
             cell.problem.draw(cell.value, False, np.random.default_rng(0))
         except UserError as error:
-            left_out[name] = str(error)
+            left_out[name] = for_command(str(error), error.remedies)
     for name, cell in {cell.method: cell for cell in cells}.items():
         try:
             check_method(cell)
         except UserError as error:
-            left_out[name] = str(error)
+            left_out[name] = for_command(str(error), error.remedies)
     return [
         replace(c, trials=min(c.trials, trials), null_trials=min(c.null_trials, trials))
         if trials

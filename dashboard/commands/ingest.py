@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from dashboard.commands.console import progress_bar, protect_inputs
+from dashboard.text.remedies import for_command
 from data_pipelines.errors import UserError
 from data_pipelines.wording import counted
 
@@ -132,12 +133,14 @@ def _pairs(texts: list[str] | None, flag: str) -> dict[str, str]:
 
 
 def _report(dataset: "xr.Dataset", out: Path) -> None:
-    from data_pipelines.ingest import log_of
-    from data_pipelines.weather.dataset import sources_of, variables_of
+    from data_pipelines.weather.dataset import advised_log, sources_of, variables_of
 
-    for action, what, reason, count, example in log_of(dataset).itertuples(index=False):
+    for action, what, reason, count, example, remedies in advised_log(dataset).itertuples(
+        index=False
+    ):
         place = example if count == 1 else f"first: {example}"
-        print(f"{action.capitalize()}, {counted(count, what)}: {reason} ({place})")
+        entry = f"{action.capitalize()}, {counted(count, what)}: {reason} ({place})"
+        print(for_command(entry, remedies))
     years = dataset["year"].to_numpy()
     span = f"{years[0]}-{years[-1]}" if len(years) > 1 else years[0]
     print(f"Wrote {out}: {counted(dataset.sizes['station'], 'station')}, {span}.")

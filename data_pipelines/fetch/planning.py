@@ -8,7 +8,7 @@ import pandas as pd
 from data_pipelines import faostat
 from data_pipelines.crops.country_weather import MIN_YEARS
 from data_pipelines.crops.fitting import MIN_COUNTRIES
-from data_pipelines.errors import UserError
+from data_pipelines.errors import Remedy, UserError
 from data_pipelines.fetch import crop_data
 from data_pipelines.fetch.cache import fingerprint
 from data_pipelines.fetch.downloader import Downloader, open_downloader
@@ -135,7 +135,7 @@ def plan(request: Request) -> Plan:
     if end and not request.years:
         request = replace(request, years=(request.span[0], end))
     if select is None and (request.box or request.all_stations):
-        raise UserError("FAOSTAT has figures by country, not by station. Choose with --country.")
+        raise UserError("FAOSTAT has figures by country, not by station.", Remedy("country"))
     out = _output(request, is_weather=select is not None)
     with open_downloader() as downloader:
         selection = select(request, downloader) if select else None

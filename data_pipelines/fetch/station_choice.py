@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from data_pipelines.errors import UserError
+from data_pipelines.errors import Remedy, UserError
 from data_pipelines.fetch.remote import Remote
 from data_pipelines.fetch.request import Request
 from data_pipelines.ingest.log import Log
@@ -78,9 +78,10 @@ def require_stations(stations: pd.DataFrame, request: Request) -> pd.DataFrame:
     if stations.empty:
         years = years_in_words(*request.span)
         record = "data in" if request.all_stations else f"a record that spans {LONG_RECORD:.0%} of"
-        advice = "" if request.all_stations else "--all-stations, "
+        remedies = [] if request.all_stations else [Remedy("all_stations")]
         raise UserError(
             f"No {request.source} station in {request.place} has {record} {years}. "
-            f"Try {advice}other years, a larger place or another source."
+            "Try other years, a larger place or another source.",
+            *remedies,
         )
     return stations[["name", "lat", "lon", "country"]]

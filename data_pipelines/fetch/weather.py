@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 import xarray as xr
 
-from data_pipelines.errors import UserError
+from data_pipelines.errors import Remedy, UserError
 from data_pipelines.fetch.cache import Cache, Record, fingerprint
 from data_pipelines.fetch.downloader import Downloaded
 from data_pipelines.fetch.planning import Plan
@@ -72,7 +72,7 @@ def _narrowed(dataset: xr.Dataset, plan: Plan, selection: Selection, log: Log) -
         log.drop_where(short, "station", reason, place)
         kept &= ~short
         if not kept.any():
-            raise UserError(f"No station has a long record in {years}. Try --all-stations.")
+            raise UserError(f"No station has a long record in {years}.", Remedy("all_stations"))
     return weather.isel(station=kept, year=slice(used[0], used[-1] + 1))
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from data_pipelines.errors import Question, UserError
+from data_pipelines.errors import Question, Remedy, UserError
 from data_pipelines.files.sheets import Sheet
 
 MISSING_WORDS = {"", "na", "n/a", "#n/a", "n.a.", "nan", "null", "none", "missing", "m", "nd"}
@@ -55,7 +55,12 @@ class _Candidates:
 
 
 def read_numbers(
-    sheet: Sheet, largest: dict[int, float], decimal: str | None, traces: int | None = None
+    sheet: Sheet,
+    largest: dict[int, float],
+    decimal: str | None,
+    traces: int | None = None,
+    *,
+    may_be_empty: bool = True,
 ) -> dict[int, np.ndarray]:
     """The columns of ``largest`` as numbers; its values bound what each could plausibly hold.
 
@@ -70,8 +75,10 @@ def read_numbers(
         if len(marks) != 1 and sheet.delimiter in (",", None) and not has_comma:
             marks = {"point"}
         if len(marks) != 1 and found.two_ways.any():
-            cause = "could have decimals or thousands. Say which with --decimal point or comma."
-            raise Question(sheet.fault(column, found.two_ways[found.codes], cause), "decimal")
+            cause = "could have decimals or thousands."
+            raise Question(
+                sheet.fault(column, found.two_ways[found.codes], cause), Remedy("decimal")
+            )
         values, other = (found.comma, found.point)[:: 1 if marks == {"comma"} else -1]
         if not decimal:
             values = np.where(np.isnan(values), other, values)
@@ -80,7 +87,7 @@ def read_numbers(
         unread = np.isnan(values) & ~found.texts.isin(MISSING_WORDS).to_numpy()
         if unread.any():
             kind = f"a number with a decimal {decimal}" if decimal else "a number"
-            cause = f"is not {kind}. Correct it, or leave the cell empty."
+            cause = f"is not {kind}. Correct it{', or leave the cell empty' * may_be_empty}."
             raise UserError(sheet.fault(column, unread[found.codes], cause))
         numbers[column] = values[found.codes]
     return numbers

@@ -104,7 +104,7 @@ def _summarise(batch: Batch | Unreadable, options: Options) -> Summary:
         elif isinstance(error, Question):
             raise
         else:
-            summary.fail(str(error), members[0].name)
+            summary.fail(str(error), members[0].name, error.remedies)
     return summary
 
 

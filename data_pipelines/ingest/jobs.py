@@ -70,7 +70,7 @@ def _summariser(
     try:
         from distributed import Client
     except ImportError as error:
-        raise UserError('--scheduler needs Dask: pip install "dask[distributed]".') from error
+        raise UserError('A scheduler needs Dask: pip install "dask[distributed]".') from error
     try:
         client = Client(scheduler, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:

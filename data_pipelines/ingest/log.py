@@ -1,10 +1,11 @@
 """What was dropped or assumed on the way from files to a dataset, counted by reason."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
+from data_pipelines.errors import Remedy, remedies_from
 from data_pipelines.weather.dataset import LOG_COLUMNS
 
 
@@ -12,13 +13,22 @@ class Log:
     """Counts by action, thing and reason. Each keeps the first place where it happened."""
 
     def __init__(self) -> None:
-        self._entries: dict[tuple[str, str, str], tuple[int, str]] = {}
+        self._entries: dict[tuple[str, str, str], tuple[int, str, tuple[Remedy, ...]]] = {}
 
-    def add(self, action: str, what: str, reason: str, count: int, example: str) -> None:
+    def add(
+        self,
+        action: str,
+        what: str,
+        reason: str,
+        count: int,
+        example: str,
+        remedies: Iterable[Sequence] = (),
+    ) -> None:
         """Count ``what`` (file, column, row, value, month, year or station) under a reason."""
         if count:
-            earlier, example = self._entries.get((action, what, reason), (0, example))
-            self._entries[action, what, reason] = (earlier + int(count), example)
+            first = (0, example, remedies_from(remedies))
+            earlier, example, advice = self._entries.get((action, what, reason), first)
+            self._entries[action, what, reason] = (earlier + int(count), example, advice)
 
     def drop(self, what: str, reason: str, example: str, count: int = 1) -> None:
         """Count things that were left out."""
@@ -40,7 +50,7 @@ class Log:
             self.drop(what, reason, place(int(dropped.argmax())), int(dropped.sum()))
 
     def rows(self) -> list[list]:
-        """The entries, as rows of ``LOG_COLUMNS``."""
+        """The entries, as rows of ``LOG_COLUMNS`` followed by their remedies."""
         return [[*key, *entry] for key, entry in self._entries.items()]
 
     def extend(self, rows: list[list]) -> None:
@@ -50,5 +60,5 @@ class Log:
 
     def to_json(self) -> str:
         """The log as the dataset stores it."""
-        entries = [dict(zip(LOG_COLUMNS, row, strict=True)) for row in self.rows()]
+        entries = [dict(zip([*LOG_COLUMNS, "remedies"], row, strict=True)) for row in self.rows()]
         return json.dumps(entries, ensure_ascii=False)

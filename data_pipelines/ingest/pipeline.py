@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from data_pipelines.errors import UserError
+from data_pipelines.errors import Remedy, UserError
 from data_pipelines.files.archives import list_files
 from data_pipelines.ingest import jobs
 from data_pipelines.ingest.assemble import Grid, assemble
@@ -122,17 +122,17 @@ def _require_weather(has_weather: bool, summary: Summary) -> None:
     if summary.failures:
         others = len(summary.failures) - 1
         more = f" {others:,} more could not be read either." if others else ""
-        raise UserError(summary.failures[0] + more)
+        cause, remedies = summary.failures[0]
+        raise UserError(cause + more, *remedies)
     dropped = [row for row in summary.log.rows() if row[0] == "dropped" and row[1] != "column"]
     stations = summary.station_table()
     is_only_a_list = len(stations) and stations["last"].isna().all()
     if dropped and not is_only_a_list:
-        _, _, reason, _, example = dropped[0]
-        raise UserError(f"No complete month or year of weather is left. {example}: {reason}.")
-    raise UserError(
-        "The input holds no weather. If it is a list of stations, give it with --stations, "
-        "beside the files of weather."
-    )
+        _, _, reason, _, example, remedies = dropped[0]
+        raise UserError(
+            f"No complete month or year of weather is left. {example}: {reason}.", *remedies
+        )
+    raise UserError("The input holds no weather.", Remedy("stations"))
 
 
 def _list_beside(files: Sequence[Path], options: Options, log: Log) -> pd.DataFrame | None:
@@ -142,7 +142,7 @@ def _list_beside(files: Sequence[Path], options: Options, log: Log) -> pd.DataFr
     try:
         listed = read_station_list(beside, options)
     except UserError as error:
-        log.drop("file", str(error), beside.name)
+        log.add("dropped", "file", str(error), 1, beside.name, error.remedies)
         return None
     log.assume("file", f"positions come from the {beside.name} beside the table", beside.name)
     return listed

@@ -25,7 +25,8 @@ def read_station_list(path: Path, options: Options) -> pd.DataFrame:
         raise UserError(f"There is no file {path}.")
     summary = summarise_files([path], options)
     if summary.failures:
-        raise UserError(summary.failures[0])
+        cause, remedies = summary.failures[0]
+        raise UserError(cause, *remedies)
     table = summary.station_table().assign(last=np.nan, months=np.nan)
     table.attrs["headers"] = sorted(summary.headers)
     return table

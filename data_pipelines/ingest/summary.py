@@ -16,6 +16,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from data_pipelines import limits
+from data_pipelines.errors import Remedy, remedies_from
 from data_pipelines.files.storage import replacing
 from data_pipelines.ingest import quality
 from data_pipelines.ingest.derive import with_derived
@@ -34,14 +35,14 @@ class Summary:
     """Tables of sums, and all else that was learnt from the input.
 
     Rows of ``stations`` that came with weather have ``first`` and ``last`` years and ``months``.
-    ``failures`` are the messages of the files that could not be read.
+    ``failures`` are the causes and remedies of the files that could not be read.
     """
 
     tables: list[pa.Table] = field(default_factory=list)
     stations: list[pd.DataFrame] = field(default_factory=list)
     log: Log = field(default_factory=Log)
     sources: list[Source] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)
+    failures: list[tuple[str, tuple[Remedy, ...]]] = field(default_factory=list)
     headers: set[str] = field(default_factory=set)
     uses_station_list: bool = False
 
@@ -61,10 +62,10 @@ class Summary:
         )
         self.stations.append(stations.join(years, how="inner"))
 
-    def fail(self, message: str, name: str) -> None:
+    def fail(self, message: str, name: str, remedies: tuple[Remedy, ...] = ()) -> None:
         """Count a file that could not be read."""
-        self.failures.append(message)
-        self.log.drop("file", message.replace(name, "the file"), name)
+        self.failures.append((message, remedies))
+        self.log.add("dropped", "file", message.replace(name, "the file"), 1, name, remedies)
 
     def extend(self, other: "Summary") -> None:
         """Add everything in another summary."""
@@ -151,7 +152,7 @@ def load_without_tables(path: Path) -> Summary:
     summary = Summary(
         stations=[pd.DataFrame(rest["stations"])],
         sources=decode_sources(rest["sources"]),
-        failures=rest["failures"],
+        failures=[(cause, remedies_from(remedies)) for cause, remedies in rest["failures"]],
         headers=set(rest["headers"]),
     )
     summary.log.extend(rest["log"])

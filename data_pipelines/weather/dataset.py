@@ -22,13 +22,18 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from data_pipelines.errors import UserError
+from data_pipelines.errors import Remedy, UserError, remedies_from
 from data_pipelines.files import storage
 from data_pipelines.sources import Source, decode_sources, encode_sources
 from data_pipelines.weather.checks import whole_dataset
 from data_pipelines.weather.variables import VARIABLES
 
 LOG_COLUMNS = ["action", "what", "reason", "count", "example"]
+# Version 1 wrote these remedies at the end of a reason.
+_VERSION_1_ADVICE = {
+    "; if names look wrong, give --encoding": Remedy("encoding"),
+    "; if that means dry, use --blank-rain-is-dry": Remedy("blank_rain_is_dry"),
+}
 STATION_ATTRIBUTES = {
     "station": {"long_name": "Station identifier", "cf_role": "timeseries_id"},
     "name": {"long_name": "Station name", "standard_name": "platform_name"},
@@ -117,10 +122,22 @@ def save_dataset(dataset: xr.Dataset, path: Path) -> None:
     storage.write_netcdf(dataset, path)
 
 
+def advised_log(stored: xr.Dataset) -> pd.DataFrame:
+    """A dataset's log, with the ``remedies`` of each entry."""
+    entries = json.loads(stored.attrs.get("log", "[]"))
+    log = pd.DataFrame(entries, columns=[*LOG_COLUMNS, "remedies"]).astype(object).fillna("")
+    log = log.astype(dict.fromkeys(LOG_COLUMNS, str) | {"count": int})
+    remedies = [remedies_from(stored) for stored in log["remedies"]]
+    for ending, remedy in _VERSION_1_ADVICE.items():
+        for row in np.flatnonzero(log["reason"].str.endswith(ending)):
+            remedies[row] = (remedy,)
+        log["reason"] = log["reason"].str.removesuffix(ending)
+    return log.assign(remedies=pd.Series(remedies, dtype=object))
+
+
 def log_of(stored: xr.Dataset) -> pd.DataFrame:
     """A dataset's log: action (dropped, assumed or noted), what, reason, count and example."""
-    log = pd.DataFrame(json.loads(stored.attrs.get("log", "[]")), columns=LOG_COLUMNS)
-    return log.fillna("").astype(dict.fromkeys(LOG_COLUMNS, str) | {"count": int})
+    return advised_log(stored)[LOG_COLUMNS]
 
 
 def checked_dataset(data: xr.Dataset, name: str) -> xr.Dataset:

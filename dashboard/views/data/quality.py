@@ -9,13 +9,12 @@ from dashboard import session
 from dashboard.figures import coverage
 from dashboard.text import words
 from dashboard.text.markup import plain
+from dashboard.text.remedies import for_page
 from dashboard.widgets import charts
 from dashboard.widgets.downloads import offer_file
 from dashboard.widgets.map import draw, placed
-from dashboard.widgets.messages import in_page_words
 from data_pipelines import library
-from data_pipelines.ingest import log_of
-from data_pipelines.weather.dataset import sources_of, station_table, variables_of
+from data_pipelines.weather.dataset import advised_log, sources_of, station_table, variables_of
 from data_pipelines.weather.variables import VARIABLES
 
 
@@ -124,7 +123,7 @@ def _show_breaks(breaks: pd.DataFrame) -> None:
 
 def _show_log(dataset: xr.Dataset) -> None:
     st.subheader("Left out or assumed", anchor=False)
-    log = log_of(dataset)
+    log = advised_log(dataset)
     if log.empty:
         st.markdown("Every value was read as it stood.")
         return
@@ -132,7 +131,7 @@ def _show_log(dataset: xr.Dataset) -> None:
         {
             "What happened": log["action"].str.capitalize(),
             "To": [words.counted(*pair) for pair in zip(log["count"], log["what"], strict=True)],
-            "Why": log["reason"].map(in_page_words),
+            "Why": list(map(for_page, log["reason"], log["remedies"])),
             "First case": log["example"],
         }
     )

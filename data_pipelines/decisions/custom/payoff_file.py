@@ -104,14 +104,12 @@ def _check_names(sheet: Sheet, weather: int, options: list[int]) -> None:
 
 def _numbers(sheet: Sheet, columns: list[int], decimal: str | None) -> dict[int, np.ndarray]:
     try:
-        numbers = read_numbers(sheet, dict.fromkeys(columns, MAX_NUMBER), decimal)
+        sizes = dict.fromkeys(columns, MAX_NUMBER)
+        numbers = read_numbers(sheet, sizes, decimal, may_be_empty=False)
     except Question as question:
-        # The reader's advice names a command-line option, which an upload does not have.
-        cause = str(question).partition(" Say which")[0]
+        # The upload of payoffs has no setting for the decimal mark.
         advice = "Write it with no thousands separator, or with fewer or more than three decimals."
-        raise Question(f"{cause} {advice}", question.option) from None
-    except UserError as error:
-        raise UserError(str(error).replace(", or leave the cell empty", "")) from None
+        raise Question(f"{question} {advice}") from None
     for column, values in numbers.items():
         if (unusable := ~np.isfinite(values)).any():
             raise UserError(sheet.fault(column, unusable, "is not a number. Every cell needs one."))

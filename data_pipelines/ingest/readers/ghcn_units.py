@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from data_pipelines.errors import Question
+from data_pipelines.errors import Question, Remedy
 from data_pipelines.ingest.options import UNIT_SYSTEMS
 from data_pipelines.ingest.readers.noaa_tables import Fields
 from data_pipelines.ingest.records import DATE_UNITS, Reading, days_in
@@ -27,6 +27,10 @@ def unit_of(element: str, system: str) -> str | None:
     temperature, precipitation, wind = SYSTEMS[system]
     units = dict.fromkeys(_TEMPERATURES, temperature) | {"PRCP": precipitation, "AWND": wind}
     return units.get(element)
+
+
+def _listed(system: str) -> str:
+    return ", ".join(SYSTEMS[system])
 
 
 def _known(fields: Fields, *elements: str) -> np.ndarray:
@@ -68,7 +72,7 @@ def _ruled_out(fields: Fields) -> set[str]:
 
 
 def unit_system(fields: Fields, origin: str, reading: Reading) -> str:
-    """The system that the user states or that the file proves. Otherwise she is asked."""
+    """The system that the user states or that the file proves. Otherwise a question."""
     ruled_out = _ruled_out(fields)
     possible = [system for system in UNIT_SYSTEMS if system not in ruled_out]
     stated = reading.options.unit_system
@@ -81,8 +85,8 @@ def unit_system(fields: Fields, origin: str, reading: Reading) -> str:
         system, why = possible[0], "as the numbers fit no others"
     else:
         problem = f"cannot be in {stated} units" if stated else "does not say which units it is in"
-        offer = (f"--units {name} for {', '.join(SYSTEMS[name])}" for name in possible or SYSTEMS)
-        raise Question(f"{origin} {problem}. Say which: {'; or '.join(offer)}.", "unit_system")
-    reason = f"the units are {', '.join(SYSTEMS[system])}, {why}"
+        offer = (Remedy("unit_system", name, (_listed(name),)) for name in possible or SYSTEMS)
+        raise Question(f"{origin} {problem}.", *offer)
+    reason = f"the units are {_listed(system)}, {why}"
     reading.log.assume("station", reason, origin, len(fields.texts["STATION"].categories))
     return system

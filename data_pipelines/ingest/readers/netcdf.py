@@ -8,7 +8,7 @@ import pandas as pd
 import xarray as xr
 
 from data_pipelines import limits
-from data_pipelines.errors import Question, UserError
+from data_pipelines.errors import Question, Remedy, UserError
 from data_pipelines.files import storage
 from data_pipelines.files.archives import Member, stream_of
 from data_pipelines.files.guards import hdf5
@@ -122,16 +122,15 @@ def _columns(data: xr.Dataset, step: Step, origin: str, reading: Reading) -> lis
         column = headers.with_stated_unit(Column(str(key), name, unit), reading.options)
         if column.unit is None:
             raise Question(
-                f"In {origin}, the units of '{key}' are '{text}', which does not settle them. "
-                f"State one of {', '.join(UNITS_ON_OFFER[name])}, as in --unit '{key}=UNIT'.",
-                "units",
+                f"In {origin}, the units of '{key}' are '{text}', which does not settle them.",
+                Remedy("units", str(key), tuple(UNITS_ON_OFFER[name])),
             )
         columns.append(column)
     if not columns:
         found = ", ".join(map(str, data.data_vars))
         raise UserError(
-            f"{origin} has no weather that hdiv knows; it has {found}."
-            " Say what a variable holds, as in --column 'NAME=temperature'."
+            f"{origin} has no weather that hdiv knows; it has {found}.",
+            Remedy("columns", "NAME", ("temperature",)),
         )
     headers.by_name(columns, origin)
     return columns

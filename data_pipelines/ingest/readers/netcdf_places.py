@@ -9,7 +9,7 @@ import xarray as xr
 from scipy.spatial import KDTree
 
 from data_pipelines import limits
-from data_pipelines.errors import Question, UserError
+from data_pipelines.errors import Question, Remedy, UserError
 from data_pipelines.ingest.records import Reading
 from data_pipelines.weather.checks import require_room
 
@@ -78,11 +78,7 @@ def _on_sphere(lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
 def _nearest_cells(lat: xr.DataArray, lon: xr.DataArray, origin: str, reading: Reading) -> Places:
     points = reading.options.points
     if points is None:
-        raise Question(
-            f"{origin} is a grid. Give the points to take from it with --stations, a table with "
-            "the columns station, lat and lon.",
-            "stations",
-        )
+        raise Question(f"{origin} is a grid.", Remedy("points"))
     reading.uses_station_list = True
     allowed, size = limits.files(), math.prod({**lat.sizes, **lon.sizes}.values())
     allowed.require(size, allowed.values, origin + " has {} grid cells", "Cut out your region")

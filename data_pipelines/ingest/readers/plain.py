@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from data_pipelines.errors import Question, UserError
+from data_pipelines.errors import Question, Remedy, UserError
 from data_pipelines.files.archives import Member
 from data_pipelines.files.numbers import read_numbers
 from data_pipelines.files.sheets import Sheet
@@ -39,10 +39,10 @@ def _read(member: Member, reading: Reading) -> Iterator[Records | pd.DataFrame]:
             lone_station = sheet.origin.partition(", sheet ")[2].strip("'") or member.stem
             yield read_sheet(sheet, columns, reading, lone_station)
     if len(lacks) == len(sheets):
-        raise UserError(lacks[0])
+        raise lacks[0]
 
 
-def _what_is_lacking(sheet: Sheet, columns: list[Column]) -> str | None:
+def _what_is_lacking(sheet: Sheet, columns: list[Column]) -> UserError | None:
     """Why a sheet is neither weather nor a list of stations, or None if it is one."""
     names = {column.name for column in columns}
     has_time, has_weather = bool(names & set(TIME)), bool(names & set(WEATHER))
@@ -52,12 +52,12 @@ def _what_is_lacking(sheet: Sheet, columns: list[Column]) -> str | None:
     if (has_time and has_weather) or (is_list and not has_time and not has_weather):
         return None
     if sheet.header[0].lower().startswith(("<!doctype", "<html", "<?xml")):
-        return f"{sheet.origin} is a web page, not data. Download it once more."
+        return UserError(f"{sheet.origin} is a web page, not data. Download it once more.")
     wanted = "a date or a year" if not has_time else "weather, such as temperature or precipitation"
     found = ", ".join(f"'{header[:30]}'" for header in sheet.header[:12] if header)
-    return (
-        f"{sheet.origin} has no column for {wanted}; its columns are {found}. Rename them, or "
-        f"say what they hold, as in --column 'HEADER={'temperature' if has_time else 'date'}'."
+    return UserError(
+        f"{sheet.origin} has no column for {wanted}; its columns are {found}.",
+        Remedy("columns", "HEADER", ("temperature" if has_time else "date",)),
     )
 
 
@@ -70,8 +70,8 @@ def read_sheet(
     """
     at = by_name(columns, sheet.origin)
     if sheet.guessed_encoding:
-        reason = f"the text is in {sheet.guessed_encoding}; if names look wrong, give --encoding"
-        reading.log.assume("file", reason, sheet.origin)
+        reason = f"the text is in {sheet.guessed_encoding}"
+        reading.log.add("assumed", "file", reason, 1, sheet.origin, [Remedy("encoding")])
     for column in columns:
         if column.header and column.name is None:
             reason = f"'{column.header}' is not a column that hdiv uses"
@@ -162,8 +162,8 @@ def _fill_dry_days(sheet: Sheet, column: int, rain: np.ndarray, reading: Reading
         rain[blank] = 0
         reading.log.assume("value", "an empty precipitation cell is a dry day", place, blank.sum())
     elif blank.mean() > 0.25 and (rain > 0).any() and (rain == 0).sum() < blank.sum():
-        reason = "precipitation is empty, so unknown; if that means dry, use --blank-rain-is-dry"
-        reading.log.note("value", reason, place, blank.sum())
+        reason = "precipitation is empty, so unknown"
+        reading.log.add("noted", "value", reason, blank.sum(), place, [Remedy("blank_rain_is_dry")])
 
 
 def _unit(column: Column, sheet: Sheet, reading: Reading) -> str:
@@ -173,9 +173,9 @@ def _unit(column: Column, sheet: Sheet, reading: Reading) -> str:
     if column.odd_unit:
         raise Question(
             f"{sheet.origin}, column '{column.header}': '{column.odd_unit}' is not a unit of "
-            f"{name} that hdiv knows. State one of {', '.join(offer)}, as in "
-            f"--unit '{name}={offer[0]}', or leave it out with --column '{column.header}=ignore'.",
-            "units",
+            f"{name} that hdiv knows.",
+            Remedy("units", column.header, tuple(offer)),
+            Remedy("ignore", column.header),
         )
     if column.unit is None and column.header != name and len(offer) > 1:
         reading.log.assume("column", f"'{column.header}' is {name} in {offer[0]}", sheet.origin)
@@ -194,11 +194,9 @@ def _check_unit(values: np.ndarray, name: str, step: Step, sheet: Sheet, column:
     many |= offer[1:2] == ["°F"] and len(set(values[too_high & (values < 110)])) > 8
     fractions = name == "humidity" and len(known) > 2 and 0 < known.max() <= 1
     if len(offer) > 1 and (many or fractions):
-        cause = (
-            f"and many more cannot be {name} for one {step} in the unit assumed. State the "
-            f"unit, one of {', '.join(offer)}, as in --unit '{name}={offer[1]}'."
-        )
-        raise Question(sheet.fault(column, too_high if many else values > 0, cause), "units")
+        cause = f"and many more cannot be {name} for one {step} in the unit assumed."
+        remedy = Remedy("units", sheet.header[column], tuple(offer))
+        raise Question(sheet.fault(column, too_high if many else values > 0, cause), remedy)
 
 
 PLAIN_TABLE = Reader("Plain table", lambda head: True, _read)

@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from data_pipelines.errors import Question, UserError
+from data_pipelines.errors import Question, Remedy, UserError
 from data_pipelines.files.sheets import Sheet
 from data_pipelines.ingest.records import Reading, Step, calendar_dates
 from data_pipelines.weather.variables import FIRST_YEAR, LAST_YEAR
@@ -104,11 +104,8 @@ def _in_order(sheet: Sheet, column: int, reading: Reading) -> tuple[np.ndarray, 
         # The first of every month is likelier than the first twelve days of every January.
         fitting = [order for order in fitting if (readings[order][:, 2] == 1).all()]
     if len(fitting) != 1:
-        cause = (
-            "could have the day or the month first. Say which with --date-order day-first or "
-            "--date-order month-first."
-        )
-        raise Question(sheet.fault(column, differ[codes], cause), "date_order")
+        cause = "could have the day or the month first."
+        raise Question(sheet.fault(column, differ[codes], cause), Remedy("date_order"))
     reading.log.assume("column", f"dates have the {fitting[0]}", sheet.origin)
     return readings[fitting[0]], codes
 

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from data_pipelines.errors import Question, UserError, did_you_mean
+from data_pipelines.errors import Question, Remedy, UserError, did_you_mean
 from data_pipelines.ingest.options import Options, require_choice
 from data_pipelines.ingest.units import UNITS, UNITS_ON_OFFER, find_unit
 
@@ -137,8 +137,8 @@ def with_stated_unit(column: Column, options: Options) -> Column:
         return column
     unit = find_unit(column.name, stated)
     if unit is None:
-        offer = ", ".join(UNITS_ON_OFFER[column.name])
-        raise Question(f"'{stated}' is not a unit of {column.name}. Choose from: {offer}.", "units")
+        remedy = Remedy("units", column.header, tuple(UNITS_ON_OFFER[column.name]))
+        raise Question(f"'{stated}' is not a unit of {column.name}.", remedy)
     return Column(column.header, column.name, unit)
 
 
@@ -168,8 +168,8 @@ def by_name(columns: list[Column], origin: str) -> dict[str, int]:
         if column.name in positions:
             raise UserError(
                 f"In {origin}, the columns '{columns[positions[column.name]].header}' and "
-                f"'{column.header}' both look like {column.name}. Remove one, or leave it out "
-                f"with --column '{column.header}=ignore'."
+                f"'{column.header}' both look like {column.name}. Keep one.",
+                Remedy("ignore", column.header),
             )
         positions[column.name] = position
     return positions

@@ -4,7 +4,7 @@ import os
 from importlib.util import find_spec
 from pathlib import Path
 
-from data_pipelines.errors import UserError
+from data_pipelines.errors import Remedy, UserError
 from data_pipelines.files.storage import home
 
 SETTING = "HDIV_BENCHMARK_INPUTS"
@@ -18,8 +18,7 @@ def input_file(name: str) -> Path:
     path = Path(os.environ.get(SETTING) or home() / "benchmark-inputs") / name
     if not path.is_file():
         raise Unavailable(
-            f"It needs the file {name}, which docs/benchmarks.md describes. Name the folder that "
-            "holds it with --inputs."
+            f"It needs the file {name}, which docs/benchmarks.md describes.", Remedy("inputs")
         )
     return path
 

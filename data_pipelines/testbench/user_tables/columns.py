@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from data_pipelines.errors import UserError, did_you_mean
+from data_pipelines.errors import Remedy, UserError, did_you_mean
 from data_pipelines.files.archives import Member, Unreadable, members_of
 from data_pipelines.files.numbers import read_numbers
 from data_pipelines.files.sheets import Sheet
@@ -95,10 +95,7 @@ class Table:
     def values(self, names: Sequence[str], *, keep_missing: bool) -> pd.DataFrame:
         """Columns as numbers, or as text if they hold that, indexed by their rows in the file."""
         sizes = {self._at(name): np.inf for name in names if name not in self.unusable}
-        try:
-            read = read_numbers(self.sheet, sizes, self.decimal)
-        except UserError as error:
-            raise UserError(str(error).replace(", or leave the cell empty", "")) from None
+        read = read_numbers(self.sheet, sizes, self.decimal, may_be_empty=False)
         for position, values in read.items():
             if (huge := np.abs(values) > 1e100).any():
                 raise UserError(self.sheet.fault(position, huge, "is too large to be tested."))
@@ -112,7 +109,8 @@ class Table:
             raise UserError(
                 f"{self.sheet.row_place(row)}, column '{names[column]}': the value is missing. "
                 f"Values are missing in {missing.any(axis=1).sum():,} of {len(self):,} rows. "
-                "Fill them in, or leave those rows out with --drop-missing."
+                "Fill them in.",
+                Remedy("drop_missing"),
             )
         return found
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from data_pipelines.errors import Question, UserError
+from data_pipelines.errors import Question, Remedy, UserError
 from data_pipelines.files.archives import Member
 from data_pipelines.files.numbers import MISSING_WORDS
 from data_pipelines.files.sheets import Sheet, read_sheets
@@ -29,9 +29,8 @@ def find_table(member: Member, decimal: str | None) -> tuple[Sheet, bool, list[s
     if _may_be_one_column(sheet) and (decimal or sheet.cells.index[0] > 2):
         if not decimal:
             raise Question(
-                f"{sheet.origin}: '{','.join(sheet.header)}' could be one number or two. "
-                "Say which with --decimal point or comma.",
-                "decimal",
+                f"{sheet.origin}: '{','.join(sheet.header)}' could be one number or two.",
+                Remedy("decimal"),
             )
         if decimal == "comma":
             pointed = replace(member, data=bytes(member.data).replace(b",", b"."))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import get_args
 
-from data_pipelines.errors import UserError, did_you_mean
+from data_pipelines.errors import Remedy, UserError, did_you_mean
 from data_pipelines.testbench.questions import Question, methods
 
 QUESTIONS: tuple[Question, ...] = get_args(Question)
@@ -69,7 +69,7 @@ def request(
     if asked is None:
         raise UserError(f"{method} answers the question '{answered[0]}', not '{question}'.")
     if components is not None and asked != "fit":
-        raise UserError("Only a model has components. Add --question fit.")
+        raise UserError("Only a model has components.", Remedy("question", values=("fit",)))
     method = method or default_method(asked, rows)
     if method not in runnable(asked):
         raise UserError(

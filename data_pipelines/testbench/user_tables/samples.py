@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from data_pipelines.errors import UserError
+from data_pipelines.errors import Remedy, UserError
 from data_pipelines.testbench.questions import Question
 from data_pipelines.testbench.user_tables.columns import Table, quoted
 
@@ -90,7 +90,8 @@ def _matched(tables: Sequence[Table], columns: Sequence[str], drop_missing: bool
         if lone and not columns:
             raise UserError(
                 f"Only {table.name} has numbers for {quoted(lone)}. Give both tables the same "
-                "columns, or name the columns to test with --column."
+                "columns.",
+                Remedy("test_columns"),
             )
         if lone:
             warnings.append(f"Only {table.name} has numbers for {quoted(lone)}: not tested.")
@@ -111,10 +112,7 @@ def _paired(
     others = [name for name in first.measurements if first is not second or name not in right]
     left = _once([first.require(name) for name in columns or others])
     if not left or (first is second and set(left) & set(right)):
-        raise UserError(
-            "Give a second table, or name the columns of the second side with --against. A column "
-            "cannot be on both sides."
-        )
+        raise UserError("Each side needs columns of its own.", Remedy("against"))
     x, y = (t.values(c, keep_missing=drop_missing) for t, c in ((first, left), (second, right)))
     whole = ~(x.isna().any(axis=1).to_numpy() | y.isna().any(axis=1).to_numpy())
     notes = first.notes + second.notes + _dropped(int((~whole).sum()), "pairs of rows", len(x))

@@ -1,6 +1,12 @@
+import re
+from contextlib import contextmanager
+
 import pytest
 
-from data_pipelines.ingest import ingest, log_of
+from dashboard.text.remedies import for_command
+from data_pipelines.errors import UserError
+from data_pipelines.ingest import ingest
+from data_pipelines.weather.dataset import advised_log
 
 
 @pytest.fixture
@@ -27,7 +33,21 @@ def logged():
     """The total count of the log's entries whose reason holds some words."""
 
     def count(dataset, words):
-        log = log_of(dataset)
-        return int(log["count"][[words in reason for reason in log["reason"]]].sum())
+        log = advised_log(dataset)
+        reasons = map(for_command, log["reason"], log["remedies"])
+        return int(log["count"][[words in reason for reason in reasons]].sum())
 
     return count
+
+
+@pytest.fixture
+def refused():
+    """Expect an error that, in the command's words, matches a pattern."""
+
+    @contextmanager
+    def expect(pattern, kind=UserError):
+        with pytest.raises(kind) as raised:
+            yield
+        assert re.search(pattern, for_command(str(raised.value), raised.value.remedies))
+
+    return expect

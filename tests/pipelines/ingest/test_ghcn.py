@@ -83,7 +83,7 @@ def test_a_damaged_dly_file_is_named(read):
 def test_an_export_of_whole_numbers_needs_its_units_stated(read, system, expected):
     with pytest.raises(Question, match="does not say which units") as asked:
         read(export(TMAX=50))
-    assert asked.value.option == "unit_system"
+    assert asked.value.remedies[0].setting == "unit_system"
     months = read(export(TMAX=50), unit_system=system)["temperature_max_monthly"]
     assert (months == expected).all()
 

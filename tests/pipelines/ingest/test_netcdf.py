@@ -82,8 +82,8 @@ def test_a_grid_inside_an_archive(save, points, read):
     assert dataset["temperature"].sel(station="west").item() == pytest.approx(6.85)
 
 
-def test_a_grid_needs_points(save):
-    with pytest.raises(Question, match="--stations"):
+def test_a_grid_needs_points(refused, save):
+    with refused("--stations", Question):
         ingest([save(grid(MONTHS))])
 
 

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data_pipelines.errors import UserError
 from data_pipelines.ingest import UNITS_ON_OFFER, Question, ingest, log_of, preview
 
 CLEAN = """station,name,lat,lon,year,temperature,precipitation
@@ -106,17 +105,17 @@ def test_months_written_as_dates(read, form):
     assert dataset["precipitation"].values.tolist() == [[66, 210]]
 
 
-def test_an_open_order_of_day_and_month_is_asked_for(read):
+def test_an_open_order_of_day_and_month_is_asked_for(refused, read):
     table = "station,date,temp\na,01/02/2020,1\na,01/03/2020,2\n"
-    with pytest.raises(Question, match=r"row 2, column 'date': '01/02/2020'.*--date-order"):
+    with refused(r"row 2, column 'date': '01/02/2020'.*--date-order", Question):
         read(table)
     months = read(table, date_order="day-first")["temperature_monthly"]
     assert months.sel(month=[2, 3]).values.ravel().tolist() == [1, 2]
 
 
-def test_an_open_decimal_mark_is_asked_for(read):
+def test_an_open_decimal_mark_is_asked_for(refused, read):
     table = "station;year;precipitation\na;2000;1,234\n"
-    with pytest.raises(Question, match=r"row 2, column 'precipitation': '1,234'.*--decimal"):
+    with refused(r"row 2, column 'precipitation': '1,234'.*--decimal", Question):
         read(table)
     assert read(table, decimal="comma")["precipitation"].item() == 1.234
     assert read(table, decimal="point")["precipitation"].item() == 1234
@@ -172,13 +171,13 @@ def test_her_own_mapping_of_columns_and_units(read, logged):
         (CLEAN, {"completeness": "most"}, "not a completeness rule"),
     ],
 )
-def test_a_mistake_is_named(read, table, options, message):
-    with pytest.raises(UserError, match=message):
+def test_a_mistake_is_named(read, refused, table, options, message):
+    with refused(message):
         read(table, **options)
 
 
-def test_a_cool_place_in_unlabelled_fahrenheit_is_asked_about(read):
-    with pytest.raises(Question, match="State the unit"):
+def test_a_cool_place_in_unlabelled_fahrenheit_is_asked_about(refused, read):
+    with refused("State the unit", Question):
         read(daily("%Y-%m-%d", temp=np.linspace(0, 65, 365).round()[::-1] + np.arange(365) % 3 / 3))
 
 

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from data_pipelines.errors import UserError
 from data_pipelines.ingest import ingest
 from tests.pipelines.ingest.made_up import gsod_op, placed
 
@@ -86,6 +85,6 @@ def test_one_id_for_two_places_is_reported(read, write, logged):
     assert logged(dataset, "may be two places") == 1
 
 
-def test_a_list_alone_is_not_weather(read):
-    with pytest.raises(UserError, match="give it with --stations"):
+def test_a_list_alone_is_not_weather(refused, read):
+    with refused("give it with --stations"):
         read(ISD_HISTORY)
