@@ -9,6 +9,7 @@ import pytest
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the hdiv command does
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+NO_SHARED_DATA = "needs the real data in ../shared/data"
 
 
 def pytest_collection_finish():
@@ -17,9 +18,12 @@ def pytest_collection_finish():
 
 
 def pytest_sessionfinish(session):
-    """A skip is a failure in CI, where everything that a test needs is installed."""
+    """In CI a skip is a failure, except for want of ../shared, which a clone does not have."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
-    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
+    if not (os.environ.get("CI") and reporter):
+        return
+    excused = None if SHARED_DATA.parent.exists() else f"Skipped: {NO_SHARED_DATA}"
+    if any(report.longrepr[2] != excused for report in reporter.stats.get("skipped", [])):
         reporter.write_line("Tests were skipped, which CI does not allow.", red=True)
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
@@ -28,7 +32,7 @@ def pytest_sessionfinish(session):
 def shared():
     """The folder of real data that is not distributed with the project."""
     if not SHARED_DATA.is_dir():
-        pytest.skip("needs the real data in ../shared/data")
+        pytest.skip(NO_SHARED_DATA)
     return SHARED_DATA
 
 

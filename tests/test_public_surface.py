@@ -1,13 +1,19 @@
-"""The public interface is kept for ever. public_surface.txt may gain lines, and never lose one.
+"""The public interface can only grow.
+
+released_surface.txt is the first release's interface, and is never edited. public_surface.txt is
+today's: add a line for a new name, or run
 
 python -m tests.test_public_surface > tests/public_surface.txt
 """
 
+import ast
+import hashlib
 import inspect
 import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 import typer
 
 import hdiv_core
@@ -62,9 +68,72 @@ def surface():
     return sorted([*python_lines(), *command_lines(), *file_lines()])
 
 
-def test_the_public_surface_is_as_promised():
-    promised = Path(__file__).with_name("public_surface.txt").read_text("utf-8").splitlines()
-    assert surface() == promised
+def listed(name):
+    return Path(__file__).with_name(name).read_text("utf-8").splitlines()
+
+
+def offers_and_demands(lines):
+    """What a program may use, and what it must supply, as tuples that begin with the owner."""
+    offers, demands = set(), set()
+    for line in lines:
+        if line.startswith("hdiv_core.") and "(" in line:
+            owner, _, rest = line.partition("(")
+            found = ast.parse(f"def f({rest.replace('<factory>', '...')}: ...").body[0].args
+            padding = [None] * (len(found.args) - len(found.defaults))
+            defaults = padding + found.defaults + found.kw_defaults
+            offers |= {(owner,), *((owner, p.arg, i) for i, p in enumerate(found.args))}
+            offers |= {(owner, "**")} if found.kwarg else set()
+            for p, default in zip(found.args + found.kwonlyargs, defaults, strict=True):
+                offers.add((owner, p.arg))
+                offers |= {(owner, p.arg, ast.unparse(default))} if default else set()
+                demands |= set() if default else {(owner, p.arg)}
+        elif line.startswith("hdiv "):
+            _, owner, *words = line.split()
+            if words and words[0].startswith("-"):
+                offers.add((owner, *words[:2]))
+                demands |= {(owner, words[0])} if "(required)" in words else set()
+                continue
+            offers |= {(owner,), *((owner, i) for i in range(len(words)))}
+            offers |= {(owner, i, "...") for i, word in enumerate(words) if "..." in word}
+            demands |= {(owner, i) for i, word in enumerate(words) if "?" not in word}
+        else:
+            offers.add((line,))
+    return offers, demands
+
+
+def breaks(old, new):
+    """What a program written against ``old`` would miss in ``new``, or would have to add."""
+    (offered, demanded), (offers, demands) = offers_and_demands(old), offers_and_demands(new)
+    return offered - offers | {d for d in demands - demanded if d[:1] in offered}
+
+
+def test_the_public_surface_is_listed():
+    assert set(surface()) == set(listed("public_surface.txt"))
+
+
+def test_all_that_was_released_still_works():
+    released = listed("released_surface.txt")
+    assert (
+        hashlib.sha256("\n".join([*released, ""]).encode()).hexdigest()[:16] == "1382df3e666fe874"
+    )
+    assert not breaks(released, surface())
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_break"),
+    [
+        ("result column regret", "result column damage", True),
+        ("hdiv_core.f(x, *, a=1)", "hdiv_core.f(x, *, a=1, b=None)", False),
+        ("hdiv_core.f(x, *, a=1)", "hdiv_core.f(x, *, a=2)", True),
+        ("hdiv_core.f(x, y)", "hdiv_core.f(y, x)", True),
+        ("hdiv_core.f(x)", "hdiv_core.f(x, *, b)", True),
+        ("hdiv run -o VALUE (required)", "hdiv run -o VALUE", False),
+        ("hdiv run -o VALUE", "hdiv run -o VALUE (required)", True),
+        ("hdiv run FILE?", "hdiv run FILE", True),
+    ],
+)
+def test_a_break_is_told_from_an_addition(old, new, is_break):
+    assert bool(breaks(["hdiv run", old], ["hdiv run", new])) == is_break
 
 
 def test_help_loads_no_heavy_library():
