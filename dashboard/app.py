@@ -16,18 +16,37 @@ page = st.navigation(
         st.Page(
             "views/explore/page.py", title="Explore", icon=":material/map:", url_path="explore"
         ),
-        st.Page("views/compare/page.py", title="Compare", icon=":material/compare:"),
-        st.Page("views/sensitivity/page.py", title="Sensitivity", icon=":material/tune:"),
-        st.Page("views/reports/page.py", title="Reports", icon=":material/description:"),
-        st.Page("views/models/page.py", title="Models", icon=":material/agriculture:"),
+        st.Page(
+            "views/compare/page.py", title="Compare", url_path="compare", icon=":material/compare:"
+        ),
+        st.Page(
+            "views/sensitivity/page.py",
+            title="Sensitivity",
+            url_path="sensitivity",
+            icon=":material/tune:",
+        ),
+        st.Page(
+            "views/reports/page.py",
+            title="Reports",
+            url_path="reports",
+            icon=":material/description:",
+        ),
+        st.Page(
+            "views/models/page.py", title="Models", url_path="models", icon=":material/agriculture:"
+        ),
         st.Page(
             "views/table_test/page.py",
             title="Test your data",
             icon=":material/science:",
             url_path="test",
         ),
-        st.Page("views/benchmarks/page.py", title="Benchmarks", icon=":material/speed:"),
-        st.Page("views/data/page.py", title="Data", icon=":material/database:"),
+        st.Page(
+            "views/benchmarks/page.py",
+            title="Benchmarks",
+            url_path="benchmarks",
+            icon=":material/speed:",
+        ),
+        st.Page("views/data/page.py", title="Data", url_path="data", icon=":material/database:"),
     ],
     position="top",
 )
