@@ -12,41 +12,22 @@ st.set_page_config(page_title="hdiv", page_icon=Path(__file__).with_name("icon.s
 
 page = st.navigation(
     [
-        st.Page("views/overview/page.py", title="Overview", icon=":material/public:", default=True),
         st.Page(
-            "views/explore/page.py", title="Explore", icon=":material/map:", url_path="explore"
+            "views/overview/overview.py", title="Overview", icon=":material/public:", default=True
         ),
+        st.Page("views/explore/explore.py", title="Explore", icon=":material/map:"),
+        st.Page("views/compare/compare.py", title="Compare", icon=":material/compare:"),
+        st.Page("views/sensitivity/sensitivity.py", title="Sensitivity", icon=":material/tune:"),
+        st.Page("views/reports/reports.py", title="Reports", icon=":material/description:"),
+        st.Page("views/models/models.py", title="Models", icon=":material/agriculture:"),
         st.Page(
-            "views/compare/page.py", title="Compare", url_path="compare", icon=":material/compare:"
-        ),
-        st.Page(
-            "views/sensitivity/page.py",
-            title="Sensitivity",
-            url_path="sensitivity",
-            icon=":material/tune:",
-        ),
-        st.Page(
-            "views/reports/page.py",
-            title="Reports",
-            url_path="reports",
-            icon=":material/description:",
-        ),
-        st.Page(
-            "views/models/page.py", title="Models", url_path="models", icon=":material/agriculture:"
-        ),
-        st.Page(
-            "views/table_test/page.py",
+            "views/table_test/table_test.py",
             title="Test your data",
             icon=":material/science:",
             url_path="test",
         ),
-        st.Page(
-            "views/benchmarks/page.py",
-            title="Benchmarks",
-            url_path="benchmarks",
-            icon=":material/speed:",
-        ),
-        st.Page("views/data/page.py", title="Data", url_path="data", icon=":material/database:"),
+        st.Page("views/benchmarks/benchmarks.py", title="Benchmarks", icon=":material/speed:"),
+        st.Page("views/data/data.py", title="Data", icon=":material/database:"),
     ],
     position="top",
 )

@@ -36,7 +36,7 @@ def main(dataset: Path) -> None:
     library.datasets_folder().mkdir(parents=True)
     shutil.copy(dataset, library.datasets_folder())
     page = AppTest.from_file(Path(dashboard.__file__).with_name("app.py"), default_timeout=60)
-    page.switch_page("views/explore/page.py").run()
+    page.switch_page("views/explore/explore.py").run()
 
     def box(label: str) -> Selectbox:
         return next(box for box in page.selectbox if box.label == label)

@@ -54,7 +54,7 @@ class Page:
         assert not self.app.exception
 
     def go_to(self, name):
-        self.app.switch_page(f"views/{name}/page.py")
+        self.app.switch_page(f"views/{name}/{name}.py")
         self.run()
 
     def open_tab(self, key, title):

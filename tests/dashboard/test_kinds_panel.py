@@ -22,7 +22,7 @@ def explore(link=None, **state):
     page.query_params.update(link or Link(library.stored_datasets()[0].identity, spec).query())
     for name, value in state.items():
         page.session_state[name] = value
-    return page.switch_page("views/explore/page.py").run()
+    return page.switch_page("views/explore/explore.py").run()
 
 
 def said(page):

@@ -37,7 +37,7 @@ def show_download() -> None:
         st.success(plain(" ".join(outcome.summary)))
         for warning in outcome.warnings:
             st.warning(plain(warning))
-        st.page_link("views/explore/page.py", label="Explore it", icon=":material/map:")
+        st.page_link("views/explore/explore.py", label="Explore it", icon=":material/map:")
 
 
 def _choose_request() -> fetch.Request:

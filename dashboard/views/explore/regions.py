@@ -90,7 +90,7 @@ def _go_to_report(region: Region, weighting: str) -> None:
     st.session_state.update(
         report_region=region.code, report_results=[CURRENT], report_weighting=weighting
     )
-    st.switch_page("views/reports/page.py")
+    st.switch_page("views/reports/reports.py")
 
 
 def show_regions(

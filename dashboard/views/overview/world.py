@@ -56,7 +56,7 @@ def show_world(key: str) -> None:
     st.caption(coverage(result))
     if st.button("Explore this map", icon=":material/map:", key=f"explore-{key}"):
         session.open_saved(key)
-        st.switch_page("views/explore/page.py")
+        st.switch_page("views/explore/explore.py")
     explain_colours(result.tested, _MEASURE, result)
     st.caption(plain(" ".join([*words.doubts(result), *words.left_out(result)])))
 
@@ -64,14 +64,14 @@ def show_world(key: str) -> None:
 def download_button(label: str) -> None:
     if st.button(label, icon=":material/cloud_download:"):
         st.session_state.data_tab = "Download"
-        st.switch_page("views/data/page.py")
+        st.switch_page("views/data/data.py")
 
 
 def sample_button() -> None:
     if st.button("Explore the Korean sample live", icon=":material/play_arrow:"):
         session.load()
         session.use_dataset(library.stored_datasets()[0].identity)
-        st.switch_page("views/explore/page.py")
+        st.switch_page("views/explore/explore.py")
 
 
 def choose_country() -> str | None:
@@ -101,7 +101,7 @@ def go_to_report(name: str) -> None:
     if covering:
         st.session_state.report_region = region.code
         st.session_state.report_results = covering
-        st.switch_page("views/reports/page.py")
+        st.switch_page("views/reports/reports.py")
     why = "they have no weather station there"
     if count := len(region.stations):
         why = f"it has {words.counted(count, 'station')} in them, but none could be tested"

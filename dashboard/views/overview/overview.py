@@ -6,7 +6,7 @@ from dashboard.views.benchmarks import headline
 from dashboard.views.overview import world
 
 if {"data", "spec", "saved"} & set(st.query_params):
-    st.switch_page("views/explore/page.py")
+    st.switch_page("views/explore/explore.py")
 
 st.title("Where has the weather changed the best choice?", anchor=False)
 st.markdown(
@@ -29,4 +29,6 @@ for key in world.WORLD_MAPS:
 
 st.markdown("#### Can the test behind the maps be trusted?")
 headline.show_chart()
-st.page_link("views/benchmarks/page.py", label="See all the benchmarks", icon=":material/speed:")
+st.page_link(
+    "views/benchmarks/benchmarks.py", label="See all the benchmarks", icon=":material/speed:"
+)
