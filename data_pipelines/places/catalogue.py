@@ -130,6 +130,17 @@ def _station_codes(table: pd.DataFrame, level: Level) -> np.ndarray:
     return table["country"].to_numpy() if level == "country" else np.full(len(table), WORLD)
 
 
+def nearest_provinces(table: pd.DataFrame) -> np.ndarray:
+    """Each station's province or else the nearest, at any distance. "" without a position."""
+    codes, index = _station_codes(table, "province").copy(), known_regions("province").index
+    lat, lon = table[["lat", "lon"]].to_numpy(dtype=float).T
+    for reach in (1, 300, 1000, 4000):  # no sea is farther from land
+        left = np.flatnonzero((codes == "") & np.isfinite(lat + lon))
+        pairs = _province_outlines().near(lat[left], lon[left], reach).drop_duplicates("point")
+        codes[left[pairs["point"]]] = index[pairs["shape"].to_numpy()]
+    return codes
+
+
 def regions_with_codes(network: Network, level: Level, codes: pd.Index) -> list[Region]:
     """Some of ``known_regions``, with the network's stations."""
     members = network.table.groupby(_station_codes(network.table, level)).indices
