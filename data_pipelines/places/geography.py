@@ -42,6 +42,13 @@ def distance_km(
     return 2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.clip(haversine, 0, 1)))
 
 
+def in_space(lat: ArrayLike, lon: ArrayLike) -> NDArray[np.float64]:
+    """Positions in km from the Earth's centre, where the date line is no edge."""
+    phi, lam = np.radians(lat), np.radians(lon)
+    directions = [np.cos(phi) * np.cos(lam), np.cos(phi) * np.sin(lam), np.sin(phi)]
+    return EARTH_RADIUS_KM * np.column_stack(directions)
+
+
 @cache
 def _outlines(kind: str) -> gpd.GeoDataFrame:
     return gpd.read_parquet(bundled.FOLDER / f"{kind}.parquet")

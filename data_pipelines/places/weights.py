@@ -114,20 +114,13 @@ def _surveyed(tested: pd.DataFrame, regions: Sequence[Region]) -> list[Ground]:
     if own.any():
         km2[own] *= land().cover(lat[own], lon[own])
     farmed = geography.farmland_share(lat, lon, radius_km=_FARMLAND_RADIUS_KM)
-    sizes, points = np.column_stack([km2, km2 * farmed]), _in_space(lat, lon)
-    sites = _in_space(tested["lat"].to_numpy(), tested["lon"].to_numpy())
+    sizes, points = np.column_stack([km2, km2 * farmed]), geography.in_space(lat, lon)
+    sites = geography.in_space(tested["lat"].to_numpy(), tested["lon"].to_numpy())
     edges = np.searchsorted(owner, np.arange(len(regions) + 1))
     return [
         Ground(stations, _share_out(sites[stations], points[a:b], sizes[a:b]), sizes[a:b].sum(0))
         for stations, a, b in zip(members, edges[:-1], edges[1:], strict=True)
     ]
-
-
-def _in_space(lat: Floats, lon: Floats) -> Floats:
-    """Positions in km from the Earth's centre, where the date line is no edge."""
-    phi, lam = np.radians(lat), np.radians(lon)
-    directions = [np.cos(phi) * np.cos(lam), np.cos(phi) * np.sin(lam), np.sin(phi)]
-    return geography.EARTH_RADIUS_KM * np.column_stack(directions)
 
 
 def _share_out(sites: Floats, points: Floats, sizes: Floats) -> Floats:

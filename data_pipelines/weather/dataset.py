@@ -44,8 +44,13 @@ STATION_ATTRIBUTES = {
 }
 
 
-def describe(weather: xr.Dataset, *, title: str, sources: Iterable[Source]) -> xr.Dataset:
-    """Make arrays in the layout above a dataset: add CF attributes, sources and an identity."""
+def describe(
+    weather: xr.Dataset, *, title: str, sources: Iterable[Source], identity: str = ""
+) -> xr.Dataset:
+    """Make arrays in the layout above a dataset: add CF attributes, sources and an identity.
+
+    The identity is a digest of the content, unless one is given.
+    """
     dataset = weather.transpose("station", "year", ...).copy()
     for name, attributes in STATION_ATTRIBUTES.items():
         dataset[name].attrs = dict(attributes)
@@ -70,7 +75,7 @@ def describe(weather: xr.Dataset, *, title: str, sources: Iterable[Source]) -> x
     dataset.attrs |= {
         "title": title,
         "sources": encode_sources(sources),
-        "identity": content_digest(dataset),
+        "identity": identity or content_digest(dataset),
     }
     return dataset
 
