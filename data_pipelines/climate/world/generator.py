@@ -7,6 +7,7 @@ any 30 consecutive years have the model's means, whatever their luck.
 Arrays are (station, year, month) unless a comment says otherwise.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -29,6 +30,7 @@ SERIES = ("temperature", "rain", "humidity", "sunshine", "wind")
 #: Where each year falls in the cycle.
 _TURN = (YEARS - YEARS[0]) % CYCLE
 _BATCH = 250
+_YEARLY_ONLY = ("hot_days", "frost_days", "cooling_degree_days", "heating_degree_days")
 
 # Medians over CLIMAT stations.
 #: Correlations of a month's humidity and sunshine with its rain.
@@ -151,18 +153,15 @@ def _monthly(model: xr.Dataset) -> Iterator[tuple[str, Floats]]:
 def simulate(model: xr.Dataset) -> xr.Dataset:
     """The years 1951-2020 at each station of a model, in the layout of a dataset."""
     count, dims = model.sizes["station"], ("station", "year", "month")
-    yearly = {name: np.empty((count, len(YEARS))) for name in VARIABLES}
-    monthly = {
-        name: np.empty((count, len(YEARS), 12), np.float32)
-        for name in VARIABLES
-        if not name.endswith(("hot_days", "frost_days", "degree_days"))
-    }
+    shape = count, len(YEARS)
+    yearly: dict[str, Floats] = defaultdict(lambda: np.empty(shape))
+    monthly: dict[str, np.ndarray] = defaultdict(lambda: np.empty((*shape, 12), np.float32))
     for start in range(0, count, _BATCH):
         rows = slice(start, start + _BATCH)
         for name, values in _monthly(model.isel(station=rows)):
             weights = DAYS_IN_MONTH / DAYS_IN_MONTH.sum() if VARIABLES[name].kind == "mean" else 1
             yearly[name][rows] = (values * weights).sum(axis=2)
-            if name in monthly:
+            if name not in _YEARLY_ONLY:
                 monthly[name][rows] = values
     return xr.Dataset(
         {name: (dims[:2], values) for name, values in yearly.items()}
