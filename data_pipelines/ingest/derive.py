@@ -7,6 +7,7 @@ from data_pipelines.ingest.records import DERIVED, Step
 WET_DAY_MM = 1.0
 HOT_DAY_CELSIUS = 30.0
 FROST_CELSIUS = 0.0
+WARM_NIGHT_CELSIUS = 20.0
 DEGREE_DAY_BASE_CELSIUS = 18.0
 # A threshold met exactly in °F or inches must still be met after conversion.
 _ROUNDING = 1e-9
@@ -49,6 +50,7 @@ def with_derived(given: dict[str, np.ndarray], step: Step, *, both: bool) -> dic
             made["hot_days"] = _count(highest >= HOT_DAY_CELSIUS - _ROUNDING, highest)
         if lowest is not None:
             made["frost_days"] = _count(lowest < FROST_CELSIUS - _ROUNDING, lowest)
+            made["warm_nights"] = _count(lowest > WARM_NIGHT_CELSIUS + _ROUNDING, lowest)
         if "precipitation" in given:
             made["wet_days"] = wet_days(given["precipitation"])
     return {name: values for name, values in (made | given).items() if name != "dew_point"}

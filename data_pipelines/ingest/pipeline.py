@@ -13,13 +13,14 @@ import xarray as xr
 from data_pipelines.errors import Remedy, UserError
 from data_pipelines.files.archives import list_files
 from data_pipelines.ingest import jobs
-from data_pipelines.ingest.assemble import Grid, assemble
+from data_pipelines.ingest.assemble import assemble
 from data_pipelines.ingest.completeness import COMPLETENESS_RULES, Rule
 from data_pipelines.ingest.log import Log
 from data_pipelines.ingest.options import Options, require_choice
 from data_pipelines.ingest.sites import site_of_each_id
 from data_pipelines.ingest.stations import DETAILS, describe_stations, read_station_list
 from data_pipelines.ingest.summary import Summary, has_months, load_without_tables
+from data_pipelines.ingest.sums import Grid
 from data_pipelines.ingest.table.headers import check_headers_exist, check_mapping
 from data_pipelines.progress import Progress
 from data_pipelines.sources import Source
@@ -164,7 +165,7 @@ def _weather(
         weather.coords[name] = ("station", details[name].to_numpy())
 
     has_value = np.zeros((len(details), len(years)), bool)
-    for array in weather.data_vars.values():
+    for array in (array for array in weather.data_vars.values() if "year" in array.dims):
         has_value |= np.isfinite(array.to_numpy()).reshape(*has_value.shape, -1).any(axis=2)
     kept, used = np.asarray(has_value.any(axis=1)), np.flatnonzero(has_value.any(axis=0))
     reason = "has no complete month or year"

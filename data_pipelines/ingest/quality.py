@@ -14,6 +14,8 @@ _TEMPERATURES = ("temperature", "temperature_max", "temperature_min", "dew_point
 _HIGHEST: dict[str, dict[Step, float]] = {
     "wind_speed": {"day": 40, "month": 30, "year": 25},
     "precipitation": {"day": 1900, "month": 9400, "year": 27000},
+    "wettest_day": {"day": 1900, "month": 1900, "year": 1900},
+    "wettest_five_days": {"day": 5100, "month": 5100, "year": 5100},
 }
 _HOTTEST: dict[Step, float] = {"day": 60, "month": 55, "year": 45}
 _HIGHEST_PER_DAY = {"sunshine_hours": 24, "heating_degree_days": 115, "cooling_degree_days": 45}
@@ -27,6 +29,8 @@ def possible_range(
     """The lowest and highest believable value, for periods of ``days`` or the longest there is."""
     if variable in _TEMPERATURES:
         return -95, _HOTTEST[step]
+    if variable == "hottest_day":
+        return -95, _HOTTEST["day"]
     if variable == "humidity":
         return 0, 100
     if variable in _HIGHEST:

@@ -3,10 +3,11 @@
 A summary's table has ``station``, ``year`` and ``month`` (0 for a whole year) and, for each
 variable, a sum and a mask whose bit d − 1 says that day d is in the sum. So a month that is
 spread over files can be put together, and the completeness rule is applied only at the end.
+Months summed from days also have the ``DAILY_DETAIL`` that the year's extremes need.
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -23,10 +24,18 @@ from data_pipelines.ingest.derive import with_derived
 from data_pipelines.ingest.log import Log
 from data_pipelines.ingest.records import Records
 from data_pipelines.sources import Source, decode_sources, encode_sources
+from data_pipelines.weather.variables import VARIABLES
 
 MASK = ":days"
 # The mask of a value that the input gives for the whole month or year.
 GIVEN = np.uint32(2**32 - 1)
+#: For a variable, more columns: each one's suffix, and how two parts of a month combine. ``each``
+#: holds the amounts of 31 days as float32, with 0 where there is none.
+DAILY_DETAIL: dict[str, dict[str, np.ufunc]] = {
+    "temperature_max": {"highest": np.fmax, "squares": np.add},
+    "precipitation": {"each": np.add},
+}
+_EACH_DAY = pa.binary(31 * 4)
 _KEYS = pa.schema({"station": pa.string(), "year": pa.int16(), "month": pa.int8()})
 
 
@@ -49,6 +58,10 @@ class Summary:
     def add_records(self, records: Records) -> None:
         """Check the records and add their sums."""
         limits.checkpoint()
+        for name in [name for name in records.values if name in VARIABLES]:
+            if VARIABLES[name].kind == "extreme" and records.step != "year":
+                del records.values[name]
+                self.log.drop("column", f"{name} is read only from yearly tables", records.origin)
         records = quality.check(records, self.log)
         stations = records.stations.reset_index(drop=True)
         if not len(records.codes):
@@ -131,7 +144,24 @@ def _sum_months(records: Records) -> dict[str, np.ndarray]:
         if known.any():
             columns[name] = np.add.reduceat(np.where(known, column, 0.0), starts)
             columns[name + MASK] = np.bitwise_or.reduceat(bits * known, starts)
+            if records.step == "day" and name in DAILY_DETAIL:
+                columns |= _daily_detail(name, column, bits, starts)
     return columns
+
+
+def _daily_detail(
+    name: str, days: np.ndarray, bits: np.ndarray, starts: np.ndarray
+) -> dict[str, np.ndarray]:
+    """A variable's columns of ``DAILY_DETAIL``, for months that begin at the rows ``starts``."""
+    if name == "temperature_max":
+        return {
+            f"{name}:highest": np.fmax.reduceat(days, starts),
+            f"{name}:squares": np.add.reduceat(np.nan_to_num(days) ** 2, starts),
+        }
+    each, rained = np.zeros((len(starts), 31), np.float32), np.flatnonzero(days > 0)
+    month = np.searchsorted(starts, rained, side="right") - 1
+    each[month, np.bitwise_count(bits[rained] - 1)] = days[rained]
+    return {f"{name}:each": pa.Array.from_buffers(_EACH_DAY, len(each), [None, pa.py_buffer(each)])}
 
 
 def _months_and_bits(records: Records) -> tuple[np.ndarray, np.ndarray]:
@@ -175,13 +205,28 @@ def has_months(path: Path) -> bool:
     return bool(pq.read_table(path, columns=["month"])["month"].to_numpy().any())
 
 
-def read_variable(paths: Iterable[Path], name: str) -> Iterable[pd.DataFrame]:
-    """One variable of stored summaries: ``station`` (categorical), year, month, value and days."""
+def read_variable(
+    paths: Iterable[Path], name: str, detail: Collection[str] = ()
+) -> Iterable[tuple[pd.DataFrame, dict[str, np.ndarray]]]:
+    """One variable of stored summaries: ``station`` (categorical), year, month, value and days.
+
+    Beside each table are its arrays of ``detail``. Rows that lack them are left out.
+    """
+    columns = [name, name + MASK, *(f"{name}:{suffix}" for suffix in detail)]
     for path in paths:
         with pq.ParquetFile(path, read_dictionary=["station"]) as file:
-            if name not in file.schema_arrow.names:
+            if columns[-1] not in file.schema_arrow.names:
                 continue
-            table = file.read([*_KEYS.names, name, name + MASK], use_threads=False)
-        table = table.rename_columns([*_KEYS.names, "value", "days"]).drop_null()
-        frame = table.to_pandas(use_threads=False)
-        yield frame[frame["days"] > 0]
+            table = file.read([*_KEYS.names, *columns], use_threads=False)
+        table = table.rename_columns([*_KEYS.names, "value", "days", *detail]).drop_null()
+        table = table.filter(table["days"].to_numpy() > 0)
+        if len(table):
+            arrays = {suffix: _numbers(table[suffix].combine_chunks()) for suffix in detail}
+            yield table.drop_columns(list(detail)).to_pandas(use_threads=False), arrays
+
+
+def _numbers(column: pa.Array) -> np.ndarray:
+    if column.type != _EACH_DAY:
+        return column.to_numpy()
+    days = np.frombuffer(column.buffers()[1], np.float32, 31 * len(column), 124 * column.offset)
+    return days.reshape(-1, 31)

@@ -46,6 +46,7 @@ _DEPTH = {
     "m/day": Unit("m/day m/d mday-1 md-1", 1000, per_day=True),
     "kg m-2 s-1": Unit("kgm-2s-1 kg/m2/s mm/s mms-1", 86400, per_day=True),
 }
+_AMOUNT = {name: unit for name, unit in _DEPTH.items() if not unit.per_day}
 _DURATION = {
     "hours": Unit("hours hour h hr hrs"),
     "minutes": Unit("minutes min mins", over=60),
@@ -76,6 +77,11 @@ UNITS: dict[str, dict[str, Unit]] = {
     "frost_days": _COUNT,
     "heating_degree_days": _DEGREE_DAYS,
     "cooling_degree_days": _DEGREE_DAYS,
+    "warm_nights": _COUNT,
+    "hottest_day": _TEMPERATURE,
+    "wettest_day": _AMOUNT,
+    "wettest_five_days": _AMOUNT,
+    "longest_dry_spell": _COUNT,
     "elevation": _HEIGHT,
 }
 UNITS_ON_OFFER: dict[str, list[str]] = {name: list(units) for name, units in UNITS.items()}

@@ -5,7 +5,7 @@ import pandas as pd
 import xarray as xr
 
 from data_pipelines import limits
-from data_pipelines.weather.variables import FIRST_YEAR, LAST_YEAR, VARIABLES
+from data_pipelines.weather.variables import DAILY_SPREAD, FIRST_YEAR, LAST_YEAR, VARIABLES
 
 #: Wider than any weather, and narrow enough for no decision's loss to overflow.
 _TEMPERATURES, _AMOUNTS, _STEPS = (-150, 150), (0, 1e6), (-1e6, 1e6)
@@ -63,13 +63,16 @@ def whole_dataset(data: xr.Dataset) -> xr.Dataset:
     require_room(data.sizes["station"], len(years), monthly=monthly)
     arrays = []
     for name in (name for name in VARIABLES if name in data):
-        bounds = _TEMPERATURES if name.startswith("temperature") else _AMOUNTS
+        bounds = _TEMPERATURES if VARIABLES[name].unit == "°C" else _AMOUNTS
         for suffix, dims in (_LAYERS_WITH_MONTHS if monthly else _LAYERS).items():
             if name + suffix in data:
                 check_numbers(data, name + suffix, dims, _STEPS if suffix == "_break" else bounds)
                 arrays.append(name + suffix)
     if not any(np.isfinite(data[name].to_numpy()).any() for name in arrays):
         raise ValueError("it has no weather")
+    if monthly and DAILY_SPREAD in data:
+        check_numbers(data, DAILY_SPREAD, ("station", "month"), (0, _TEMPERATURES[1]))
+        arrays.append(DAILY_SPREAD)
     details = ["station", "year", "name", "country", *_POSITIONS, *["month"] * monthly]
     data = data.drop_vars(set(data.variables) - {*arrays, *details}).set_coords(details)
     whole = {name: data[name].astype(float) for name in arrays if data[name].dtype.kind != "f"}

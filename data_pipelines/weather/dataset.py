@@ -10,13 +10,15 @@ Name                              Dimensions                Holds
 ``<variable>_break``              station, year             optional; the estimated size of a
                                                             suspected step that starts in that
                                                             year, and 0 elsewhere
+``daily_spread``                  station, month            optional; of daily maxima, in °C
 ================================  ========================  ===================================
 """
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,7 +28,7 @@ from data_pipelines.errors import Remedy, UserError, remedies_from
 from data_pipelines.files import storage
 from data_pipelines.sources import Source, decode_sources, encode_sources
 from data_pipelines.weather.checks import whole_dataset
-from data_pipelines.weather.variables import VARIABLES
+from data_pipelines.weather.variables import DAILY_SPREAD, VARIABLES
 
 LOG_COLUMNS = ["action", "what", "reason", "count", "example"]
 # Version 1 wrote these remedies at the end of a reason.
@@ -42,6 +44,9 @@ STATION_ATTRIBUTES = {
     "elevation": {"standard_name": "surface_altitude", "units": "m"},
     "country": {"long_name": "Country, ISO 3166 alpha-3"},
 }
+_CELL_METHODS = {"mean": "mean", "total": "sum", "extreme": "maximum"}
+#: The variables of hdiv 0.1, whose links name a dataset by the digest of these alone.
+_EARLIER_VARIABLES = list(VARIABLES)[: list(VARIABLES).index("warm_nights")]
 
 
 def describe(
@@ -62,7 +67,7 @@ def describe(
         attributes = {"long_name": variable.label, "units": variable.cf_units}
         if variable.standard_name:
             attributes["standard_name"] = variable.standard_name
-        method = "mean" if variable.kind == "mean" else "sum"
+        method = _CELL_METHODS[variable.kind]
         dataset[name].attrs = {**attributes, "cell_methods": f"year: {method}"}
         if f"{name}_monthly" in dataset:
             dataset[f"{name}_monthly"].attrs = {**attributes, "cell_methods": f"month: {method}"}
@@ -71,13 +76,30 @@ def describe(
                 "long_name": f"{variable.label}: size of a suspected break",
                 "units": variable.cf_units,
             }
+    if DAILY_SPREAD in dataset:
+        about = "Standard deviation of daily maxima about their month's mean"
+        dataset[DAILY_SPREAD].attrs = {"long_name": about, "units": "K"}
     dataset.attrs |= storage.stamp("dataset")
-    dataset.attrs |= {
-        "title": title,
-        "sources": encode_sources(sources),
-        "identity": identity or content_digest(dataset),
-    }
+    dataset.attrs |= {"title": title, "sources": encode_sources(sources)}
+    given = {"identity": identity, "earlier_identity": identity}
+    dataset.attrs |= given if identity else _identities(dataset)
     return dataset
+
+
+def _identities(dataset: xr.Dataset) -> dict[str, str]:
+    """The dataset's identity, and the one that hdiv 0.1 gave to the same input."""
+    added = [
+        name for name in dataset if str(name).removesuffix("_monthly") not in _EARLIER_VARIABLES
+    ]
+    return {
+        "identity": content_digest(dataset),
+        "earlier_identity": content_digest(dataset.drop_vars(added)),
+    }
+
+
+def has_identity(attributes: Mapping[str, Any], identity: str) -> bool:
+    """Whether a link, spec or result that names ``identity`` means this dataset."""
+    return identity in (attributes.get("identity"), attributes.get("earlier_identity"))
 
 
 def content_digest(dataset: xr.Dataset) -> str:
@@ -156,4 +178,4 @@ def open_dataset(path: Path) -> xr.Dataset:
     """Read a dataset that ``save_dataset`` wrote."""
     dataset = checked_dataset(storage.read_netcdf(path, "dataset"), path.name)
     # Caches trust the identity, and a file that was edited elsewhere still carries its old one.
-    return dataset.assign_attrs(identity=content_digest(dataset))
+    return dataset.assign_attrs(_identities(dataset))

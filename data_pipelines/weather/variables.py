@@ -6,11 +6,15 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Variable:
-    """A weather variable. A ``mean`` averages its days; a ``total`` adds them up."""
+    """A weather variable.
+
+    A ``mean`` averages its days and a ``total`` adds them up. An ``extreme`` is the largest of a
+    year, and has no monthly values.
+    """
 
     label: str
     unit: str
-    kind: Literal["mean", "total"]
+    kind: Literal["mean", "total", "extreme"]
     cf_units: str
     standard_name: str | None = None
 
@@ -31,7 +35,14 @@ VARIABLES: dict[str, Variable] = {
     "frost_days": Variable("Frost days", "days", "total", "1"),
     "heating_degree_days": Variable("Heating degree days", "°C·days", "total", "K d"),
     "cooling_degree_days": Variable("Cooling degree days", "°C·days", "total", "K d"),
+    "warm_nights": Variable("Warm nights (above 20 °C)", "days", "total", "1"),
+    "hottest_day": Variable("Hottest day", "°C", "extreme", "degC", "air_temperature"),
+    "wettest_day": Variable("Heaviest one-day rain", "mm", "extreme", "mm"),
+    "wettest_five_days": Variable("Heaviest five-day rain", "mm", "extreme", "mm"),
+    "longest_dry_spell": Variable("Longest dry spell", "days", "extreme", "1"),
 }
+#: By station and month: the standard deviation, in °C, of daily maxima about their month's mean.
+DAILY_SPREAD = "daily_spread"
 
 #: The years that a dataset can have.
 FIRST_YEAR, LAST_YEAR = 1700, 2300

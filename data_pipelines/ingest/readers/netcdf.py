@@ -19,7 +19,7 @@ from data_pipelines.ingest.table.headers import WEATHER, Column
 from data_pipelines.ingest.units import UNITS, UNITS_ON_OFFER, convert, find_unit
 from data_pipelines.sources import Source
 from data_pipelines.weather.dataset import checked_dataset, sources_of, variables_of
-from data_pipelines.weather.variables import VARIABLES
+from data_pipelines.weather.variables import DAILY_SPREAD, VARIABLES
 
 ENGINES = {b"\x89HDF": "h5netcdf", b"CDF\x01": "scipy", b"CDF\x02": "scipy"}
 STANDARD_NAMES = {
@@ -89,6 +89,10 @@ def _read_own(data: xr.Dataset, origin: str, reading: Reading) -> Iterator[Recor
     for step, suffix, dates in layers:
         names = [name for name in variables_of(data) if name + suffix in data]
         values = {name: data[name + suffix].to_numpy().astype(float).ravel() for name in names}
+        if "temperature_max" in values and step == "month" and DAILY_SPREAD in data:
+            known = data["temperature_max_monthly"].notnull()
+            spread = data[DAILY_SPREAD].where(known).transpose(*known.dims)
+            values[DAILY_SPREAD] = spread.to_numpy().ravel()
         codes = np.arange(len(stations)).repeat(len(dates))
         if values:
             yield Records(step, stations, codes, np.tile(dates, len(stations)), values, origin)

@@ -39,6 +39,13 @@ _ALIASES = {
     "frost_days": "",
     "heating_degree_days": "hdd",
     "cooling_degree_days": "cdd",
+    "warm_nights": "tropicalnights tr tr20",
+    "hottest_day": "txx",
+    "wettest_day": "rx1day rx1d rx1 heaviestonedayrain max1dayrain max1dayrainfall maxdailyrain "
+    "maxdailyrainfall maximumdailyrainfall max1dayprecipitation maxdailyprecipitation",
+    "wettest_five_days": "rx5day rx5d rx5 heaviestfivedayrain max5dayrain max5dayrainfall "
+    "max5dayprecipitation",
+    "longest_dry_spell": "consecutivedrydays maxdryspell",
 }
 IGNORE = "ignore"
 COLUMN_NAMES = list(_ALIASES)

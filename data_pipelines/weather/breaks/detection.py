@@ -31,6 +31,7 @@ def mark_breaks(weather: xr.Dataset) -> xr.Dataset:
     values = {
         name: weather[name].transpose("station", "year").to_numpy().astype(float)
         for name in variables_of(weather)
+        if name in RULES
     }
     found: dict[str, Floats] = {}
     for name, own in values.items():

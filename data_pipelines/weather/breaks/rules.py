@@ -46,6 +46,7 @@ _TEMPERATURE = Rule(0.6, 1.5, min_correlation=0.7)
 _DAYS_PAST_THRESHOLD = Rule(0.5, 1.0, levels=(30, 60), min_correlation=0.7)
 _DEGREE_DAYS = Rule(0.3, 0.6, levels=(500, 1000), min_correlation=0.7)
 
+# The extremes of rain differ too much between years and between neighbours to be tested.
 RULES: dict[str, Rule] = {
     "temperature": _TEMPERATURE,
     "temperature_max": _TEMPERATURE,
@@ -60,6 +61,8 @@ RULES: dict[str, Rule] = {
     "frost_days": _DAYS_PAST_THRESHOLD,
     "heating_degree_days": _DEGREE_DAYS,
     "cooling_degree_days": _DEGREE_DAYS,
+    "warm_nights": _DAYS_PAST_THRESHOLD,
+    "hottest_day": Rule(1.5, 3.0, min_correlation=0.7),
 }
 
 # The same warming adds many hot days in a valley and none on the hill beside it, so neighbours
@@ -69,4 +72,6 @@ COUNTED_FROM = {
     "frost_days": "temperature_min",
     "heating_degree_days": "temperature",
     "cooling_degree_days": "temperature",
+    "warm_nights": "temperature_min",
+    "hottest_day": "temperature_max",
 }
