@@ -1,5 +1,6 @@
 """The datasets and crop models on hand."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -23,6 +24,7 @@ class Entry:
     identity: str
     title: str
     path: Path | None = None
+    earlier_identity: str = ""  # which links made with hdiv 0.1 name
 
 
 def datasets_folder() -> Path:
@@ -52,14 +54,25 @@ def _entry(path: Path, version: tuple[int, ...]) -> Entry | None:
     # A file that was edited elsewhere still states its old identity, so the content decides. One
     # that cannot be opened is listed too, and says what is wrong when it is chosen.
     with suppress(UserError), limits.reading(limits.OWN_FILES):
-        identity = open_dataset(path).attrs["identity"]
+        return entry_of(open_dataset(path), path)
     return Entry(identity, title, path)
+
+
+def entry_of(dataset: xr.Dataset, path: Path | None = None) -> Entry:
+    about = dataset.attrs
+    return Entry(about["identity"], about["title"], path, about["earlier_identity"])
+
+
+def find_entry(entries: Collection[Entry], identity: str | None) -> Entry | None:
+    """The dataset that a link, spec or result means. One that has the identity now comes first."""
+    now = (entry for entry in entries if entry.identity == identity)
+    return next(now, next((each for each in entries if each.earlier_identity == identity), None))
 
 
 def stored_dataset(identity: str) -> xr.Dataset | None:
     """The stored dataset with this identity, if there is one."""
-    paths = [entry.path for entry in stored_datasets() if entry.identity == identity]
-    return open_dataset(paths[0]) if paths and paths[0] else None
+    entry = find_entry(stored_datasets(), identity)
+    return open_dataset(entry.path) if entry and entry.path else None
 
 
 def store(dataset: xr.Dataset) -> None:

@@ -13,6 +13,7 @@ from data_pipelines.files import storage
 from data_pipelines.places.weights import WEIGHTINGS
 from data_pipelines.results.result import Result
 from data_pipelines.results.world_results import WORLD_RESULTS, bundled_path
+from data_pipelines.weather.dataset import has_identity
 
 #: Characters that fit on a printed line. A line that the page breaks cannot be copied back.
 _WIDTH = 76
@@ -96,11 +97,11 @@ def _on_the_pages(subjects: list[Subject]) -> str:
 
 def _commands(subjects: list[Subject], stems: list[str]) -> str:
     region, weightings = subjects[0].region, {subject.weighting for subject in subjects}
-    sample, lines = storage.stored_attributes(bundled.SAMPLE)["identity"], []
+    sample, lines = storage.stored_attributes(bundled.SAMPLE), []
     for stem, subject in zip(stems, subjects, strict=True):
         result, scenario = subject.result, subject.result.spec.scenario
         options = {
-            "--data DATASET": result.about["dataset_identity"] != sample,
+            "--data DATASET": not has_identity(sample, result.about["dataset_identity"]),
             "--scenario-data SCENARIO": scenario and scenario.dataset,
             "--boundaries BOUNDARIES": region.level == "own",
             "--sensitivity": result.sensitivity,

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dashboard.session.choices import load, pin
-from dashboard.session.data import dataset_identity, datasets, use_dataset
+from dashboard.session.data import dataset_identity, find_dataset, use_dataset
 from dashboard.session.saved import open_saved
 from data_pipelines.errors import UserError
 from data_pipelines.results.world_results import WORLD_RESULTS
@@ -21,7 +21,7 @@ def start() -> None:
     state.setdefault("edition", 0)
     try:
         link = read_link(st.query_params)
-        if link and link.dataset_identity not in datasets():
+        if link and not find_dataset(link.dataset_identity):
             st.button("Use its settings on another dataset", on_click=load, args=[link.spec])
             raise UserError(
                 "It was made with a dataset that is not on this machine, or that has changed "

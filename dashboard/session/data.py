@@ -20,16 +20,18 @@ _open = SizedCache(limits.DATASET_CACHE_BYTES)
 
 def datasets() -> dict[str, library.Entry]:
     """The datasets that this visitor can choose, by identity. Uploads are hers alone."""
-    own = [
-        library.Entry(identity, dataset.attrs["title"])
-        for identity, dataset in st.session_state.uploads.items()
-    ]
+    own = map(library.entry_of, st.session_state.uploads.values())
     return {entry.identity: entry for entry in [*library.stored_datasets(), *own]}
 
 
+def find_dataset(identity: str | None) -> library.Entry | None:
+    """The dataset that a link, spec or result means, if this visitor has it."""
+    return library.find_entry(datasets().values(), identity)
+
+
 def dataset_identity() -> str:
-    chosen = st.session_state.get("dataset")
-    return chosen if chosen in (on_hand := datasets()) else next(iter(on_hand))
+    chosen = find_dataset(st.session_state.get("dataset"))
+    return chosen.identity if chosen else next(iter(datasets()))
 
 
 def use_dataset(identity: str, *, keep_periods: bool = False) -> None:
@@ -61,8 +63,8 @@ def input_data(spec: Spec | None = None) -> InputData:
     """The dataset in use with its crop models, and the dataset of the spec's scenario."""
     on_hand = datasets()
     chosen = open_entry(on_hand[dataset_identity()])
-    if spec and spec.scenario and spec.scenario.dataset in on_hand:
-        return replace(chosen, second=open_entry(on_hand[spec.scenario.dataset]).dataset)
+    if spec and spec.scenario and (second := find_dataset(spec.scenario.dataset)):
+        return replace(chosen, second=open_entry(second).dataset)
     return chosen
 
 

@@ -149,7 +149,8 @@ def _choose_scenario(draft: dict[str, Any]) -> None:
         titles = {identity: entry.title for identity, entry in session.datasets().items()}
         del titles[session.dataset_identity()]
         if chosen := scenario.get("dataset"):
-            titles.setdefault(chosen, "A dataset that is not on hand")
+            entry = session.find_dataset(chosen)
+            titles.setdefault(chosen, entry.title if entry else "A dataset that is not on hand")
         scenario["dataset"] = st.selectbox(
             "Take the years from",
             list(titles),

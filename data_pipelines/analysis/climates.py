@@ -10,7 +10,7 @@ from data_pipelines.climate.shifts import LATER, Scenario, as_made_up, move_mean
 from data_pipelines.decisions.base import Decision, InputData, Setup
 from data_pipelines.errors import UserError
 from data_pipelines.spec.spec import Spec
-from data_pipelines.weather.dataset import require_variables
+from data_pipelines.weather.dataset import has_identity, require_variables
 from data_pipelines.weather.periods import format_years, parse_years
 
 
@@ -50,7 +50,7 @@ def second_dataset(input_data: InputData, scenario: Scenario) -> xr.Dataset:
     """The dataset that a scenario takes its years from."""
     if scenario.dataset is None:
         return input_data.dataset
-    if input_data.second is None or input_data.second.attrs["identity"] != scenario.dataset:
+    if input_data.second is None or not has_identity(input_data.second.attrs, scenario.dataset):
         raise UserError(
             f"The scenario's dataset, with the identity {scenario.dataset[:16]}, is not on hand."
         )

@@ -15,7 +15,7 @@ def days():
     rng, dates = np.random.default_rng(0), pd.date_range("2015", "2018-12-31", name="date")
     index = pd.MultiIndex.from_product([pd.Index(["a", "b", "c"], name="station"), dates])
     wet = rng.random(len(index)) < np.repeat([0.5, 0.2, 0.03], len(dates))
-    highest = 20 - 10 * np.cos(np.tile(dates.dayofyear, 3) / 58) + rng.normal(0, 3, len(index))
+    highest = 20 - 10 * np.cos(np.tile(dates.day_of_year, 3) / 58) + rng.normal(0, 3, len(index))
     rain = wet * rng.gamma(0.7, 12, len(index))
     table = pd.DataFrame({"tmax": highest, "tmin": highest - 8, "rain": rain}, index).round(1)
     table.loc[pd.IndexSlice["b", "2016-12-29":"2017-01-02"], "rain"] = 60

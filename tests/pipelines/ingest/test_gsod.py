@@ -22,6 +22,11 @@ EXPECTED = {
     "frost_days": 0,
     "heating_degree_days": 0,
     "cooling_degree_days": 730,
+    "warm_nights": 0,
+    "hottest_day": 30,
+    "wettest_day": 2.54,
+    "wettest_five_days": 12.7,
+    "longest_dry_spell": 0,
 }
 
 

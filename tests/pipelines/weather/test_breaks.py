@@ -42,8 +42,8 @@ def complete_region(variable, rng):
     return weather.fillna(weather.mean("station"))
 
 
-def test_every_variable_has_a_rule():
-    assert RULES.keys() == VARIABLES.keys()
+def test_every_variable_but_the_extremes_of_rain_has_a_rule():
+    assert VARIABLES.keys() - RULES == {"wettest_day", "wettest_five_days", "longest_dry_spell"}
 
 
 @pytest.mark.parametrize(
@@ -169,7 +169,7 @@ def test_empty_constant_and_short_series_have_no_breaks(fill, stations, years, r
     weather = simulate("temperature", 1, rng).isel(station=slice(stations), year=slice(years))
     weather = weather.assign(dict.fromkeys(VARIABLES, xr.full_like(weather["temperature"], fill)))
     marked = mark_breaks(weather)
-    assert all((marked[f"{name}_break"] == 0).all() for name in VARIABLES)
+    assert all((marked[f"{name}_break"] == 0).all() for name in RULES)
     assert suspected_breaks(marked, list(VARIABLES), 1981, 2019).tolist() == [""] * stations
 
 

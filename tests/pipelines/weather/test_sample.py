@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 import xarray as xr
 
-from data_pipelines import bundled
+from data_pipelines import bundled, library
 from data_pipelines.places import geography
 from data_pipelines.weather.breaks import mark_breaks, suspected_breaks
 from data_pipelines.weather.dataset import open_dataset, sources_of, variables_of
@@ -25,7 +25,19 @@ def test_the_sample_is_complete_and_credited(sample):
     for name in VARIABLES:
         before, after = (sample[name].sel(year=slice(*y)) for y in [(1981, 1999), (2000, 2019)])
         assert ((before.count("year") >= 15) & (after.count("year") >= 15)).sum() == 56
-        assert sample[f"{name}_monthly"].sel(year=2024, month=6).count() > 80
+        if VARIABLES[name].kind != "extreme":
+            assert sample[f"{name}_monthly"].sel(year=2024, month=6).count() > 80
+
+
+def test_the_sample_has_koreas_published_records(sample):
+    # KMA: Gangneung in Typhoon Rusa, and Hongcheon and Seoul on 1 August 2018.
+    assert sample["wettest_day"].sel(station="105", year=2002) == 870.5
+    hottest = sample["hottest_day"].sel(station=["212", "108"], year=2018)
+    assert hottest.values.tolist() == [41, 39.6]
+
+
+def test_links_to_the_released_sample_find_this_one(sample):
+    assert library.stored_dataset("af92aafb6902a859").identity == sample.identity
 
 
 def test_stations_have_english_names_and_lie_in_korea(sample):
