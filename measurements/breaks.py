@@ -154,7 +154,7 @@ def print_real(title: str, weather: xr.Dataset) -> None:
         print(f"  {label:36} {(found & chosen).sum():5,} flagged of {chosen.sum():,}")
 
     everywhere = np.ones(weather.sizes["station"], dtype=bool)
-    for name in variables_of(weather):
+    for name in (name for name in variables_of(weather) if f"{name}_break" in weather):
         count(name, everywhere, name)
     count("wind_speed or rainy_days", everywhere, "wind_speed", "rainy_days")
     doubled = np.abs(np.log2(ratio(weather["wind_speed"] ** 3))) > 1

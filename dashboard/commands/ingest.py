@@ -147,7 +147,8 @@ def _report(dataset: "xr.Dataset", out: Path) -> None:
     for name in variables_of(dataset):
         complete = int(dataset[name].notnull().any("year").sum())
         line = f"  {name}: {counted(complete, 'station')} with a complete year"
-        broken = int((dataset[f"{name}_break"] != 0).any("year").sum())
+        breaks = dataset.get(f"{name}_break")
+        broken = 0 if breaks is None else int((breaks != 0).any("year").sum())
         print(f"{line}, {broken:,} with a suspected break" if broken else line)
     for source in sources_of(dataset):
         print(f"Source: {source}")
