@@ -9,20 +9,51 @@ from hdiv_core.arrays import Floats, Seed
 from hdiv_core.losses import Loss
 from hdiv_core.periods.resampling import coin_flips
 from hdiv_core.phi import Phi, as_phi
+from hdiv_core.samples import as_sample, finite, require_same_names, unmasked
 
 
 def h_entropy(x: ArrayLike, loss: Loss, *, weights: ArrayLike | None = None) -> float:
-    """The expected loss of the best action, with one observation in each row of ``x``.
+    """The H-entropy of a sample: the mean loss of the action that is best for it.
 
-    ``weights`` are the rows' probabilities, up to a factor. By default they are equal.
+    Parameters
+    ----------
+    x
+        One observation per row. Rows with a masked value are left out.
+    loss
+        The decision problem, such as ``TableLoss()`` or ``SquaredLoss()``.
+    weights
+        The rows' probabilities, up to a factor. By default they are equal.
+
+    Returns
+    -------
+    float
+        In the unit of the loss.
+
+    References
+    ----------
+    DeGroot (1962), Uncertainty, information, and sequential experiments, Annals of Mathematical
+    Statistics 33.
+
+    Examples
+    --------
+    Under the squared loss it is the variance:
+
+    >>> from hdiv_core import SquaredLoss, h_entropy
+    >>> h_entropy([0, 4], SquaredLoss())
+    4.0
     """
-    sample = _as_sample(x, "x")
-    mass = np.ones(len(sample)) if weights is None else np.asarray(weights, dtype=float)
-    if mass.shape != (len(sample),):
-        raise ValueError(f"x has {len(sample)} rows, but weights has the shape {mass.shape}.")
-    if not (np.isfinite(mass).all() and mass.min() >= 0 and mass.sum() > 0):
+    x, weights = unmasked(x, weights)
+    mass = None if weights is None else np.asarray(weights, dtype=float)
+    if mass is not None and mass.shape != np.shape(x)[:1]:
+        raise ValueError(
+            f"x has {len(np.atleast_1d(x))} rows, but weights has the shape {mass.shape}."
+        )
+    sample = as_sample(x, "x")
+    mass = _uniform(sample) if mass is None else mass
+    if not (np.isfinite(mass).all() and mass.min() >= 0 and mass.max() > 0):
         raise ValueError("weights must be finite, non-negative and not all zero.")
-    return loss.minimum(sample[mass > 0], mass[mass > 0] / mass.sum())
+    mass = mass / mass.max()
+    return finite(loss.minimum(sample[mass > 0], mass[mass > 0] / mass.sum()), "The H-entropy")
 
 
 def h_divergence(
@@ -40,6 +71,7 @@ def h_divergence(
     ----------
     x, y
         Samples with one observation per row. They weigh one half each, whatever their sizes.
+        Data frames must have the same columns. Rows with a masked value are left out.
     loss
         The decision problem, such as ``TableLoss()`` or ``SquaredLoss()``.
     phi
@@ -53,11 +85,32 @@ def h_divergence(
         sample at random to the size of the smaller.
     rng
         Seed or generator for the coin flips.
+
+    Returns
+    -------
+    float
+        φ(θ, λ) in the unit of the loss, where θ and λ are the mixture's H-entropy less that of x
+        and of y. With the defaults, it is the mean loss saved by acting on each sample separately.
+
+    References
+    ----------
+    Zhao, Sinha, He, Perreault, Song and Ermon (2022), Comparing distributions by measuring
+    differences that affect decision making, ICLR, section 3.
+
+    Examples
+    --------
+    Each row holds the losses of two actions in one year. The first action was best, and now the
+    second is:
+
+    >>> from hdiv_core import TableLoss, h_divergence
+    >>> h_divergence([[1, 3], [1, 5]], [[4, 1], [2, 1]], TableLoss())
+    1.0
     """
     join = as_phi(phi)
-    first, second = _as_sample(x, "x"), _as_sample(y, "y")
+    first, second = as_sample(unmasked(x)[0], "x"), as_sample(unmasked(y)[0], "y")
     if first.shape[1:] != second.shape[1:]:
         raise ValueError(f"x and y have different columns: shapes {first.shape}, {second.shape}.")
+    require_same_names(x, y)
     if estimator == "exact":
         halves = np.concatenate([_uniform(first), _uniform(second)]) / 2
         mixture = loss.minimum(np.concatenate([first, second]), halves)
@@ -68,18 +121,8 @@ def h_divergence(
     else:
         raise ValueError(f"estimator must be 'exact' or 'coin-flip', not {estimator!r}.")
     theta, lam = (np.asarray(mixture - loss.minimum(s, _uniform(s))) for s in (first, second))
-    return float(join(theta, lam))
+    return finite(join(theta, lam), "The H-divergence")
 
 
 def _uniform(sample: NDArray[Any]) -> Floats:
     return np.full(len(sample), 1 / len(sample))
-
-
-def _as_sample(values: ArrayLike, name: str) -> NDArray[Any]:
-    sample = np.asarray(values)
-    if sample.ndim == 0 or sample.size == 0:
-        raise ValueError(f"{name} must have at least one row.")
-    if sample.dtype.kind == "f" and not np.isfinite(sample).all():
-        row = np.argwhere(~np.isfinite(sample))[0, 0]
-        raise ValueError(f"{name} has a missing or infinite value in row {row}.")
-    return sample

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from scipy.special import xlogy
 
 from hdiv_core.arrays import Floats, Integers
-from hdiv_core.inference.samples import centre_and_scale
+from hdiv_core.inference.preparation import centre_and_scale
 from hdiv_core.phi import Phi, as_phi
+from hdiv_core.samples import finite, unmasked
 
 
 def feature_divergences(
@@ -37,7 +38,26 @@ def feature_divergences(
         matter.
     phi
         As in ``h_divergence``. The default is the paper's max(θ, λ).
+
+    Returns
+    -------
+    numpy.ndarray
+        One divergence for each column. Higher tells more about the label.
+
+    References
+    ----------
+    Zhao, Sinha, He, Perreault, Song and Ermon (2022), Comparing distributions by measuring
+    differences that affect decision making, ICLR.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from hdiv_core import feature_divergences
+    >>> x = np.random.default_rng(0).normal(size=(200, 3))
+    >>> int(feature_divergences(x, x[:, 1] > 0).argmax())
+    1
     """
+    x, labels = unmasked(x, labels)
     join, table = as_phi(phi), _as_table(x)
     label, weights = _classes(labels, len(table), class_weight or {})
     divergences = []
@@ -53,7 +73,8 @@ def feature_divergences(
             for mass in ((joint + product) / 2, joint)
         )
         unrelated = _free_loss(product)  # the best prediction is a constant, which any model has
-        divergences.append(join(np.asarray(mixed - related), np.asarray(mixed - unrelated)))
+        theta, lam = np.asarray(mixed - related), np.asarray(mixed - unrelated)
+        divergences.append(finite(join(theta, lam), "The H-divergence"))
     return np.maximum(np.array(divergences, dtype=float), 0)
 
 

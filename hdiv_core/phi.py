@@ -23,6 +23,27 @@ def power_mean(s: float) -> Phi:
     The paper leaves it undefined when θ or λ is negative, which is common. Here both are then
     raised by the amount that brings the lower to zero, and the mean is lowered by as much. That
     keeps both limits, continuity, and the Lipschitz constant of 1 that Theorem 2 needs.
+
+    Parameters
+    ----------
+    s
+        The power, at least 1.
+
+    Returns
+    -------
+    callable
+        A function of θ and λ, to pass as ``phi``.
+
+    References
+    ----------
+    Zhao, Sinha, He, Perreault, Song and Ermon (2022), Comparing distributions by measuring
+    differences that affect decision making, ICLR, section 3.
+
+    Examples
+    --------
+    >>> from hdiv_core import power_mean
+    >>> round(float(power_mean(2)(1.0, 7.0)), 6)
+    5.0
     """
     if not s >= 1:
         raise ValueError(f"The power mean needs s >= 1, not {s}.")

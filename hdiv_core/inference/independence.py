@@ -9,7 +9,7 @@ from hdiv_core.arrays import Floats, Seed
 from hdiv_core.inference.dependence.groups import Grouped, Groups
 from hdiv_core.inference.method import Method, catalogue, find
 from hdiv_core.inference.result import TestResult
-from hdiv_core.inference.samples import as_points
+from hdiv_core.samples import as_points, unmasked
 
 METHODS = catalogue(
     Method("nfsic", "dependence.nfsic:tune", "Kernel covariance at learned locations", 0.5, 10),
@@ -51,9 +51,16 @@ def independence_test(
     Parameters
     ----------
     x, y
-        One observation per row: row i of x belongs with row i of y. The columns may differ.
+        One observation per row: row i of x belongs with row i of y, whatever their index. The
+        columns may differ. A pair with a masked value is left out.
     method
-        ``"nfsic"`` also says where they depend on each other. The manual lists the others.
+        - ``"nfsic"``: learns where they depend on each other from a share of the rows
+          (``train_fraction``, 0.5), and tests on the rest, in linear time.
+        - ``"nfsic-median"``: the same at random locations, with all the rows.
+        - ``"hsic"``: the Hilbert-Schmidt independence criterion, in quadratic time.
+        - ``"hsic-nystrom"`` and ``"hsic-rff"``: its approximations in linear time.
+        - ``"rdc"``: the randomised dependence coefficient.
+        - ``"hdiv"``: the H-divergence between the joint distribution and its marginals' product.
     groups
         A label for each row, such as its country. The test then asks whether x and y are
         independent within every group, so differences between groups count for nothing.
@@ -62,9 +69,34 @@ def independence_test(
     rng
         Seed or generator, for the permutations and any random start or split.
     **options
-        The method's own, such as ``kernel="cauchy"``.
+        The method's own, such as ``kernel="cauchy"``. An unknown one raises ``TypeError``, which
+        lists them all.
+
+    Returns
+    -------
+    TestResult
+        ``pvalue`` and ``statistic``. With ``"nfsic"``, also the ``locations`` of the dependence.
+
+    References
+    ----------
+    Jitkrittum, Szabó and Gretton (2017), An adaptive test of independence with analytic kernel
+    embeddings, ICML.
+
+    Gretton, Fukumizu, Teo, Song, Schölkopf and Smola (2007), A kernel statistical test of
+    independence, NIPS.
+
+    Examples
+    --------
+    A dependence without correlation:
+
+    >>> import numpy as np
+    >>> from hdiv_core import independence_test
+    >>> x, noise = np.random.default_rng(0).normal(size=(2, 300))
+    >>> independence_test(x, x**2 + noise / 2).pvalue < 0.01
+    True
     """
     chosen, generator = find(METHODS, method), np.random.default_rng(rng)
+    x, y, groups = unmasked(x, y, groups)
     first, second = as_points(x, "x", chosen.least_rows), as_points(y, "y", chosen.least_rows)
     if len(first) != len(second):
         raise ValueError(

@@ -30,6 +30,18 @@ class TestResult:
         One share for each column, summing to 1: how much it matters to the difference.
     details
         What the method chose or found, such as a bandwidth. The keys depend on the method.
+
+    References
+    ----------
+    Phipson and Smyth (2010), Permutation p-values should never be zero, Statistical Applications
+    in Genetics and Molecular Biology 9.
+
+    Examples
+    --------
+    >>> from hdiv_core import two_sample_test
+    >>> result = two_sample_test(range(20), range(20, 40), method="mmd", n_resamples=99)
+    >>> result.method, result.pvalue, len(result.null_distribution)
+    ('mmd', 0.01, 99)
     """
 
     __test__ = False  # pytest would take the class for a test, because of its name

@@ -1,9 +1,11 @@
 """Compare two periods at every station: what not adapting costs, and how sure that is."""
 
 import math
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from numbers import Integral
 from typing import Literal
 
 import numpy as np
@@ -12,6 +14,7 @@ import xarray as xr
 from hdiv_core.arrays import Floats, Integers, Mask, Seed
 from hdiv_core.periods import block as blocks
 from hdiv_core.periods import threads
+from hdiv_core.periods.resampling import smallest_p_value
 from hdiv_core.periods.rules import PickOne, Rule
 from hdiv_core.periods.statistic import Estimator, Statistic
 
@@ -217,7 +220,7 @@ def compare_periods(
         Dimensions ``station``, ``year`` and ``action``. NaN marks a year that a station lacks, or
         an action that it cannot take.
     before, after
-        The years of the two periods.
+        Every year of each period, as in ``range(1981, 2000)``.
     min_years
         Years that a station needs in each period; by default three quarters of the period.
     n_resamples
@@ -235,10 +238,36 @@ def compare_periods(
 
     Returns
     -------
-    Per station: ``h_divergence``, ``regret`` and ``impact`` with 90% ranges (``_low``, ``_high``),
-    ``chance_level``, ``change_share``, ``p_value``, ``q_value``, ``status``, and the best actions
-    ``action_before``, ``action_after`` and ``action_pooled``. Untested stations have NaN.
+    xarray.Dataset
+        Per station: ``h_divergence``, ``regret`` and ``impact`` with 90% ranges (``_low``,
+        ``_high``), ``chance_level``, ``change_share``, ``p_value``, ``q_value``, and the best
+        actions ``action_before``, ``action_after`` and ``action_pooled``. ``status`` is
+        "detected" (q ≤ 0.1), "not_detected", "too_few_years" (the numbers are then NaN), or
+        "undetectable", with a warning, where the years or shuffles are too few to reach q ≤ 0.1.
+
+    References
+    ----------
+    Zhao, Sinha, He, Perreault, Song and Ermon (2022), Comparing distributions by measuring
+    differences that affect decision making, ICLR, section 5.1.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import xarray as xr
+    >>> from hdiv_core import compare_periods
+    >>> table = np.repeat([[1, 2], [4, 2]], 10, axis=0)  # wheat's loss rises after ten years
+    >>> labels = {"station": ["A"], "year": range(1991, 2011), "action": ["wheat", "maize"]}
+    >>> losses = xr.DataArray([table], labels)
+    >>> result = compare_periods(losses, range(1991, 2001), range(2001, 2011))
+    >>> [result[name].item() for name in ("action_after", "regret", "status")]
+    ['maize', 2.0, 'detected']
     """
+    for period in (before, after):
+        if isinstance(period, tuple) and len(period) == 2 and _is_span(*period):
+            raise ValueError(
+                f"{period} would be two years, not a span. Write range({period[0]}, "
+                f"{period[1] + 1}) for the span, or a list for those two years."
+            )
     seed = rng if isinstance(rng, int) else int(np.random.default_rng(rng).integers(2**63))
     comparison = Comparison(
         list(before), list(after), min_years, n_resamples, serial_correlation, seed, phi, estimator
@@ -248,9 +277,31 @@ def compare_periods(
     if len(again):
         for name, values in finer.measure(losses.isel(station=again), PickOne()).items():
             measured[name].values[again] = values
-    result = conclude(measured)
+    result = _mark_undetectable(conclude(measured))
     for name in PLANS:
         chosen = result[f"plan_{name}"].fillna(0).to_numpy().argmax(axis=1)
         action = xr.Variable("station", losses["action"].to_numpy()[chosen])
         result[f"action_{name}"] = action.where(result["p_value"].variable.notnull())
     return result.drop_dims("action")
+
+
+def _is_span(first: object, last: object) -> bool:
+    return isinstance(first, Integral) and isinstance(last, Integral) and int(last) > int(first) + 1
+
+
+def _mark_undetectable(result: xr.Dataset) -> xr.Dataset:
+    """Set the status of stations at which no change, however large, could have been detected."""
+    status = result["status"].to_numpy().copy()
+    sizes = np.column_stack([result[n] for n in ("years_before", "years_after", "permutations")])
+    missed, reasons = status == "not_detected", []
+    for n_before, n_after, shuffles in np.unique(sizes[missed], axis=0).astype(int).tolist():
+        if (least := smallest_p_value(n_before, n_after, shuffles)) > FALSE_DISCOVERY_RATE:
+            status[missed & (sizes == [n_before, n_after, shuffles]).all(axis=1)] = "undetectable"
+            reasons.append(
+                f"periods of {n_before} and {n_after} years with n_resamples={shuffles} give no "
+                f"p-value below about {least:.2f}"
+            )
+    if reasons:
+        where = f"{(status == 'undetectable').sum()} of {len(status)} stations"
+        warnings.warn(f"No change can be detected at {where}: {reasons[0]}.", stacklevel=3)
+    return result.assign(status=("station", status))

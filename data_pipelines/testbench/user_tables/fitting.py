@@ -20,7 +20,7 @@ from data_pipelines.testbench.user_tables.questions import Request
 from hdiv_core import TestResult, goodness_of_fit_test, mixture_score
 from hdiv_core.arrays import Floats
 from hdiv_core.inference.permutation import resampled
-from hdiv_core.inference.samples import centre_and_scale
+from hdiv_core.inference.preparation import centre_and_scale
 
 #: Resamples inside each test. They only put statistics with different kernels on one scale.
 _INNER_RESAMPLES = 49

@@ -12,9 +12,10 @@ from scipy.special import logsumexp
 
 from hdiv_core.arrays import Floats, Mask
 from hdiv_core.inference.permutation import labellings, resampled
+from hdiv_core.inference.preparation import centre_and_scale, varying
 from hdiv_core.inference.result import TestResult
-from hdiv_core.inference.samples import as_points, centre_and_scale, varying
 from hdiv_core.phi import Phi
+from hdiv_core.samples import as_points
 
 #: Values further out than this many standard deviations are drawn in.
 _FAR = 6.0

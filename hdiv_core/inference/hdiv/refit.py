@@ -18,8 +18,8 @@ from hdiv_core.arrays import Floats
 from hdiv_core.inference.hdiv.pool import positive
 from hdiv_core.inference.method import Tester
 from hdiv_core.inference.permutation import labellings, resampled
+from hdiv_core.inference.preparation import centre_and_scale
 from hdiv_core.inference.result import TestResult
-from hdiv_core.inference.samples import centre_and_scale
 from hdiv_core.periods.resampling import coin_flips
 from hdiv_core.phi import Phi, as_phi
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from hdiv_core.arrays import Floats, Integers, Mask
 from hdiv_core.inference.kernels import median_distance
-from hdiv_core.inference.samples import as_points, centre_and_scale
+from hdiv_core.inference.preparation import centre_and_scale
+from hdiv_core.samples import as_points
 
 #: How many numbers one block of work holds.
 BLOCK = 2**18

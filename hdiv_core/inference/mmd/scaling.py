@@ -5,7 +5,8 @@ from collections.abc import Callable
 from numpy.typing import ArrayLike
 
 from hdiv_core.arrays import Floats
-from hdiv_core.inference.samples import as_points, centre_and_scale
+from hdiv_core.inference.preparation import centre_and_scale
+from hdiv_core.samples import as_points
 
 Scaler = Callable[[ArrayLike], Floats]
 

@@ -16,8 +16,8 @@ from hdiv_core.inference.hdiv import kde, mixture
 from hdiv_core.inference.hdiv.pool import Model, Pool, conclude, make_pool
 from hdiv_core.inference.neural.autoencoder import LEAST_NOISE, Autoencoder, Encoding
 from hdiv_core.inference.neural.networks import check_settings
+from hdiv_core.inference.preparation import centre_and_scale
 from hdiv_core.inference.result import TestResult
-from hdiv_core.inference.samples import centre_and_scale
 from hdiv_core.phi import Phi, as_phi
 
 

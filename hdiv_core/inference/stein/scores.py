@@ -1,6 +1,7 @@
 """Score functions: the gradient of a model's log density."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,27 @@ from numpy.typing import ArrayLike
 
 from hdiv_core.arrays import Floats
 from hdiv_core.inference.linear.space import by_blocks
-from hdiv_core.inference.samples import as_points
+from hdiv_core.samples import as_points, require_same_names
 
 Score = Callable[[Floats], ArrayLike]
+
+
+@dataclass(frozen=True, eq=False)
+class _ModelScore:
+    """A score function that checks its points against the model's columns."""
+
+    gradient: Callable[[Floats], Floats]
+    width: int
+    columns: Iterable[Any] | None
+
+    def __call__(self, points: ArrayLike) -> Floats:
+        checked = as_points(points, "points")
+        if checked.shape[1] != self.width:
+            raise ValueError(
+                f"The model has {self.width} columns, but the data have {checked.shape[1]}."
+            )
+        require_same_names(points, self, "the model")
+        return self.gradient(checked)
 
 
 def evaluate(score: Score, points: Floats) -> Floats:
@@ -34,7 +53,31 @@ def evaluate(score: Score, points: Floats) -> Floats:
 
 
 def gaussian_score(mean: ArrayLike, covariance: ArrayLike) -> Callable[[ArrayLike], Floats]:
-    """The score of a Gaussian. ``covariance`` is a matrix, a variance for each column, or one."""
+    """The score function of a Gaussian, for ``goodness_of_fit_test``.
+
+    Parameters
+    ----------
+    mean
+        One number for each column.
+    covariance
+        A positive definite matrix, a variance for each column, or one variance for all.
+
+    Returns
+    -------
+    callable
+        Maps (n, d) points to the (n, d) gradients of the log density.
+
+    References
+    ----------
+    Jitkrittum, Xu, Szabó, Fukumizu and Gretton (2017), A linear-time kernel goodness-of-fit test,
+    NIPS.
+
+    Examples
+    --------
+    >>> from hdiv_core import gaussian_score
+    >>> gaussian_score([0, 0], [1, 4])([[2, 2]]).tolist()
+    [[-2.0, -0.5]]
+    """
     centre = as_points(np.ravel(mean), "mean")[:, 0]
     columns = len(centre)
     matrix = as_points(np.atleast_1d(covariance), "covariance")
@@ -46,11 +89,37 @@ def gaussian_score(mean: ArrayLike, covariance: ArrayLike) -> Callable[[ArrayLik
             f"but its shape is {np.shape(covariance)}."
         )
     precision = _inverse(matrix)
-    return lambda points: (centre - _checked(points, columns)) @ precision
+    names = getattr(covariance, "columns", None)
+    if names is not None and hasattr(mean, "keys") and list(mean.keys()) != list(names):
+        raise ValueError("The mean and the covariance must name the same columns in one order.")
+    return _ModelScore(lambda points: (centre - points) @ precision, columns, names)
 
 
 def mixture_score(mixture: Any) -> Callable[[ArrayLike], Floats]:
-    """The score of a fitted ``sklearn.mixture.GaussianMixture``, of any covariance type."""
+    """The score of a fitted ``sklearn.mixture.GaussianMixture``, for ``goodness_of_fit_test``.
+
+    Parameters
+    ----------
+    mixture
+        The model, of any covariance type, after its ``fit`` method was called.
+
+    Returns
+    -------
+    callable
+        Maps (n, d) points to the (n, d) gradients of the log density.
+
+    References
+    ----------
+    Jitkrittum, Xu, Szabó, Fukumizu and Gretton (2017), A linear-time kernel goodness-of-fit test,
+    NIPS.
+
+    Examples
+    --------
+    >>> from sklearn.mixture import GaussianMixture
+    >>> from hdiv_core import mixture_score
+    >>> mixture_score(GaussianMixture().fit([[-1], [1]]))([[2]]).round(3).tolist()
+    [[-2.0]]
+    """
     if not all(hasattr(mixture, name) for name in ("weights_", "means_", "covariances_")):
         raise ValueError(
             "mixture must be a Gaussian mixture of scikit-learn, after its fit method was called."
@@ -70,7 +139,8 @@ def mixture_score(mixture: Any) -> Callable[[ArrayLike], Floats]:
         weights = np.exp(logs - logs.max(axis=0))
         return np.einsum("ki,kij->ij", weights / weights.sum(axis=0), pulls)
 
-    return lambda points: by_blocks(score, _checked(points, columns), means.size)
+    names = getattr(mixture, "feature_names_in_", None)
+    return _ModelScore(lambda points: by_blocks(score, points, means.size), columns, names)
 
 
 def _inverse(covariance: Floats) -> Floats:
@@ -87,10 +157,3 @@ def _inverse(covariance: Floats) -> Floats:
             "The covariance must be positive definite. One column may follow from the others."
         )
     return np.linalg.inv(correlation) / scale
-
-
-def _checked(points: ArrayLike, columns: int) -> Floats:
-    checked = as_points(points, "points")
-    if checked.shape[1] != columns:
-        raise ValueError(f"The model has {columns} columns, but the data have {checked.shape[1]}.")
-    return checked

@@ -228,3 +228,18 @@ def test_shares_against_a_numerical_optimum():
 def test_bad_input_is_named(losses, options, message):
     with pytest.raises(ValueError, match=message):
         compare_periods(losses, **{"before": [0, 1], "after": [2, 3], **options})
+
+
+@pytest.mark.parametrize(("years", "n_resamples"), [(1, None), (2, None), (10, 1)])
+def test_a_change_that_could_not_be_detected_is_not_called_undetected(years, n_resamples):
+    losses = labelled([np.repeat([[1, 2], [9, 2]], years, axis=0)])
+    with pytest.warns(UserWarning, match="No change can be detected at 1 of 1 stations"):
+        result = compare_periods(
+            losses, range(years), range(years, 2 * years), n_resamples=n_resamples
+        )
+    assert (result["status"].item(), result["regret"].item()) == ("undetectable", 7)
+
+
+def test_a_pair_of_years_is_not_taken_for_a_span():
+    with pytest.raises(ValueError, match=r"Write range\(0, 10\)"):
+        compare_periods(labelled(np.ones((1, 20, 2))), (0, 9), (10, 19))
