@@ -51,10 +51,8 @@ MAX_UPLOAD_MB = 200  # of all the files in one upload
 MAX_DATASETS_HELD = 3
 MAX_RESULTS_HELD = 6
 HEAVY_JOBS = 2
-#: Results kept for all visitors together and for each alone, and stored datasets kept open.
-RESULT_CACHE_BYTES = 200 * MB
-VISITOR_CACHE_BYTES = 100 * MB
-DATASET_CACHE_BYTES = 1500 * MB
+#: Open datasets, results and reports that are kept in memory, for all visitors together.
+CACHE_BYTES = 1500 * MB
 
 _ELSEWHERE = "or use hdiv on your own computer"
 

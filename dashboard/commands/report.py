@@ -1,6 +1,5 @@
 """``hdiv report``: results to a report on a region, or on every region of a level."""
 
-import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -10,7 +9,7 @@ from dashboard.commands.console import progress_bar, protect_inputs
 from data_pipelines.errors import UserError
 
 if TYPE_CHECKING:
-    from data_pipelines.places.catalogue import Level, Region
+    from data_pipelines.places.catalogue import Region
     from data_pipelines.results.result import Result
 
 
@@ -45,22 +44,6 @@ def report(
     if (region is None) == (every is None):
         raise UserError("Give either --region NAME for one report, or --every LEVEL for a zip.")
     protect_inputs(out, *files)
-    # Searching the libraries for garbage as they load would add about a second to a report.
-    gc.disable()
-    try:
-        _write(files, out, region, every, weighting)
-    finally:
-        _resume_collection()
-
-
-def _resume_collection() -> None:
-    gc.freeze()
-    gc.enable()
-
-
-def _write(
-    files: list[Path], out: Path, region: str | None, every: "Level | None", weighting: str | None
-) -> None:
     from dashboard.reports import fonts, formats, sentences
     from dashboard.reports.compose import compose, subjects_of
     from data_pipelines.files.storage import replacing
@@ -82,7 +65,6 @@ def _write(
     # Opened first, so that a folder that cannot be written to is found before the long work.
     with replacing(out) as temporary, temporary.open("wb") as file:
         if every:
-            _resume_collection()  # each figure leaves cycles behind
             with progress_bar("Finding the regions") as progress:
                 rendered = formats.all_regions(results, every, ending, weighting, progress)
         else:

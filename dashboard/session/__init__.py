@@ -1,58 +1,90 @@
-"""What one visitor has chosen and uploaded, and the work and caches that all visitors share."""
+"""What one visitor has chosen and uploaded, and the work and the cache that all visitors share."""
 
 from dashboard.session.address import publish, start
-from dashboard.session.choices import draft, key, load, pin, pinned, redraw
+from dashboard.session.cache import cached, on_request
+from dashboard.session.choices import (
+    bound,
+    choices,
+    choose,
+    control,
+    current_spec,
+    draft,
+    key,
+    load,
+    pin,
+    redraw,
+)
 from dashboard.session.data import (
+    data_key,
     dataset_identity,
     datasets,
     drop_upload,
     find_dataset,
     input_data,
+    is_shared,
     keep_upload,
     open_entry,
+    refusals,
     use_dataset,
 )
-from dashboard.session.gate import heavy_work, read_only
+from dashboard.session.gate import heavy_work, read_only, working
 from dashboard.session.results import (
+    add_sensitivity,
     by_region,
     current_result,
+    has_sensitivity,
     input_data_behind,
-    kept,
     remembered,
     result,
-    with_session_additions,
+    sensitivity_is_ready,
+    with_zones,
 )
 from dashboard.session.saved import keep_result, open_saved, opened, saved_result, saved_results
+from dashboard.session.state import Zones, visit
 
 __all__ = [
+    "Zones",
+    "add_sensitivity",
+    "bound",
     "by_region",
+    "cached",
+    "choices",
+    "choose",
+    "control",
     "current_result",
+    "current_spec",
+    "data_key",
     "dataset_identity",
     "datasets",
     "draft",
     "drop_upload",
     "find_dataset",
+    "has_sensitivity",
     "heavy_work",
     "input_data",
     "input_data_behind",
+    "is_shared",
     "keep_result",
     "keep_upload",
-    "kept",
     "key",
     "load",
+    "on_request",
     "open_entry",
     "open_saved",
     "opened",
     "pin",
-    "pinned",
     "publish",
     "read_only",
     "redraw",
+    "refusals",
     "remembered",
     "result",
     "saved_result",
     "saved_results",
+    "sensitivity_is_ready",
     "start",
     "use_dataset",
-    "with_session_additions",
+    "visit",
+    "with_zones",
+    "working",
 ]

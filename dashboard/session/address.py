@@ -1,10 +1,11 @@
-"""A visitor's analysis in the address bar: read on arrival, and written as she works."""
+"""A visitor's analysis in the address bar: read on arrival, and written as it changes."""
 
 import streamlit as st
 
 from dashboard.session.choices import load, pin
 from dashboard.session.data import dataset_identity, find_dataset, use_dataset
 from dashboard.session.saved import open_saved
+from dashboard.session.state import visit
 from data_pipelines.errors import UserError
 from data_pipelines.results.world_results import WORLD_RESULTS
 from data_pipelines.spec.link import Link, read_link
@@ -12,13 +13,9 @@ from data_pipelines.spec.spec import Spec
 
 
 def start() -> None:
-    """On a visitor's first page, take the dataset and the spec from her link, if she has one."""
-    state = st.session_state
-    if "draft" in state:
+    """On a visitor's first page, take the dataset and the spec from the link, if there is one."""
+    if visit().started:
         return
-    state.setdefault("uploads", {})
-    state.setdefault("result_uploads", {})
-    state.setdefault("edition", 0)
     try:
         link = read_link(st.query_params)
         if link and not find_dataset(link.dataset_identity):
@@ -40,8 +37,8 @@ def start() -> None:
 
 
 def publish(spec: Spec, versus: Spec | None = None) -> None:
-    """Put the analysis in the address bar. An uploaded result is hers alone, and has no address."""
-    if saved := st.session_state.get("saved"):
+    """Put the analysis in the address bar. An uploaded result has no address."""
+    if saved := visit().saved:
         st.query_params.from_dict({"saved": saved} if saved in WORLD_RESULTS else {})
     else:
         st.query_params.from_dict(Link(dataset_identity(), spec, versus).query())

@@ -1,67 +1,53 @@
-"""A cache that is bounded by the memory that its values take."""
+"""The dashboard's one cache. Callers must not change the values that it gives."""
 
-import sys
-import threading
-from collections.abc import Callable, Hashable, Mapping
-from dataclasses import is_dataclass
+import weakref
+from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any, TypeVar
-from weakref import WeakValueDictionary
 
-import numpy as np
-import pandas as pd
-import xarray as xr
+from dashboard.session.gate import heavy_work
+from dashboard.session.keys import key_of
+from dashboard.session.sized_cache import SizedCache
+from dashboard.session.state import visit
+from data_pipelines import limits
 
 T = TypeVar("T")
 
-#: What any entry is taken to cost at least, so that their number is bounded too.
-_LEAST_BYTES = 4_000_000
+_cache = SizedCache(limits.CACHE_BYTES)
 
 
-def size_of(value: Any, counted: set[int] | None = None) -> int:
-    """Roughly the bytes of the arrays, tables and texts in a value, each counted once."""
-    counted = set() if counted is None else counted
-    if id(value) in counted:
-        return 0
-    counted.add(id(value))
-    if isinstance(value, np.ndarray | xr.Dataset | xr.DataArray):
-        return value.nbytes
-    if isinstance(value, pd.DataFrame | pd.Series):
-        return int(np.sum(value.memory_usage(deep=True)))
-    if is_dataclass(value):
-        value = getattr(value, "__dict__", ())
-    if isinstance(value, Mapping):
-        value = list(value.values())
-    if isinstance(value, list | tuple):
-        return sum(size_of(part, counted) for part in value)
-    return sys.getsizeof(value)
+def _key(inputs: tuple[Any, ...], shared: bool) -> tuple[str, str]:
+    return "" if shared else visit().owner, key_of(*inputs)
 
 
-class SizedCache:
-    """Drops the values used longest ago once it is over its size. The newest always stays."""
+def _get(key: tuple[str, str], make: Callable[[], T]) -> T:
+    def make_for_owner() -> T:
+        if key[0]:
+            weakref.finalize(visit(), _cache.discard, key)
+        return make()
 
-    def __init__(self, most_bytes: int) -> None:
-        self._most_bytes = most_bytes
-        self._entries: dict[Hashable, tuple[Any, int]] = {}
-        self._lock = threading.Lock()
-        self._makers: WeakValueDictionary[Hashable, threading.RLock] = WeakValueDictionary()
+    return _cache.get(key, make_for_owner)
 
-    def __contains__(self, key: Hashable) -> bool:
-        return key in self._entries
 
-    def get(self, key: Hashable, make: Callable[[], T]) -> T:
-        """The value under a key. Whoever asks while it is being made waits for it."""
-        with self._lock:
-            maker = self._makers.setdefault(key, threading.RLock())
-        with maker:
-            with self._lock:
-                if key in self._entries:
-                    self._entries[key] = self._entries.pop(key)
-                    return self._entries[key][0]
-            value = make()
-            size = max(size_of(value), _LEAST_BYTES)
-            with self._lock:
-                held = size + sum(size for _, size in self._entries.values())
-                while self._entries and held > self._most_bytes:
-                    held -= self._entries.pop(next(iter(self._entries)))[1]
-                self._entries[key] = value, size
-            return value
+def cached(make: Callable[[], T], *inputs: Any, shared: bool = False, heavy: bool = False) -> T:
+    """``make()``, worked out once for equal ``inputs``: a name, then all that decides the value.
+
+    The value is this visitor's alone and ends with the visit, unless it is ``shared``. Share
+    nothing that was made from an upload. ``heavy`` work waits for its turn unless it is known.
+    """
+    key = _key(inputs, shared)
+    with heavy_work() if heavy and key not in _cache else nullcontext():
+        return _get(key, make)
+
+
+def is_cached(*inputs: Any, shared: bool = False) -> bool:
+    """Whether ``cached`` has a value for these inputs."""
+    return _key(inputs, shared) in _cache
+
+
+def on_request(asked: bool, make: Callable[[], T], *inputs: Any) -> T | None:
+    """Work behind a button: done when ``asked``, and afterwards shown for the same inputs."""
+    key = _key(inputs, shared=False)
+    if asked:
+        _cache.discard(key)
+    return _get(key, make) if asked or key in _cache else None

@@ -1,43 +1,97 @@
-"""The settings that one visitor has chosen.
+"""From the user's choices to a spec.
 
-The *draft* is the spec as the controls have it, which may be wrong while she types. Controls read
-their first value from it and write to it. To replace it from outside, as a link or a file does,
-``load`` also changes the controls' keys, so that they forget what they held.
+The *draft* holds what the user chose, and ``completed`` adds the rest. Controls take their first
+value from the completed draft, and write to it only when the user changes them. To replace it from
+outside, as a link or a file does, ``load`` also changes the controls' keys, so that they forget
+what they held.
 """
 
+from collections.abc import Callable, Mapping
+from copy import deepcopy
 from typing import Any
 
 import streamlit as st
 
-from data_pipelines.spec.spec import Spec
+from dashboard.session.data import refusals, usual_periods
+from dashboard.session.saved import opened
+from dashboard.session.state import visit
+from data_pipelines.spec.spec import Spec, make_spec
+
+
+def completed(
+    draft: Mapping[str, Any], periods: tuple[str, str], refused: Mapping[str, str]
+) -> dict[str, Any]:
+    """A copy of the draft with periods that the dataset covers and a decision that can run on it.
+
+    A draft that has its periods keeps its decision, to be refused with the reason. One without
+    them is new, or has just been given another dataset.
+    """
+    fields = deepcopy(dict(draft))
+    if "before" not in fields:
+        fields["before"], fields["after"] = periods
+        if "decision" not in fields or refused[fields["decision"]["kind"]]:
+            fields["decision"] = {"kind": next(kind for kind, why in refused.items() if not why)}
+    return fields
+
+
+def choices() -> dict[str, Any]:
+    """The fields of the spec as the controls show them."""
+    return completed(visit().draft, usual_periods(), refusals())
+
+
+def current_spec() -> Spec:
+    """The spec that every page shows: that of the open saved result, or of the user's choices."""
+    return saved.spec if (saved := opened()) else make_spec(choices())
+
+
+def draft() -> dict[str, Any]:
+    """The draft, to be changed in place. From now on its defaults count as chosen."""
+    state = visit()
+    if "before" not in state.draft:
+        state.draft = choices()
+    return state.draft
+
+
+def choose(path: tuple[str, ...], value: Any) -> None:
+    """Set one field, such as ``("scenario", "warming")``. None leaves it to its default."""
+    table = draft()
+    for name in path[:-1]:
+        table = table.setdefault(name, {})
+    if value is None:
+        table.pop(path[-1], None)
+    else:
+        table[path[-1]] = value
+
+
+def control(on_change: Callable[[Any], None], *names: str) -> dict[str, Any]:
+    """The arguments of a widget that hands each new value to ``on_change``."""
+    own_key = key(*names)
+    return {"key": own_key, "on_change": lambda: on_change(st.session_state[own_key])}
+
+
+def bound(*path: str, within: str = "") -> dict[str, Any]:
+    """The arguments of a widget that sets one field. ``within`` tells like fields apart."""
+    return control(lambda value: choose(path, value), within, *path)
 
 
 def load(spec: Spec | None = None) -> None:
     """Set every control from a spec, or to its default."""
-    st.session_state.draft = spec.fields() if spec else {}
-    st.session_state.saved = None
+    state = visit()
+    state.draft, state.saved, state.started = spec.fields() if spec else {}, None, True
     redraw()
 
 
 def redraw() -> None:
     """Make every control take its value from the draft again."""
-    st.session_state.edition += 1
-
-
-def draft() -> dict[str, Any]:
-    return st.session_state.draft
+    visit().edition += 1
 
 
 def key(*names: str) -> str:
     """A key for a control that takes its first value from the draft."""
-    return "-".join([*names, str(st.session_state.edition)])
+    return "-".join([*filter(None, names), str(visit().edition)])
 
 
 def pin(spec: Spec) -> None:
     """Keep an analysis to compare others with."""
-    st.session_state.pinned = spec
+    visit().pinned = spec
     redraw()
-
-
-def pinned() -> Spec | None:
-    return st.session_state.get("pinned")

@@ -1,26 +1,27 @@
-"""The datasets that a visitor can choose: the server's and her own."""
+"""The datasets that a visitor can choose: the server's and the visitor's own."""
 
-import uuid
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 import xarray as xr
 
-from dashboard.session.cache import SizedCache
-from dashboard.session.choices import draft, redraw
+from dashboard.session.cache import cached
+from dashboard.session.keys import key_of
+from dashboard.session.state import visit
 from data_pipelines import library, limits
 from data_pipelines.crops.model import bundled_models, companion_path
+from data_pipelines.decisions import DECISIONS
 from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
 from data_pipelines.limits import MAX_DATASETS_HELD
 from data_pipelines.spec.spec import Spec
-
-_open = SizedCache(limits.DATASET_CACHE_BYTES)
+from data_pipelines.weather.periods import suggested_periods
 
 
 def datasets() -> dict[str, library.Entry]:
-    """The datasets that this visitor can choose, by identity. Uploads are hers alone."""
-    own = map(library.entry_of, st.session_state.uploads.values())
+    """The datasets that this visitor can choose, by identity. No other visitor has the uploads."""
+    own = map(library.entry_of, visit().uploads.values())
     return {entry.identity: entry for entry in [*library.stored_datasets(), *own]}
 
 
@@ -30,61 +31,94 @@ def find_dataset(identity: str | None) -> library.Entry | None:
 
 
 def dataset_identity() -> str:
-    chosen = find_dataset(st.session_state.get("dataset"))
+    chosen = find_dataset(visit().dataset)
     return chosen.identity if chosen else next(iter(datasets()))
 
 
 def use_dataset(identity: str, *, keep_periods: bool = False) -> None:
     """Switch to a dataset, and by default to periods that it covers."""
-    st.session_state.dataset = identity
-    st.session_state.saved = None
-    redraw()
+    state = visit()
+    state.dataset, state.saved = identity, None
+    state.edition += 1
     if not keep_periods:
         for name in ("before", "after", "min_years"):
-            draft().pop(name, None)
+            state.draft.pop(name, None)
 
 
 def keep_upload(dataset: xr.Dataset) -> None:
-    uploads = st.session_state.uploads
-    identity = dataset.attrs["identity"]
-    if identity not in uploads and len(uploads) >= MAX_DATASETS_HELD:
+    state, identity = visit(), dataset.attrs["identity"]
+    if identity not in state.uploads and len(state.uploads) >= MAX_DATASETS_HELD:
         raise UserError(f"You can hold {MAX_DATASETS_HELD} uploads at a time. Remove one first.")
-    uploads[identity] = dataset
-    st.session_state.upload_mark = uuid.uuid4().hex
+    state.uploads[identity], state.upload_keys[identity] = dataset, key_of(dataset)
     use_dataset(identity)
 
 
 def drop_upload(identity: str) -> None:
-    del st.session_state.uploads[identity]
+    del visit().uploads[identity]
     use_dataset(dataset_identity())
+
+
+def _entries(spec: Spec | None) -> list[library.Entry]:
+    """The dataset in use, and then that of the spec's scenario if it is on hand."""
+    second = spec.scenario.dataset if spec and spec.scenario else None
+    return [entry for entry in map(find_dataset, (dataset_identity(), second)) if entry]
+
+
+def _version(entry: library.Entry) -> Any:
+    """An identity is not enough: a file can have another's weather, and its own breaks or log."""
+    if (path := entry.path) is None:
+        return visit().upload_keys[entry.identity]
+    return path, [
+        library.version_of(file) for file in (path, companion_path(path)) if file.exists()
+    ]
+
+
+def data_key(spec: Spec | None = None) -> list[Any]:
+    """What stands for ``input_data(spec)`` in a cache key."""
+    return [_version(entry) for entry in _entries(spec)]
+
+
+def is_shared(spec: Spec | None = None) -> bool:
+    """Whether ``input_data(spec)`` is free of uploads, so that work on it serves all visitors."""
+    return all(entry.path for entry in _entries(spec))
 
 
 def input_data(spec: Spec | None = None) -> InputData:
     """The dataset in use with its crop models, and the dataset of the spec's scenario."""
-    on_hand = datasets()
-    chosen = open_entry(on_hand[dataset_identity()])
-    if spec and spec.scenario and (second := find_dataset(spec.scenario.dataset)):
-        return replace(chosen, second=open_entry(second).dataset)
-    return chosen
-
-
-def owner_mark(on_hand: InputData) -> str:
-    """What keeps work on her uploads apart in a shared cache, or "" for the server's datasets.
-
-    An identity is not enough: a file can have another's weather, and breaks or a log of its own.
-    """
-    hers = st.session_state.uploads.values()
-    uses_hers = any(upload is on_hand.dataset or upload is on_hand.second for upload in hers)
-    return st.session_state.get("upload_mark", "") if uses_hers else ""
+    chosen, *second = map(open_entry, _entries(spec))
+    return replace(chosen, second=second[0].dataset) if second else chosen
 
 
 def open_entry(entry: library.Entry) -> InputData:
     if (path := entry.path) is None:
-        return InputData(st.session_state.uploads[entry.identity], bundled_models())
+        return InputData(visit().uploads[entry.identity], bundled_models())
 
     def load() -> InputData:
         with st.spinner("Opening the dataset"), limits.reading(limits.OWN_FILES):
             return library.load_input_data(path)
 
-    changed = [file.stat().st_mtime_ns for file in (path, companion_path(path)) if file.exists()]
-    return _open.get((path, *changed), load)
+    return cached(load, "dataset", _version(entry), shared=True)
+
+
+def usual_periods() -> tuple[str, str]:
+    """Two periods that the dataset in use covers."""
+    return cached(
+        lambda: suggested_periods(input_data().dataset), "periods", data_key(), shared=is_shared()
+    )
+
+
+def refusals() -> dict[str, str]:
+    """Each decision with "" if the dataset in use has its inputs, and otherwise with the reason."""
+    return cached(lambda: _refusals(input_data()), "refusals", data_key(), shared=is_shared())
+
+
+def _refusals(on_hand: InputData) -> dict[str, str]:
+    reasons = dict.fromkeys(DECISIONS, "")
+    for kind, decision in DECISIONS.items():
+        # One that the user writes has no defaults, and reads whatever the dataset has.
+        if not any(field.is_required() for field in decision.model_fields.values()):
+            try:
+                decision.model_validate({}).setup(on_hand)
+            except UserError as error:
+                reasons[kind] = str(error)
+    return reasons

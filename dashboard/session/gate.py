@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -10,7 +11,9 @@ from dataclasses import replace
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from dashboard.text.markup import plain
 from data_pipelines import limits
+from data_pipelines.progress import Progress
 
 #: Jobs in order of arrival. The first ``HEAVY_JOBS`` are running.
 _line: list[object] = []
@@ -47,6 +50,20 @@ def heavy_work() -> Iterator[None]:
             _moved.notify_all()
 
 
+@contextmanager
+def working(what: str) -> Iterator[Progress]:
+    """Say what is being worked out, with a progress bar if it takes more than a moment."""
+    with st.spinner(what, show_time=True):
+        started, bar = time.monotonic(), st.empty()
+
+        def move(done: int, total: int, step: str) -> None:
+            if time.monotonic() - started > 1 and total:
+                bar.progress(min(done / total, 1.0), plain(f"{step} ({done:,} of {total:,})"))
+
+        yield move
+        bar.empty()
+
+
 def _on_a_page() -> bool:
     """False in a reader's threads, and while a file is made for a download button."""
     return get_script_run_ctx(suppress_warning=True) is not None
@@ -55,7 +72,7 @@ def _on_a_page() -> bool:
 def _attend() -> None:
     """Streamlit ends a run that was left or overtaken when that run next reads its state."""
     if _on_a_page():
-        st.session_state.get("edition")
+        st.session_state.get("visit")
 
 
 def _wait_for_turn(job: object) -> None:

@@ -1,25 +1,23 @@
 """The saved results that a visitor can open: the bundled ones and her own."""
 
-import streamlit as st
-
-from dashboard.session.choices import redraw
+from dashboard.session.state import visit
 from data_pipelines.limits import MAX_RESULTS_HELD
 from data_pipelines.results.result import Result
 from data_pipelines.results.world_results import WORLD_RESULTS, bundled_result
 
 
 def saved_results() -> dict[str, Result]:
-    """The bundled results, then those that this visitor uploaded, which are hers alone."""
-    return {key: saved_result(key) for key in [*WORLD_RESULTS, *st.session_state.result_uploads]}
+    """The bundled results, then those that this visitor uploaded."""
+    return {key: saved_result(key) for key in [*WORLD_RESULTS, *visit().result_uploads]}
 
 
 def saved_result(key: str) -> Result:
-    return bundled_result(key) if key in WORLD_RESULTS else st.session_state.result_uploads[key]
+    return bundled_result(key) if key in WORLD_RESULTS else visit().result_uploads[key]
 
 
 def keep_result(name: str, uploaded: Result) -> None:
     """Open an uploaded result. It replaces one of the same name, or the oldest of too many."""
-    uploads = st.session_state.result_uploads
+    uploads = visit().result_uploads
     uploads.pop(name, None)
     if len(uploads) >= MAX_RESULTS_HELD:
         del uploads[next(iter(uploads))]
@@ -29,11 +27,11 @@ def keep_result(name: str, uploaded: Result) -> None:
 
 def open_saved(key: str | None) -> None:
     """Show a saved result in place of the analysis that the controls describe."""
-    st.session_state.saved = key
-    redraw()
+    visit().saved = key
+    visit().edition += 1
 
 
 def opened() -> Result | None:
     """The saved result that the pages show. While there is one, they have no yearly values."""
-    key = st.session_state.get("saved")
+    key = visit().saved
     return saved_result(key) if key else None

@@ -7,7 +7,7 @@ import streamlit as st
 from dashboard import session
 from dashboard.text.markup import plain
 from dashboard.widgets.downloads import offer_file
-from dashboard.widgets.editors import EDITORS
+from dashboard.widgets.editors import EDITORS, FIRST_FIELDS
 from dashboard.widgets.messages import show_error
 from dashboard.widgets.parameters import show_parameters
 from dashboard.widgets.saved import choose_saved, show_saved_controls
@@ -17,36 +17,35 @@ from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
 from data_pipelines.limits import MAX_PERMUTATIONS, MAX_SPEC_BYTES, MB
 from data_pipelines.spec.spec import Spec, make_spec, parse_toml
-from data_pipelines.weather.periods import suggested_periods
 
 
 def show_controls() -> Spec:
-    """Draw the controls and return the spec that they describe, or that of an open saved result."""
+    """Draw the controls, and return the session's spec."""
     if saved := session.opened():
         with st.sidebar:
             show_saved_controls(saved)
         session.publish(saved.spec)
         return saved.spec
-    draft = session.draft()
     with st.sidebar:
         choose_dataset()
-        input_data = session.input_data()
-        fields = _choose_decision(draft, input_data)
-        _choose_periods(draft, input_data)
-        _choose_scenario(draft)
-        if fields["kind"] not in EDITORS:
-            show_parameters(DECISIONS[fields["kind"]], fields, input_data)
+        fields, input_data = session.choices(), session.input_data()
+        kind = fields["decision"]["kind"]
+        _choose_decision(kind)
+        _choose_periods(fields, input_data)
+        _choose_scenario(fields)
+        if kind not in EDITORS:
+            show_parameters(DECISIONS[kind], fields["decision"], input_data)
         with st.expander("Advanced"):
-            _choose_test(draft)
+            _choose_test(fields)
         keeping = st.expander("Save or load")
         with st.expander("Saved results"):
             choose_saved()
     with keeping:
         _load_spec()
-    if fields["kind"] in EDITORS:
-        EDITORS[fields["kind"]](fields, input_data)
+    if kind in EDITORS:
+        EDITORS[kind](session.draft()["decision"], input_data)
 
-    spec = make_spec(draft)
+    spec = session.current_spec()
     session.publish(spec)
     with keeping:
         offer_file("Download these settings", spec.to_toml(), "hdiv-spec.toml")
@@ -55,65 +54,44 @@ def show_controls() -> Spec:
 
 
 def choose_dataset() -> None:
-    on_hand, key = session.datasets(), session.key("dataset")
+    on_hand = session.datasets()
     st.selectbox(
         "Weather data",
         list(on_hand),
         list(on_hand).index(session.dataset_identity()),
         lambda identity: on_hand[identity].title,
-        key=key,
-        on_change=lambda: session.use_dataset(st.session_state[key]),
+        **session.control(session.use_dataset, "dataset"),
     )
 
 
-def runnable_decisions(input_data: InputData) -> dict[str, str]:
-    """Each decision with "" if the dataset has its inputs, and otherwise with the reason."""
-    return _refusals(input_data.fingerprint, input_data)
+def _switch_decision(kind: str) -> None:
+    """A decision's settings are kept while the user looks at another."""
+    draft, set_aside = session.draft(), session.visit().set_aside
+    set_aside[draft["decision"]["kind"]] = draft["decision"]
+    first = FIRST_FIELDS[kind](session.input_data().dataset) if kind in FIRST_FIELDS else {}
+    draft["decision"] = set_aside.get(kind, {"kind": kind, **first})
 
 
-@st.cache_resource(max_entries=16, show_spinner=False)
-def _refusals(fingerprint: list[str], _input_data: InputData) -> dict[str, str]:
-    reasons = dict.fromkeys(DECISIONS, "")
-    for kind in DECISIONS.keys() - EDITORS.keys():
-        try:
-            DECISIONS[kind].model_validate({}).setup(_input_data)
-        except UserError as error:
-            reasons[kind] = str(error)
-    return reasons
-
-
-def _choose_decision(draft: dict[str, Any], input_data: InputData) -> dict[str, Any]:
-    reasons = runnable_decisions(input_data)
-    current = draft.get("decision", {}).get("kind")
-    # What a link or a file asks for stays, to be refused with the reason. After a change of
-    # dataset, which clears the periods, a decision that cannot run gives way instead.
-    asked = current if "before" in draft else None
-    kinds = [kind for kind, reason in reasons.items() if not reason or kind == asked]
-    kind = st.selectbox(
+def _choose_decision(current: str) -> None:
+    reasons = session.refusals()
+    kinds = [kind for kind, reason in reasons.items() if not reason or kind == current]
+    st.selectbox(
         "Decision",
         kinds,
-        kinds.index(current) if current in kinds else 0,
+        kinds.index(current),
         lambda kind: DECISIONS[kind].title,
-        key=session.key("kind"),
         help="\n\n".join(
             f"**{DECISIONS[kind].title}** is not on offer: {plain(reason)}"
             for kind, reason in reasons.items()
             if reason
         )
         or None,
+        **session.control(_switch_decision, "kind"),
     )
-    st.caption(DECISIONS[kind].summary)
-    # A decision's settings wait for her while she looks at another.
-    kept = st.session_state.setdefault("decisions", {})
-    if current:
-        kept[current] = draft["decision"]
-    draft["decision"] = kept.get(kind, {"kind": kind})
-    return draft["decision"]
+    st.caption(DECISIONS[current].summary)
 
 
-def _choose_periods(draft: dict[str, Any], input_data: InputData) -> None:
-    if "before" not in draft:
-        draft["before"], draft["after"] = suggested_periods(input_data.dataset)
+def _choose_periods(fields: dict[str, Any], input_data: InputData) -> None:
     years = input_data.dataset["year"].to_numpy()
     hint = (
         f"Years from {years[0]} to {years[-1]}: a range such as 1981-1999, or a list such as "
@@ -122,21 +100,19 @@ def _choose_periods(draft: dict[str, Any], input_data: InputData) -> None:
     )
     periods = {"before": "First period", "after": "Second period"}
     for column, (name, label) in zip(st.columns(2), periods.items(), strict=True):
-        draft[name] = column.text_input(label, draft[name], key=session.key(name), help=hint)
+        column.text_input(label, fields[name], help=hint, **session.bound(name))
 
 
-def _choose_scenario(draft: dict[str, Any]) -> None:
-    wanted = st.toggle(
+def _choose_scenario(fields: dict[str, Any]) -> None:
+    st.toggle(
         "What if?",
-        "scenario" in draft,
-        key=session.key("what-if"),
+        "scenario" in fields,
         help="Replace the second period with a scenario: the same years made warmer, wetter or "
         "windier, or the years of another dataset, such as a climate model's.",
+        **session.control(lambda on: session.choose(("scenario",), {} if on else None), "what-if"),
     )
-    if not wanted:
-        draft.pop("scenario", None)
+    if (scenario := fields.get("scenario")) is None:
         return
-    scenario = draft.setdefault("scenario", {})
     with st.container(border=True):
         for name, label, step in (
             ("warming", "Warmer by (°C)", 0.5),
@@ -144,47 +120,49 @@ def _choose_scenario(draft: dict[str, Any]) -> None:
             ("wind_percent", "Windier by (%)", 5.0),
         ):
             low, high = map(float, SHIFT_LIMITS[name])
-            value, key = float(scenario.get(name, 0)), session.key(name)
-            scenario[name] = st.number_input(label, low, high, value, step, "%g", key=key)
+            value = float(scenario.get(name, 0))
+            st.number_input(label, low, high, value, step, "%g", **session.bound("scenario", name))
         titles = {identity: entry.title for identity, entry in session.datasets().items()}
         del titles[session.dataset_identity()]
         if chosen := scenario.get("dataset"):
             entry = session.find_dataset(chosen)
             titles.setdefault(chosen, entry.title if entry else "A dataset that is not on hand")
-        scenario["dataset"] = st.selectbox(
+        st.selectbox(
             "Take the years from",
             list(titles),
             list(titles).index(chosen) if chosen else None,
             titles.__getitem__,
-            key=session.key("second-dataset"),
             placeholder="The same dataset",
             help="Add model output for the same stations on the Data page.",
+            **session.bound("scenario", "dataset"),
         )
 
 
-def _choose_test(draft: dict[str, Any]) -> None:
+def _choose_test(fields: dict[str, Any]) -> None:
     def whole_number(name: str, label: str, low: int, high: int, hint: str) -> None:
-        value = draft.get(name, Spec.model_fields[name].default)
-        high, key = max(high, value or 0), session.key(name)
-        draft[name] = st.number_input(
-            label, low, high, value, key=key, help=hint, placeholder="Automatic"
+        value = fields.get(name, Spec.model_fields[name].default)
+        high = max(high, value or 0)
+        st.number_input(
+            label, low, high, value, help=hint, placeholder="Automatic", **session.bound(name)
         )
 
-    draft["exclude_breaks"] = st.toggle(
+    def allow(adjust: bool) -> None:
+        session.choose(("serial_correlation",), "adjust" if adjust else "ignore")
+
+    st.toggle(
         "Leave out stations with a suspected break",
-        draft.get("exclude_breaks", True),
-        key=session.key("exclude_breaks"),
+        fields.get("exclude_breaks", True),
         help="A sudden step that the neighbours do not share is usually a new instrument, a moved "
         "station or a change in reporting, not climate.",
+        **session.bound("exclude_breaks"),
     )
-    adjust = st.toggle(
+    st.toggle(
         "Allow for one year resembling the next",
-        draft.get("serial_correlation", "adjust") == "adjust",
-        key=session.key("serial_correlation"),
+        fields.get("serial_correlation", "adjust") == "adjust",
         help="Runs of windy or wet years can look like a lasting change. Without this allowance, "
         "more changes are detected, and more of them are false.",
+        **session.control(allow, "serial_correlation"),
     )
-    draft["serial_correlation"] = "adjust" if adjust else "ignore"
     whole_number(
         "min_years", "Fewest years in each period", 1, 200, "By default three quarters of it."
     )
@@ -196,36 +174,37 @@ def _choose_test(draft: dict[str, Any]) -> None:
         "By default 999, and 9,999 at stations where the verdict needs more.",
     )
     whole_number("seed", "Random seed", 0, 999_999, "The same seed gives the same shuffles.")
-    _choose_statistic(draft)
+    _choose_statistic(fields)
 
 
-def _choose_statistic(draft: dict[str, Any]) -> None:
+def _choose_statistic(fields: dict[str, Any]) -> None:
     """The paper's φ and estimator."""
+
+    def use_form(form: str) -> None:
+        session.choose(("phi",), 2.0 if form == "power" else form)
+
     forms = {"js": "Jensen-Shannon", "min": "Min", "power": "Power mean"}
-    phi = draft.get("phi", "js")
-    form = st.selectbox(
+    phi = fields.get("phi", "js")
+    st.selectbox(
         "Form of the divergence (φ)",
         list(forms),
         list(forms).index(phi if phi in forms else "power"),
         forms.__getitem__,
-        key=session.key("phi"),
         help="From Zhao et al. (2022). Only Jensen-Shannon reads as a cost of not adapting: the "
         "others also grow when the loss changes and the best choice does not.",
+        **session.control(use_form, "form"),
     )
-    if form == "power":
-        start = 2.0 if phi in forms else float(phi)
-        draft["phi"] = st.number_input("Power", 1.0, 1000.0, start, 1.0, key=session.key("power"))
-    else:
-        draft["phi"] = form
+    if phi not in forms:
+        st.number_input("Power", 1.0, 1000.0, float(phi), 1.0, **session.bound("phi"))
     estimators = {"exact": "Exact", "coin-flip": "Coin-flip mixture"}
-    draft["estimator"] = st.selectbox(
+    st.selectbox(
         "Estimator",
         list(estimators),
-        list(estimators).index(draft.get("estimator", "exact")),
+        list(estimators).index(fields.get("estimator", "exact")),
         estimators.__getitem__,
-        key=session.key("estimator"),
         help="Exact uses every year. The coin flip mixes the periods at random, which removes the "
         "upward bias and adds noise.",
+        **session.bound("estimator"),
     )
 
 

@@ -4,6 +4,7 @@ import copy
 from typing import Any
 
 import streamlit as st
+import xarray as xr
 
 from dashboard import session
 from dashboard.figures.custom_loss import formula_preview
@@ -23,9 +24,6 @@ from data_pipelines.weather.variables import VARIABLES
 def edit_formula(fields: dict[str, Any], input_data: InputData) -> None:
     present = variables_of(input_data.dataset)
     templates = _templates_for(present)
-    if "loss" not in fields:
-        bare = {"loss": f"abs({present[0]} - a)", "actions": {"start": 0, "stop": 100, "step": 1}}
-        _start_from(fields, next((example for _, example in templates.values()), bare))
     with st.expander("Your formula", expanded=True):
         fields["loss"] = st.text_input(
             "What one year costs, given its weather and your choice a",
@@ -50,6 +48,13 @@ def edit_formula(fields: dict[str, Any], input_data: InputData) -> None:
             show(formula_preview(formula, input_data.dataset, inputs), "Your loss for each choice")
 
 
+def first_formula(dataset: xr.Dataset) -> dict[str, Any]:
+    """The example that the editor opens with."""
+    present = variables_of(dataset)
+    bare = {"loss": f"abs({present[0]} - a)", "actions": {"start": 0, "stop": 100, "step": 1}}
+    return _whole(next((example for _, example in _templates_for(present).values()), bare))
+
+
 def _templates_for(present: list[str]) -> dict[str, tuple[str, dict[str, Any]]]:
     return {
         title: (story, example)
@@ -58,13 +63,13 @@ def _templates_for(present: list[str]) -> dict[str, tuple[str, dict[str, Any]]]:
     }
 
 
-def _start_from(fields: dict[str, Any], example: dict[str, Any]) -> None:
-    fields.update({"unit": "units", "constants": {}} | copy.deepcopy(example))
+def _whole(example: dict[str, Any]) -> dict[str, Any]:
+    return {"unit": "units", "constants": {}} | copy.deepcopy(example)
 
 
 def _offer_templates(fields: dict[str, Any], templates: dict[str, Any]) -> None:
     def use(example: dict[str, Any]) -> None:
-        _start_from(fields, example)
+        fields.update(_whole(example))
         session.redraw()
 
     with st.popover("Examples", icon=":material/lightbulb:", key=session.key("examples")):

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 import shapely
 import streamlit as st
 
+from dashboard import session
 from dashboard.figures.basemap import View
 from dashboard.figures.region_map import outline
 from dashboard.figures.station_map import colour_range, station_map
@@ -153,9 +154,9 @@ def show_map(
     def keep(shape: shapely.Polygon) -> None:
         # In short edges, since a straight line on the page is not straight in degrees.
         in_degrees = shapely.transform(shapely.segmentize(shape, 2), view.unproject)
-        st.session_state.selection = on_globe(in_degrees)
+        session.visit().selection = on_globe(in_degrees)
 
-    if (selection := st.session_state.get("selection")) is not None:
+    if (selection := session.visit().selection) is not None:
         outline(figure, view, selection)
     if drawing:
         figure.update_layout(dragmode="lasso")

@@ -9,16 +9,13 @@ from dashboard.figures import style
 from dashboard.text import reruns, words
 from dashboard.text.markup import chart_text, plain
 from dashboard.widgets import charts
-from dashboard.widgets.progress import progress_bar
-from data_pipelines.analysis.sensitivity import Sensitivity, with_sensitivity
+from data_pipelines.analysis.sensitivity import Sensitivity
 from data_pipelines.results.result import Result
 
 
 def run_reruns(result: Result) -> None:
     """Run the test, keep it with the result for every page, and draw the page again."""
-    with session.heavy_work(), progress_bar("Starting") as progress:
-        rerun = with_sensitivity(session.input_data(result.spec), result, progress)
-    st.session_state.reruns = result.table, rerun.sensitivity
+    session.add_sensitivity(result.spec)
     st.rerun()
 
 

@@ -18,19 +18,18 @@ from data_pipelines.results.world_results import WORLD_RESULTS
 def _titles() -> dict[str, str]:
     """The bundled ones are not read until they are chosen."""
     titles = {key: f"{DECISIONS[kind].title} (world)" for key, kind in WORLD_RESULTS.items()}
-    return titles | {key: key for key in st.session_state.result_uploads}
+    return titles | {key: key for key in session.visit().result_uploads}
 
 
 def choose_saved() -> None:
     """A list of the saved results, and a way to add one."""
-    titles, key, current = _titles(), session.key("saved"), st.session_state.get("saved")
+    titles, current = _titles(), session.visit().saved
     st.selectbox(
         "Saved result",
         list(titles),
         list(titles).index(current) if current else None,
         titles.__getitem__,
-        key=key,
-        on_change=lambda: session.open_saved(st.session_state[key]),
+        **session.control(session.open_saved, "saved"),
     )
     file = st.file_uploader(
         "Open a result file",
@@ -73,7 +72,7 @@ def needs_dataset(what: str, result: Result) -> None:
     """Say that a view cannot be had from a saved result, and what would help."""
     if session.find_dataset(result.about["dataset_identity"]):
         remedy = "You have it: choose “Run it on its dataset” in the sidebar."
-    elif st.session_state.saved in WORLD_RESULTS:
+    elif session.visit().saved in WORLD_RESULTS:
         remedy = "You can download worldwide weather data on the Data page."
     else:
         remedy = "Ask whoever made it for the dataset, and upload that on the Data page."
@@ -88,7 +87,7 @@ def choose_other_saved(result: Result) -> Result | None:
     titles = {
         key: title
         for key, title in _titles().items()
-        if key != st.session_state.saved
+        if key != session.visit().saved
         and session.saved_result(key).table.index.equals(result.table.index)
     }
     if not titles:
@@ -96,4 +95,4 @@ def choose_other_saved(result: Result) -> Result | None:
     key = st.selectbox(
         "Compare with", list(titles), format_func=titles.__getitem__, key=session.key("versus")
     )
-    return session.with_session_additions(session.saved_result(key))
+    return session.with_zones(session.saved_result(key))

@@ -24,8 +24,6 @@ _EXAMPLE_UNIT = "made-up units"
 
 def edit_table(fields: dict[str, Any], input_data: InputData) -> None:
     present = variables_of(input_data.dataset)
-    if "variable" not in fields:
-        fields.update(_example(input_data.dataset, present[0]))
     variables = list(dict.fromkeys([*present, fields["variable"]]))
     with st.expander("Your options", expanded=True):
         left, right = st.columns(2, gap="medium")
@@ -51,8 +49,9 @@ def edit_table(fields: dict[str, Any], input_data: InputData) -> None:
         raise UserError(f"Fill in the table: {blank}.")
 
 
-def _example(dataset: xr.Dataset, variable: str) -> dict[str, Any]:
+def first_table(dataset: xr.Dataset) -> dict[str, Any]:
     """Two made-up options that cross in the middle of the dataset's weather."""
+    variable = variables_of(dataset)[0]
     low, high = np.floor(float(dataset[variable].min())), np.ceil(float(dataset[variable].max()))
     return {
         "variable": variable,
@@ -82,11 +81,12 @@ def _choose_options(fields: dict[str, Any]) -> None:
     )
 
 
-def _first_value(key: str, value: Any) -> Any:
-    """What a grid held when it appeared. Streamlit applies her edits to that, not to the draft."""
-    if key not in st.session_state or f"{key}-start" not in st.session_state:
-        st.session_state[f"{key}-start"] = value
-    return st.session_state[f"{key}-start"]
+def _first_value(key: str, value: pd.DataFrame) -> pd.DataFrame:
+    """What a grid held when it appeared. Streamlit applies edits to that, not to the draft."""
+    state = session.visit()
+    if key not in st.session_state or state.grid is None or state.grid[0] != key:
+        state.grid = key, value
+    return state.grid[1]
 
 
 def _edit_grid(fields: dict[str, Any]) -> str:

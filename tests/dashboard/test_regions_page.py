@@ -5,6 +5,7 @@ import pytest
 import shapely
 
 from dashboard.figures.basemap import View
+from dashboard.session.state import Visit
 from tests.dashboard.zones import DIVIDE, save_zones
 from tests.pages import Page
 
@@ -36,7 +37,7 @@ def test_the_map_the_list_and_the_ranking_agree():
 
 
 def test_a_drawn_selection():
-    page = Page(selection=shapely.box(125.5, 33, 127.5, 33.8))
+    page = Page(visit=Visit(selection=shapely.box(125.5, 33, 127.5, 33.8)))
     jeju = page.table().query("lat < 33.8")
     said = page.text("selection-details")
     assert f"From {jeju['regret'].count()} tested stations of {len(jeju)}," in said

@@ -9,7 +9,7 @@ from streamlit.testing.v1 import AppTest
 
 from dashboard import session
 from dashboard.session import gate
-from dashboard.session.cache import SizedCache
+from dashboard.session.sized_cache import SizedCache
 from dashboard.widgets.uploads import on_disk
 from data_pipelines import limits
 from data_pipelines.errors import UserError

@@ -9,7 +9,6 @@ from dashboard.figures.station_map import colour_range, station_map
 from dashboard.text import words
 from dashboard.text.markup import plain
 from dashboard.text.measures import Measure, measures_of
-from dashboard.widgets.controls import runnable_decisions
 from dashboard.widgets.editors import EDITORS
 from dashboard.widgets.map import draw
 from data_pipelines.decisions import DECISIONS
@@ -21,7 +20,7 @@ _PINNED = "pinned"
 
 def choose_other(spec: Spec) -> Spec:
     """The analysis on the right: the pinned one, or another decision with the same settings."""
-    pinned, reasons = session.pinned(), runnable_decisions(session.input_data())
+    pinned, reasons = session.visit().pinned, session.refusals()
     kinds = [
         k for k, why in reasons.items() if not (why or k in EDITORS or k == spec.decision.kind)
     ]

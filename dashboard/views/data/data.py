@@ -9,8 +9,8 @@ from dashboard.views.data.upload import show_upload
 from dashboard.widgets.controls import choose_dataset
 
 st.title("Weather data", anchor=False)
-if "next_data_tab" in st.session_state:
-    st.session_state.data_tab = st.session_state.pop("next_data_tab")
+if tab := session.visit().next_data_tab:
+    st.session_state.data_tab, session.visit().next_data_tab = tab, None
 on_hand, download, upload = st.tabs(
     ["Datasets", "Download", "Upload"], key="data_tab", on_change="rerun"
 )

@@ -17,11 +17,10 @@ def show_download() -> None:
         st.info("Downloads are turned off on this shared server. You can still upload your files.")
         return
     request = _choose_request()
-    if st.button("See what it takes", icon=":material/search:"):
-        with st.spinner("Asking for the list of stations", show_time=True):
-            st.session_state.download_plan = request, fetch.plan(request)
-    planned_for, plan = st.session_state.get("download_plan", (None, None))
-    if planned_for != request:
+    asked = st.button("See what it takes", icon=":material/search:")
+    with st.spinner("Asking for the list of stations", show_time=True):
+        plan = session.on_request(asked, lambda: fetch.plan(request), "download plan", request)
+    if plan is None:
         return
     with st.container(border=True, key="plan"):
         for sentence in plan.summary:

@@ -33,7 +33,7 @@ def show_dataset(dataset: xr.Dataset) -> None:
         st.caption(
             f"Reports name this dataset by its identity, {plain(dataset.attrs['identity'][:16])}."
         )
-    if dataset.attrs["identity"] in st.session_state.uploads:
+    if dataset.attrs["identity"] in session.visit().uploads:
         _offer_keeping(dataset)
 
     st.subheader("Coverage", anchor=False)
@@ -75,7 +75,7 @@ def _offer_keeping(dataset: xr.Dataset) -> None:
 
     def save() -> None:
         library.store(dataset)
-        del st.session_state.uploads[identity]
+        del session.visit().uploads[identity]
 
     st.info("This upload is yours alone, and lasts until you close or reload the page.")
     with st.container(horizontal=True):

@@ -78,17 +78,18 @@ def show_upload() -> None:
                     options["workers"] = 1 if session.read_only() else None
                     dataset = ingest.ingest(paths, stations=stations, progress=progress, **options)
         session.keep_upload(dataset)
-        st.session_state.next_data_tab = "Datasets"
+        session.visit().next_data_tab = "Datasets"
         st.rerun()
 
 
 def _preview(file: UploadedFile) -> ingest.Preview | None:
     """A look at the file, taken once. None for a dataset of ours, which needs no questions."""
-    if st.session_state.get("preview", (None,))[0] != file.file_id:
+
+    def look() -> ingest.Preview | None:
         with on_disk([file]) as (path,):
-            found = None if storage.stored_kind(path) else ingest.preview(path, rows=5)
-        st.session_state.preview = file.file_id, found
-    return st.session_state.preview[1]
+            return None if storage.stored_kind(path) else ingest.preview(path, rows=5)
+
+    return session.cached(look, "preview", file.file_id, heavy=True)
 
 
 def _choose_reading(found: ingest.Preview, file_id: str) -> dict[str, Any]:

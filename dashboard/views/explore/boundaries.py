@@ -1,7 +1,11 @@
 """The visitor's own boundaries: upload, the column of names, and whether they replace ours."""
 
-import streamlit as st
+from functools import partial
 
+import streamlit as st
+from streamlit.typing import UploadedFile
+
+from dashboard import session
 from dashboard.text import words
 from dashboard.text.markup import plain
 from dashboard.widgets.messages import show_error
@@ -12,72 +16,65 @@ from data_pipelines.places.boundary_files import ENDINGS, read_layers
 from data_pipelines.results.result import Result
 
 
-def _upload() -> None:
-    state = st.session_state
-    if state.boundary_file is None:
+def _upload(file: UploadedFile | None) -> None:
+    if file is None:
         return
+    state = session.visit()
     try:
-        with on_disk([state.boundary_file]) as (path,):
-            state.boundary_layers = read_layers(path)
+        with on_disk([file]) as (path,):
+            layers = read_layers(path)
     except UserError as error:
-        state.boundary_error = error
+        state.zones_error = error
     else:
-        _use(next(iter(state.boundary_layers)))
+        state.zones = session.Zones(layers, next(iter(layers)))
+        _use(state.zones, state.zones.layer)
 
 
-def _use(layer: str, column: str | None = None) -> None:
-    state = st.session_state
-    state.boundary_choice = layer, column
+def _use(zones: session.Zones, layer: str, column: str | None = None) -> None:
+    zones.layer, zones.column = layer, column
     try:
         with as_visitor():
-            state.outlines = named_outlines(state.boundary_layers[layer], column)
+            zones.outlines = named_outlines(zones.layers[layer], column)
     except UserError as error:
-        state.boundary_error, state.outlines = error, None
+        session.visit().zones_error, zones.outlines = error, None
     else:
-        state.level = "own"
+        st.session_state.level = "own"
 
 
 def _remove() -> None:
-    for name in ("boundary_layers", "boundary_choice", "outlines", "own_borders"):
-        st.session_state.pop(name, None)
+    session.visit().zones = None
 
 
 def choose_boundaries(result: Result) -> None:
     """Every choice takes effect in a callback, so that the result above already has it."""
-    state = st.session_state
+    state = session.visit()
     with st.popover("Your boundaries", icon=":material/polyline:"):
-        if "boundary_error" in state:
-            show_error(state.pop("boundary_error"))
-        if "boundary_layers" not in state:
+        if state.zones_error:
+            show_error(state.zones_error)
+            state.zones_error = None
+        if (zones := state.zones) is None:
             st.file_uploader(
                 "Boundary file",
                 [ending.lstrip(".") for ending in ENDINGS],
-                key="boundary_file",
-                on_change=_upload,
                 help="GeoJSON, a GeoPackage or a zipped shapefile, in any coordinate system.",
+                **session.control(_upload, "boundary-file"),
             )
             return
-        layers, (layer, column) = list(state.boundary_layers), state.boundary_choice
-        if len(layers) > 1:
-            st.selectbox(
-                "Layer",
-                layers,
-                layers.index(layer),
-                key="boundary_layer",
-                on_change=lambda: _use(state.boundary_layer),
-            )
-        if columns := name_columns(state.boundary_layers[layer]):
+        if len(layers := list(zones.layers)) > 1:
+            chosen = session.control(partial(_use, zones), "boundary-layer")
+            st.selectbox("Layer", layers, layers.index(zones.layer), **chosen)
+        if columns := name_columns(zones.layers[zones.layer]):
             st.selectbox(
                 "Column of names",
                 columns,
-                columns.index(column) if column else 0,
-                key=(key := f"boundary-column-{layers.index(layer)}"),
-                on_change=lambda: _use(layer, state[key]),
+                columns.index(zones.column) if zones.column else 0,
                 help="Areas with the same name become one region.",
+                **session.control(partial(_use, zones, zones.layer), "names", zones.layer),
             )
         if result.boundaries is not None:
             inside = len(set().union(*result.boundaries["stations"]))
             regions = words.counted(len(result.boundaries), "region")
             st.caption(plain(f"{regions}, with {inside:,} of the {len(result.table):,} stations."))
-        st.toggle("Draw them in place of our borders", key="own_borders", persist_state="session")
+        switched = session.control(partial(setattr, zones, "as_borders"), "own-borders")
+        st.toggle("Draw them in place of our borders", zones.as_borders, **switched)
         st.button("Remove them", icon=":material/delete:", on_click=_remove)

@@ -18,18 +18,23 @@ def _figures(result: Result, shape: shapely.Geometry) -> pd.DataFrame:
     return figures_of(session.input_data_behind(result), result, regions)
 
 
+def _clear() -> None:
+    session.visit().selection = None
+
+
 def show_selection(result: Result) -> None:
-    """The finding for what she drew, if she drew anything."""
-    shape = st.session_state.get("selection")
+    """The finding for the shape that the user drew, if there is one."""
+    shape = session.visit().selection
     if shape is None:
         return
+    inputs = session.data_key(result.spec), bool(session.opened()), result.table, result.spec, shape
     with st.spinner("Adding up the stations of the selection"):
-        table = session.kept("selection", lambda: _figures(result, shape), result.table, shape)
+        table = session.cached(lambda: _figures(result, shape), "selection", *inputs, heavy=True)
     with st.container(border=True, key="selection-details"):
         finding = st.container()
         with st.container(horizontal=True, vertical_alignment="bottom"):
             weighting = choose_weighting(result)
-            st.button("Clear the selection", on_click=st.session_state.pop, args=["selection"])
+            st.button("Clear the selection", on_click=_clear)
         with finding:
             show_figures(table[table["weighting"] == weighting].iloc[0], "Your selection", result)
             st.caption(

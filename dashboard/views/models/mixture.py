@@ -3,6 +3,7 @@
 import streamlit as st
 import xarray as xr
 
+from dashboard import session
 from dashboard.figures.mixture import mixture_chart
 from dashboard.text import weather_kinds, words
 from dashboard.text.markup import plain
@@ -14,9 +15,12 @@ from data_pipelines.weather.variables import VARIABLES
 from data_pipelines.wording import counted
 
 
-@st.cache_resource(max_entries=16, show_spinner="Fitting and testing the mixture")
-def _checked(_dataset: xr.Dataset, identity: str, names: list[str], components: int) -> MixtureFit:
-    return check_mixture(_dataset, names, components)
+def _checked(dataset: xr.Dataset, names: list[str], components: int) -> MixtureFit:
+    inputs = "mixture", session.data_key(), names, components
+    with st.spinner("Fitting and testing the mixture"):
+        return session.cached(
+            lambda: check_mixture(dataset, names, components), *inputs, shared=session.is_shared()
+        )
 
 
 def show_mixture(dataset: xr.Dataset) -> None:
@@ -27,7 +31,7 @@ def show_mixture(dataset: xr.Dataset) -> None:
         "weather that it has not seen. **The maps and costs in this tool assume no mixture.** They "
         "use the real years, so a misfit here does not weaken them."
     )
-    offered, identity = variables_of(dataset), dataset.attrs["identity"]
+    offered = variables_of(dataset)
     if len(offered) < 2:
         st.info("This needs two weather variables, and the dataset has one.")
         return
@@ -38,7 +42,7 @@ def show_mixture(dataset: xr.Dataset) -> None:
     up = middle.selectbox("Up", others, usual, _label)
     components = right.slider("Bell curves", 1, 10, 2)
     try:
-        fit = _checked(dataset, identity, [across, up], components)
+        fit = _checked(dataset, [across, up], components)
     except UserError as error:
         st.info(plain(error))
         return

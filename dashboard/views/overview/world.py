@@ -26,8 +26,11 @@ WORLD_MAPS = {
 _MEASURE = MEASURES["regret"]
 
 
-@st.cache_resource(max_entries=len(WORLD_MAPS), show_spinner=False)
 def world_map(key: str) -> go.Figure:
+    return session.cached(lambda: _world_map(key), "world map", key, shared=True)
+
+
+def _world_map(key: str) -> go.Figure:
     result = bundled_result(key)
     figure = station_map(result, result.tested, _MEASURE, compact=True)
     return figure.update_traces(marker_line_width=0.4, selector={"mode": "markers"})
@@ -63,7 +66,7 @@ def show_world(key: str) -> None:
 
 def download_button(label: str) -> None:
     if st.button(label, icon=":material/cloud_download:"):
-        st.session_state.data_tab = "Download"
+        session.visit().next_data_tab = "Download"
         st.switch_page("views/data/data.py")
 
 

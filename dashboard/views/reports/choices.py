@@ -1,14 +1,12 @@
 """What to report on. Another page may set ``report_results`` and ``report_region`` beforehand."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from dashboard import session
 from dashboard.reports.formats import FORMATS
-from data_pipelines.analysis.by_region import with_regions
 from data_pipelines.places import geography
 from data_pipelines.places.catalogue import (
     WORLD,
@@ -38,15 +36,6 @@ class Order:
     weighting: str | None
     ending: str
 
-    @property
-    def basis(self) -> str:
-        """Equal for orders that differ at most in region and format."""
-        parts = [
-            (r.about, r.sensitivity is None, r.boundaries is not None and r.boundaries.to_json())
-            for r in self.results
-        ]
-        return repr((parts, self.weighting))
-
 
 def choose_results() -> dict[str, Result]:
     """The chosen results by title, each with its regions."""
@@ -66,16 +55,14 @@ def choose_results() -> dict[str, Result]:
     )
     chosen: dict[str, Result] = {}
     for key in keys:
-        result = session.current_result() if key == CURRENT else _with_her_regions(saved[key])
-        if not any(result.table is other.table for other in chosen.values()):
+        result = session.current_result() if key == CURRENT else _with_zones(saved[key])
+        if not any(result.about == other.about for other in chosen.values()):
             chosen[titles[key]] = result
     return chosen
 
 
-def _with_her_regions(saved: Result) -> Result:
-    hers = session.with_session_additions(saved)
-    add = partial(with_regions, None, hers)
-    return session.kept("saved regions", add, hers.table, hers.boundaries, hers.sensitivity)
+def _with_zones(saved: Result) -> Result:
+    return session.by_region(session.with_zones(saved), saved=True)
 
 
 def _region_names(results: list[Result]) -> dict[str, tuple[Level, str]]:

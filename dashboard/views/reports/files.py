@@ -1,10 +1,9 @@
 """The files that the Reports page hands out."""
 
 import tempfile
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -24,8 +23,6 @@ from dashboard.widgets.reruns import run_reruns
 from data_pipelines.results.netcdf import save_result
 from data_pipelines.results.result import Result
 
-T = TypeVar("T")
-
 _DATA_FORMATS = {
     ".csv": "CSV",
     ".xlsx": "Excel",
@@ -33,15 +30,6 @@ _DATA_FORMATS = {
     ".gpkg": "GeoPackage",
     ".nc": "NetCDF",
 }
-
-
-def _latest(name: str, key: object, make: Callable[[], T]) -> T:
-    """Keep this visitor's last piece of work of a kind, so that a click does not repeat it."""
-    held = st.session_state.setdefault("report_files", {})
-    if name not in held or held[name][0] != key:
-        with session.heavy_work():
-            held[name] = key, make()
-    return held[name][1]
 
 
 def _warn_of_missing(characters: frozenset[str]) -> None:
@@ -53,7 +41,7 @@ def offer_report(order: Order) -> Report:
     """The file itself is made when she asks for it, so that the page answers quickly."""
     with st.spinner("Writing the report"):
         write = partial(compose, order.results, order.region, order.weighting)
-        report = _latest("report", (order.basis, order.region), write)
+        report = session.cached(write, "report", *write.args, heavy=True)
     kind, name = formats.FORMATS[order.ending], formats.file_stem(report.title) + order.ending
     label = f"Download the {kind.label} report"
     with st.container(horizontal=True):
@@ -65,7 +53,8 @@ def offer_report(order: Order) -> Report:
 
 def show_preview(order: Order, report: Report) -> None:
     with st.spinner("Drawing the first page"):
-        page = _latest("preview", (order.basis, order.region), lambda: first_page(report))
+        inputs = order.results, order.region, order.weighting
+        page = session.cached(lambda: first_page(report), "first page", *inputs, heavy=True)
     with st.container(key="preview", border=True, width=800):
         st.image(page.content, "The first page", "stretch", output_format="PNG", alt=report.lead)
 
@@ -100,13 +89,14 @@ def offer_all_regions(order: Order) -> None:
         lambda level: f"{LEVEL_LABELS[level]} ({counts[level]:,})",
         help="Those that have a weather station, in the format chosen above.",
     )
-    key = order.basis, level, order.ending
-    if st.button(f"Write {words.counted(counts[level], 'report')}"):
+    inputs = order.results, level, order.ending, order.weighting
+
+    def write() -> formats.Rendered:
         with session.heavy_work(), progress_bar("Starting") as progress:
-            arguments = order.results, level, order.ending, order.weighting, progress
-            st.session_state.report_zip = key, formats.all_regions(*arguments)
-    made_for, archive = st.session_state.get("report_zip", (None, None))
-    if made_for == key:
+            return formats.all_regions(*inputs, progress)
+
+    asked = st.button(f"Write {words.counted(counts[level], 'report')}")
+    if archive := session.on_request(asked, write, "all reports", *inputs):
         offer_file("Download the zip", archive.content, f"hdiv-{level}-reports.zip", type="primary")
         _warn_of_missing(archive.missing)
 

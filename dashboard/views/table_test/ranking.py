@@ -1,5 +1,6 @@
 """Her columns, ranked by how much each tells about an outcome."""
 
+import pandas as pd
 import streamlit as st
 
 from dashboard import session
@@ -35,12 +36,13 @@ def show_ranking(given: Given) -> None:
             help=f"A wrong prediction for these rows counts {ranking.WEIGHT} times.",
         )
         wanted = st.button("Rank the columns", type="primary")
-    choices = given, outcome, columns, favoured
-    if wanted:
+
+    def rank() -> tuple[pd.Series, float]:
         with session.heavy_work(), progress_bar("Ranking") as progress:
-            st.session_state.own_ranking = choices, ranking.rank(frame, classes, favoured, progress)
-    made_for, found = st.session_state.get("own_ranking", (None, None))
-    if made_for != choices:
+            return ranking.rank(frame, classes, favoured, progress)
+
+    found = session.on_request(wanted, rank, "ranking", given.origin, outcome, columns, favoured)
+    if found is None:
         return
     divergences, chance = found
     telling = divergences.index[divergences > chance]

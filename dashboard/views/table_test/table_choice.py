@@ -1,10 +1,12 @@
 """Her tables or the example, and whatever must be settled to read them."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import streamlit as st
 from streamlit.typing import UploadedFile
 
+from dashboard import session
 from dashboard.text.markup import plain
 from dashboard.widgets.uploads import on_disk
 from data_pipelines import limits
@@ -30,6 +32,7 @@ _UPLOADS = {
 @dataclass(frozen=True)
 class Given:
     tables: list[Table]
+    origin: list[Any]  # all that decides the tables, for cache keys
     drop_missing: bool = False
 
     @property
@@ -44,7 +47,7 @@ def choose_tables(question: str) -> Given | None:
         tables = _example(question == "two-sample")
         names = " and ".join(table.name for table in tables)
         st.caption(f"{names}, with a row for each year. {examples.CREDIT}")
-        given = Given(tables)
+        given = Given(tables, [table.name for table in tables])
     else:
         labels = _UPLOADS[question]
         files = [
@@ -67,7 +70,8 @@ def choose_tables(question: str) -> Given | None:
                 width=180,
             )
             drop_missing = st.toggle(DROP_MISSING)
-        given = Given([_read(f, side, decimal) for side, f in enumerate(files) if f], drop_missing)
+        origin = [*(file.file_id for file in files if file), decimal, drop_missing]
+        given = Given([_read(file, decimal) for file in files if file], origin, drop_missing)
     with st.expander("The first rows"):
         for place, table in zip(st.columns(len(given.tables)), given.tables, strict=True):
             place.caption(f"{plain(table.name)}: {len(table):,} rows")
@@ -76,21 +80,21 @@ def choose_tables(question: str) -> Given | None:
     return given
 
 
-@st.cache_resource(show_spinner=False)
 def _example(two_periods: bool) -> list[Table]:
-    return examples.two_periods() if two_periods else examples.augusts()
+    make = examples.two_periods if two_periods else examples.augusts
+    return session.cached(make, make, shared=True)
 
 
-def _read(file: UploadedFile, side: int, decimal: str | None) -> Table:
+def _read(file: UploadedFile, decimal: str | None) -> Table:
     """Once for each file, and kept for this visitor alone."""
-    key, wanted = f"own_table_{side}", (file.file_id, decimal)
-    if st.session_state.get(key, (None,))[0] != wanted:
+
+    def read() -> Table:
         with (
             on_disk([file]) as (path,),
             limits.reading(
                 replace(limits.files(), cells=PAGE_FILE_CELLS, unpacked_bytes=PAGE_UNPACKED_BYTES)
             ),
         ):
-            table = read_table(path, decimal=decimal)
-        st.session_state[key] = wanted, table
-    return st.session_state[key][1]
+            return read_table(path, decimal=decimal)
+
+    return session.cached(read, "table", file.file_id, decimal, heavy=True)

@@ -47,7 +47,8 @@ def show_test(question: Question, given: Given) -> None:
         )
         wanted = st.button("Run the test", type="primary")
     asked = questions.request(question, method, components=components)
-    if wanted:
+
+    def run() -> tuple[Verdict, list[Plot], dict[str, Any]]:
         with (
             session.heavy_work(),
             st.spinner("Testing", show_time=True),
@@ -55,10 +56,10 @@ def show_test(question: Question, given: Given) -> None:
         ):
             outcome = answer(chosen, asked, progress)
             found = findings(outcome)
-        shown = verdict(outcome, found), plots(outcome, found), outcome.record()
-        st.session_state.own_outcome = (given, columns, asked), shown
-    made_for, shown = st.session_state.get("own_outcome", (None, None))
-    if made_for == (given, columns, asked):
+        return verdict(outcome, found), plots(outcome, found), outcome.record()
+
+    inputs = given.origin, columns, question, method, components
+    if shown := session.on_request(wanted, run, "table test", *inputs):
         _show_outcome(*shown)
     else:
         st.caption(INDEPENDENT_ROWS)

@@ -1,0 +1,70 @@
+"""Everything that the server holds for one visitor, apart from the widgets' own values."""
+
+import uuid
+from dataclasses import dataclass, field
+from typing import Any
+
+import geopandas as gpd
+import pandas as pd
+import shapely
+import streamlit as st
+import xarray as xr
+
+from data_pipelines.errors import UserError
+from data_pipelines.places.boundary_files import Layers
+from data_pipelines.results.result import Result
+from data_pipelines.spec.spec import Spec
+
+
+@dataclass
+class Zones:
+    """The user's own boundaries, and how they were read."""
+
+    layers: Layers
+    layer: str
+    column: str | None = None
+    outlines: gpd.GeoDataFrame | None = None  # None if that layer and column give no regions
+    as_borders: bool = False
+
+
+@dataclass
+class Visit:
+    """One visitor's choices and uploads. Whatever is computed from them is in the cache."""
+
+    #: Marks the cache entries that no other visitor may read.
+    owner: str = field(default_factory=lambda: uuid.uuid4().hex)
+    #: Whether the link that the visitor came by has been read.
+    started: bool = False
+    #: The identity of the chosen dataset.
+    dataset: str | None = None
+    #: The fields of the spec that have been chosen. They may be wrong while the user types.
+    draft: dict[str, Any] = field(default_factory=dict)
+    #: By kind, the fields of the decisions that were chosen earlier.
+    set_aside: dict[str, dict[str, Any]] = field(default_factory=dict)
+    #: Part of the controls' keys. A new edition makes them read the draft again.
+    edition: int = 0
+    #: The payoff editor's key and first content, to which Streamlit applies the user's edits.
+    grid: tuple[str, pd.DataFrame] | None = None
+    #: The analysis on the right of the Compare page.
+    pinned: Spec | None = None
+    #: The keys of the analyses whose sensitivity test was asked for.
+    tested: set[str] = field(default_factory=set)
+    #: The saved result that is shown in place of the draft's: a bundled key or an upload's name.
+    saved: str | None = None
+    #: Uploaded datasets by identity, and uploaded results by file name.
+    uploads: dict[str, xr.Dataset] = field(default_factory=dict)
+    upload_keys: dict[str, str] = field(default_factory=dict)  # ``key_of`` each of ``uploads``
+    result_uploads: dict[str, Result] = field(default_factory=dict)
+    zones: Zones | None = None
+    zones_error: UserError | None = None
+    #: The shape drawn on the map of stations, in degrees.
+    selection: shapely.Geometry | None = None
+    #: The tab that the Data page opens on its next run.
+    next_data_tab: str | None = None
+
+
+def visit() -> Visit:
+    """The state of the visitor whose page is running."""
+    if "visit" not in st.session_state:
+        st.session_state.visit = Visit()
+    return st.session_state.visit
