@@ -30,7 +30,8 @@ def spread_of(dataset: xr.Dataset) -> xr.DataArray:
 
     It is the dataset's ``daily_spread`` where that is known, and otherwise follows the latitude.
     """
-    usual = np.interp(abs(dataset["lat"]), *zip(*SPREAD_BY_LATITUDE.items(), strict=True))
+    latitudes, spreads = zip(*SPREAD_BY_LATITUDE.items(), strict=True)
+    usual = np.interp(abs(dataset["lat"].to_numpy()), latitudes, spreads)
     spread = xr.DataArray(
         np.repeat(np.nan_to_num(usual, nan=SPREAD_ANYWHERE)[:, None], 12, axis=1),
         {"station": dataset["station"].to_numpy(), "month": np.arange(1, 13)},

@@ -95,42 +95,44 @@ def _rain_shares(places: xr.Dataset, baseline: Sequence[int]) -> Floats:
     return (usual / usual.sum("month", skipna=False)).transpose("station", "month").to_numpy()
 
 
-def local_changes(places: xr.Dataset, baseline: Sequence[int], warming: xr.DataArray) -> xr.Dataset:
-    """The changes of ``Projection.changes``, for any global warming by ``member``.
+def _response(values: Floats, rows: Integers, dimension: str) -> xr.DataArray:
+    located = np.where(rows[:, None] >= 0, values[rows], np.nan)
+    return xr.DataArray(located, dims=("station", dimension))
 
-    Other dimensions of ``warming``, such as years, are kept.
-    """
+
+def yearly_changes(places: xr.Dataset, warming: xr.DataArray) -> xr.Dataset:
+    """``warming_yearly`` and ``rain_percent_yearly``, for global warming by member and more."""
     known, rows = patterns(), _province_rows(places)
+    least, most = (100 * (ratio - 1) for ratio in RAIN_RATIOS)
+    changes = {
+        "warming_yearly": warming * _response(known.warming, rows, "member"),
+        "rain_percent_yearly": (warming * _response(known.rain, rows, "member")).clip(least, most),
+    }
+    return xr.Dataset(changes, {"station": places["station"].to_numpy()})
 
-    def response(values: Floats, dimension: str) -> xr.DataArray:
-        located = np.where(rows[:, None] >= 0, values[rows], np.nan)
-        return xr.DataArray(located, dims=("station", dimension))
 
-    heat, rain = response(known.warming, "member"), response(known.rain, "member")
-    heat_by_month = response(known.warming_by_month, "month")
+def local_changes(places: xr.Dataset, baseline: Sequence[int], warming: xr.DataArray) -> xr.Dataset:
+    """The changes of ``Projection.changes``, for any global warming by ``member``."""
+    known, rows, yearly = patterns(), _province_rows(places), yearly_changes(places, warming)
+    heat_by_month = _response(known.warming_by_month, rows, "month")
     heat_by_month -= (heat_by_month * DAYS_IN_MONTH).sum("month") / DAYS_IN_MONTH.sum()
-    yearly_ratio = (1 + warming * rain / 100).clip(*RAIN_RATIOS)
-    ratio = yearly_ratio + warming * response(known.rain_by_month, "month") / 100
+    yearly_ratio = 1 + yearly["rain_percent_yearly"] / 100
+    ratio = yearly_ratio + warming * _response(known.rain_by_month, rows, "month") / 100
     ratio = ratio.clip(*RAIN_RATIOS)
     # The models' seasons are not quite the place's own, so the months are scaled to add up.
     shares = xr.DataArray(_rain_shares(places, baseline), dims=("station", "month"))
     summed = 1 + xr.dot(ratio - 1, shares, dim="month")
     ratio = (ratio * (yearly_ratio / summed).fillna(1)).clip(*RAIN_RATIOS)
-    humidity = warming * response(known.humidity, "member")
-    wind = warming * response(known.wind, "model").squeeze("model")
-    changes = xr.Dataset(
-        {
-            "warming": warming * (heat + heat_by_month),
-            "rain_percent": 100 * (ratio - 1),
-            "humidity_points": humidity.broadcast_like(ratio),
-            "wind_percent": wind.broadcast_like(ratio),
-            "warming_yearly": warming * heat,
-            "rain_percent_yearly": 100 * (yearly_ratio - 1),
-            "global_warming": warming,
-        },
-        {"station": places["station"].to_numpy(), "month": np.arange(1, 13)},
+    humidity = warming * _response(known.humidity, rows, "member")
+    wind = warming * _response(known.wind, rows, "model").squeeze("model")
+    changes = yearly.assign(
+        warming=yearly["warming_yearly"] + warming * heat_by_month,
+        rain_percent=100 * (ratio - 1),
+        humidity_points=humidity.broadcast_like(ratio),
+        wind_percent=wind.broadcast_like(ratio),
+        global_warming=warming,
     )
-    return changes.transpose("member", "station", ..., "month")
+    return changes.assign_coords(month=np.arange(1, 13)).transpose("member", "station", "month")
 
 
 class Projection(BaseModel):
