@@ -11,7 +11,12 @@ import numpy as np
 import xarray as xr
 from scipy.special import ndtr
 
-from data_pipelines.ingest.derive import DEGREE_DAY_BASE_CELSIUS, FROST_CELSIUS, HOT_DAY_CELSIUS
+from data_pipelines.ingest.derive import (
+    DEGREE_DAY_BASE_CELSIUS,
+    FROST_CELSIUS,
+    HOT_DAY_CELSIUS,
+    WARM_NIGHT_CELSIUS,
+)
 from data_pipelines.weather.sun import DAYS_IN_MONTH
 
 Degrees = xr.DataArray | float
@@ -73,6 +78,7 @@ class Count:
 _BASE = DEGREE_DAY_BASE_CELSIUS
 COUNTS = {
     "hot_days": Count("temperature_max_monthly", days_above, HOT_DAY_CELSIUS, 1),
+    "warm_nights": Count("temperature_min_monthly", days_above, WARM_NIGHT_CELSIUS, 1),
     "frost_days": Count("temperature_min_monthly", days_above, FROST_CELSIUS, -1),
     "heating_degree_days": Count("temperature_monthly", degree_days_above, _BASE, -1),
     "cooling_degree_days": Count("temperature_monthly", degree_days_above, _BASE, 1),

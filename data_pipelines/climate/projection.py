@@ -25,6 +25,8 @@ PATHWAYS = {
 }
 DEFAULT_PATHWAY, DEFAULT_PERIOD = "ssp245", "2041-2060"
 FIRST_YEAR, LAST_YEAR, PERIOD_YEARS = 1951, YEARS[-1], 20
+#: The pathways part after this year.
+LAST_OBSERVED = 2020
 #: °C above 1850-1900. The top is about the 95% end of the highest pathway in 2100.
 WARMING_LEVELS = (0.0, 6.0)
 #: The least and the most that rain is multiplied by. A straight line would take it below zero.
