@@ -18,8 +18,8 @@ import xarray as xr
 from data_pipelines.analysis.by_region import with_regions
 from data_pipelines.analysis.sensitivity import with_sensitivity
 from data_pipelines.analysis.stations import analyse
-from data_pipelines.crops.fitting import fit_countries
 from data_pipelines.crops.model import save_model
+from data_pipelines.crops.stress.fitting import Training, fit_training
 from data_pipelines.decisions.base import InputData
 from data_pipelines.files.storage import FORMAT_VERSIONS
 from data_pipelines.ingest.log import Log
@@ -97,11 +97,13 @@ def write_crop_model(path: Path) -> None:
     rng, countries = np.random.default_rng(0), geography.country_centres().index[:30]
     rows = pd.MultiIndex.from_product([countries, YEARS], names=["country", "year"]).to_frame(False)
     swing, noise = rng.normal(0, 1, len(rows)), rng.normal(0, 0.01, len(rows))
-    weather = rows.assign(temperature=np.linspace(8, 20, 30).repeat(len(YEARS)) + swing)
+    yearly = np.linspace(8, 20, 30).repeat(len(YEARS)) + swing
+    months = {f"temperature_{k}": yearly - 8 * np.cos((k - 1) * np.pi / 6) for k in range(1, 13)}
+    months |= {f"precipitation_{k}": rng.uniform(40, 80, len(rows)) for k in range(1, 13)}
     wheat = rows.assign(crop_code=WHEAT)
     harvests = wheat.assign(area_ha=50_000.0, yield_t_ha=4 * np.exp(noise - 0.05 * swing))
-    prices = wheat.assign(price_usd_t=200.0)
-    save_model(fit_countries(weather, harvests, prices, "Made-up wheat", SOURCES), path)
+    training = Training(rows.assign(**months), harvests, wheat.assign(price_usd_t=200.0))
+    save_model(fit_training(training, "Made-up wheat", SOURCES), path)
 
 
 WRITERS: dict[str, Callable[[Path], object]] = {

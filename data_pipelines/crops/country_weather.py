@@ -23,8 +23,9 @@ def country_weather(
     *,
     method: str = "auto",
     max_distance_km: float = MAX_DISTANCE_KM,
+    monthly: bool = False,
 ) -> pd.DataFrame:
-    """A table of ``country``, ``year`` and the features.
+    """A table of ``country``, ``year`` and the features, or with ``monthly`` twelve of each.
 
     ``table`` takes station ids as alpha-3 country codes. ``mean`` averages a country's stations
     near farmland. ``nearest`` is the paper's way: the station nearest the country's centre.
@@ -36,8 +37,15 @@ def country_weather(
     keyed = np.isin(dataset["station"], geography.country_centres().index).mean() > 0.9
     if method == "table" and not keyed:
         raise UserError("A table keyed by country needs ISO alpha-3 codes, such as KOR, as ids.")
-    rows = dataset[list(features)].reset_coords(drop=True).to_dataframe().dropna()
-    rows = rows[rows.groupby("station")[features[0]].transform("size") >= MIN_YEARS]
+    series = {name: dataset[name] for name in features}
+    if monthly:
+        series = {
+            f"{name}_{month + 1}": dataset[f"{name}_monthly"].isel(month=month, drop=True)
+            for name in features
+            for month in range(12)
+        }
+    rows, columns = xr.Dataset(series).reset_coords(drop=True).to_dataframe().dropna(), list(series)
+    rows = rows[rows.groupby("station")[columns[0]].transform("size") >= MIN_YEARS]
     if method == "table" or (method == "auto" and keyed):
         return rows.reset_index().rename(columns={"station": "country"})
 
@@ -60,8 +68,8 @@ def country_weather(
     # wet station misses a year.
     normal = rows.groupby("station").mean()
     departures = members.merge(rows.sub(normal, level="station").reset_index())
-    swings = departures.groupby(["country", "year"])[list(features)].mean()
-    levels = members.merge(normal.reset_index()).groupby("country")[list(features)].mean()
+    swings = departures.groupby(["country", "year"])[columns].mean()
+    levels = members.merge(normal.reset_index()).groupby("country")[columns].mean()
     return swings.add(levels, level="country").reset_index()
 
 

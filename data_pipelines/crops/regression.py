@@ -155,7 +155,7 @@ def fit_response(
     year: Floats,
     recipe: Recipe,
 ) -> dict[str, Floats | float]:
-    """Fit one crop. The keys are those of ``model.ARRAYS`` and ``model.CHECKS``.
+    """Fit one crop. The keys are those of ``mean_model.ARRAYS`` and ``base.CHECKS``.
 
     ``points`` is standardised weather, and ``departures`` its distance from each country's normal.
     """
@@ -203,14 +203,14 @@ def fit_response(
         "national_skill": 1 - unexplained / variance.clip(1e-12),
         "skill_years": 1 - unexplained.sum() / variance.sum(),
         **skills,
-        **_checks(departures, target.swings[:, 0], residuals, country, year.astype(int)),
+        **dependence_checks(departures, target.swings[:, 0], residuals, country, year.astype(int)),
     }
 
 
-def _checks(
+def dependence_checks(
     weather: Floats, harvests: Floats, residuals: Floats, country: Integers, year: Integers
 ) -> dict[str, float]:
-    """The outcomes in ``model.CHECKS``. They need the training rows, which no model keeps."""
+    """The outcomes in ``base.CHECKS``. They need the training rows, which no model keeps."""
     x, y, left = np.hsplit(
         panel.swings(np.column_stack([weather, harvests, residuals]), country, year), [-2, -1]
     )

@@ -29,14 +29,23 @@ def require_months(dataset: xr.Dataset, names: Sequence[str], user: str) -> None
 
 
 def own_starts(dataset: xr.Dataset, months: int) -> Integers:
-    """The first month (1 to 12) of each station's run of months that best suits growth.
+    """The first month (1 to 12) of each station's run of months that best suits growth."""
+    return best_starts(*monthly_normals(dataset), months)
+
+
+def monthly_normals(dataset: xr.Dataset) -> tuple[Floats, Floats]:
+    """Mean temperature and precipitation, each as (station, month)."""
+    warmth, rain = (dataset[f"{name}_monthly"].mean("year").to_numpy() for name in SEASON_VARIABLES)
+    return warmth, rain
+
+
+def best_starts(warmth: Floats, rain: Floats, months: int) -> Integers:
+    """``own_starts`` from ``monthly_normals``.
 
     Growth starts at 5 °C, and is held back where a month's rain in mm is not well above twice its
     temperature in °C. This finds summer at high latitudes, the rains in the tropics, and spring
     where summers are dry.
     """
-    normals = dataset[[f"{name}_monthly" for name in SEASON_VARIABLES]]
-    warmth, rain = (normal.to_numpy() for normal in normals.mean("year").data_vars.values())
     mild = warmth.clip(5)
     growth = np.tanh((mild - 5) / 10) * np.tanh(rain / (2 * mild))
     growth = np.nan_to_num(growth + 1e-6 * warmth)  # Where nothing grows, take the warmest months.

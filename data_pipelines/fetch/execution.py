@@ -8,7 +8,7 @@ import pandas as pd
 import xarray as xr
 
 from data_pipelines.crops.country_weather import MIN_YEARS
-from data_pipelines.crops.fitting import MIN_COUNTRIES
+from data_pipelines.crops.harvests import MIN_COUNTRIES
 from data_pipelines.crops.model import companion_path, open_model
 from data_pipelines.errors import UserError
 from data_pipelines.fetch import crop_data, weather

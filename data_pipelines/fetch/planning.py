@@ -7,7 +7,7 @@ import pandas as pd
 
 from data_pipelines import faostat
 from data_pipelines.crops.country_weather import MIN_YEARS
-from data_pipelines.crops.fitting import MIN_COUNTRIES
+from data_pipelines.crops.harvests import MIN_COUNTRIES
 from data_pipelines.errors import Remedy, UserError
 from data_pipelines.fetch import crop_data
 from data_pipelines.fetch.cache import fingerprint

@@ -61,7 +61,8 @@ def test_only_detected_links_are_stated(yields, errors, expected):
 def test_a_model_without_checks_says_so():
     def page():
         from dashboard.views.models.crop_model import show_crop_model
-        from data_pipelines.crops.model import CHECKS, CropModel, bundled_models
+        from data_pipelines.crops.base import CHECKS
+        from data_pipelines.crops.model import CropModel, bundled_models
         from data_pipelines.decisions.base import InputData
         from tests.weather import made_up, series
 

@@ -11,6 +11,7 @@ from data_pipelines import library
 from data_pipelines.analysis.sensitivity import sensitivity_of
 from data_pipelines.analysis.stations import analyse
 from data_pipelines.crops.model import open_model
+from data_pipelines.crops.stress.warming import warmed_yields
 from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
 from data_pipelines.ingest import ingest
@@ -117,6 +118,14 @@ def test_crop_model_1():
     assert model.checks["p_yield"].item() < 0.05
 
 
+def test_crop_model_2():
+    model = open_model(FOLDER / "crop-model-2.nc")
+    assert (model.title, model.crops, model.has_skill.item()) == ("Made-up wheat", ["Wheat"], True)
+    change = warmed_yields(model, "Wheat", [1])[1]
+    assert change.median() == pytest.approx(-0.0509, abs=1e-4)  # made as 5% less a degree
+    assert model.areas(change.index[:1]).item() == 50_000
+
+
 @pytest.mark.parametrize(
     ("name", "read"),
     [
@@ -131,7 +140,7 @@ def test_a_later_file_is_refused_before_anything_in_it_is_read(tmp_path, name, r
         later.attrs.update(hdiv_kind=old.attrs["hdiv_kind"], format_version=99)
         later["unknown to this release"] = np.zeros((2, 3))
         later["alias"] = h5py.SoftLink("unknown to this release")
-    with pytest.raises(UserError, match=r"version 99, .* up to version 1\. Upgrade hdiv"):
+    with pytest.raises(UserError, match=r"version 99, .* up to version \d\. Upgrade hdiv"):
         read(tmp_path / name)
 
 

@@ -9,7 +9,8 @@ from dashboard.text.crop_checks import check_findings
 from dashboard.text.markup import plain
 from dashboard.widgets.charts import show
 from data_pipelines.crops import calories
-from data_pipelines.crops.model import MIN_NATIONAL_SKILL, CropModel
+from data_pipelines.crops.base import MIN_SKILL
+from data_pipelines.crops.model import CropModel
 from data_pipelines.decisions.base import InputData
 from data_pipelines.decisions.crops.settings import usable_models
 from data_pipelines.decisions.crops.shares import CropShares
@@ -98,7 +99,7 @@ def _show_country(model: CropModel, country: str) -> pd.Series:
     st.caption(
         "A result that rests on a crop with no skill in its country carries a warning. A crop has "
         "some skill if it beats chance in countries left out and is not at or below 0% here, or if "
-        f"it scores over {MIN_NATIONAL_SKILL:.0%} here. One country's score rests on 40 harvests "
+        f"it scores over {MIN_SKILL:.0%} here. One country's score rests on 40 harvests "
         "at most, so it is rough."
     )
     skills = figures.skill_table(model, country)

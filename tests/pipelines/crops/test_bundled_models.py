@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from data_pipelines.crops.base import CHECKS
 from data_pipelines.crops.calories import ENERGY
-from data_pipelines.crops.model import CHECKS, bundled_models
+from data_pipelines.crops.model import bundled_models
 from data_pipelines.decisions.base import InputData
 from data_pipelines.decisions.crops.choice import CropChoice
-from scripts.build_crop_models import build
+from scripts.build_crop_models import build_mean_weather
 from tests.weather import run
 
 
@@ -19,12 +20,7 @@ def change(model, crop, country, *, warming=0, rain=1):
 
 
 def test_they_match_a_rebuild(shared):
-    rebuilt = build(
-        shared / "country-climate/country_months.csv.gz",
-        shared / "world/station_years.csv",
-        shared / "fao/production.csv.gz",
-        shared / "fao/prices.csv.gz",
-    )
+    rebuilt = build_mean_weather(shared)
     assert list(rebuilt) == list(bundled_models())
     for name, model in bundled_models().items():
         # Coefficients of a wide kernel differ between machines while their sum does not.

@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from data_pipelines.crops.base import CHECKS
 from data_pipelines.crops.fitting import default_features, fit_crop_model
-from data_pipelines.crops.model import ARRAYS, CHECKS, MAX_SITE_FACTOR, open_model, save_model
+from data_pipelines.crops.mean_model import ARRAYS, MAX_SITE_FACTOR
+from data_pipelines.crops.model import open_model, save_model
 from data_pipelines.errors import UserError
 from data_pipelines.files import storage
 from data_pipelines.places import geography

@@ -1,0 +1,113 @@
+"""What every crop model holds: FAO's statistics by country, and the model's held-out skill."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from numpy.typing import NDArray
+
+from hdiv_core.arrays import Floats, Mask
+
+#: The share of the swings of yield that counts as skill without other evidence.
+MIN_SKILL = 0.1
+
+SHARED_ARRAYS = {
+    "crop_code": "FAO item code",
+    "countries": "Countries in the fit",
+    "country_years": "Rows in the fit",
+    "skill_years": "R2 of detrended log yield in held-out years",
+    "national_skill": "R2 of the country's detrended log yield in held-out years",
+    "recent_yield": "Geometric mean of recent yields, t/ha",
+    "area_share": "Share of the country's harvested area of the modelled crops",
+    "price": "Median producer price, USD/t",
+    "world_price": "Median of the countries' prices, USD/t",
+}
+#: Tests made during the fit. A model may lack them.
+CHECKS = {
+    "p_yield": "P-value for independence of weather and yield within countries (NFSIC)",
+    "p_residual": "P-value for independence of weather and the errors in held-out years (NFSIC)",
+}
+
+
+@dataclass(frozen=True)
+class CropModel(ABC):
+    """Plain arrays over the dimensions crop, feature, landmark and country, among others.
+
+    Methods take ``countries`` as one alpha-3 code for each station.
+    """
+
+    arrays: xr.Dataset
+    #: The arrays that a file must hold, and what each means.
+    ARRAYS: ClassVar[dict[str, str]]
+
+    @property
+    def title(self) -> str:
+        return self.arrays.attrs["title"]
+
+    @property
+    def features(self) -> list[str]:
+        return [str(name) for name in self.arrays["feature"].values]
+
+    @property
+    def crops(self) -> list[str]:
+        return [str(name) for name in self.arrays["crop"].values]
+
+    @property
+    def season_months(self) -> int:
+        """The length of the growing season that the features cover, or 0 for calendar years."""
+        return int(self.arrays.attrs["season_months"])
+
+    @property
+    @abstractmethod
+    def has_skill(self) -> Mask:
+        """Whether weather predicts each crop's swings over all countries."""
+
+    @property
+    def checks(self) -> pd.DataFrame | None:
+        """Q-values by crop for each of ``CHECKS``, which allow for the many crops tested."""
+        if any(name not in self.arrays for name in CHECKS):
+            return None
+        from scipy.stats import false_discovery_control
+
+        table = pd.DataFrame({name: self.arrays[name].to_series() for name in CHECKS})
+        return table.fillna(1).clip(0, 1).apply(false_discovery_control)
+
+    def has_skill_in(self, countries: NDArray[np.str_]) -> Mask:
+        """(station, crop), by a country's own held-out years if it took part in the fit."""
+        own = self._at("national_skill", countries)
+        needed = np.where(self.has_skill, 0, MIN_SKILL)
+        return np.where(np.isnan(own), self.has_skill, own > needed)
+
+    def recent_yields(self, countries: NDArray[np.str_]) -> Floats:
+        """Yields in t/ha, as (station, crop)."""
+        recent = self.arrays["recent_yield"].to_pandas()
+        return _fill_from_world(recent, recent.median(), countries)
+
+    def area_shares(self, countries: NDArray[np.str_]) -> Floats:
+        """(station, crop), and NaN for a country without crop statistics."""
+        return self._at("area_share", countries)
+
+    def prices(self, countries: NDArray[np.str_]) -> Floats:
+        """Prices in USD/t, as (station, crop)."""
+        world = self.arrays["world_price"].to_series()
+        return _fill_from_world(self.arrays["price"].to_pandas(), world, countries)
+
+    def _at(self, name: str, countries: NDArray[np.str_]) -> Floats:
+        """An array by country as (station, ...), with NaN for a country that it lacks."""
+        rows = self.arrays.indexes["country"].get_indexer(countries)
+        values = self.arrays[name].transpose("country", ...).to_numpy()[rows]
+        values[rows < 0] = np.nan
+        return values
+
+
+def _fill_from_world(table: pd.DataFrame, world: pd.Series, countries: NDArray[np.str_]) -> Floats:
+    """Fill gaps with the world's figure, scaled as the country's other crops are.
+
+    Unscaled, a crop would look worthless in a country with dear food only for want of a figure.
+    """
+    own = table.reindex(countries).to_numpy()
+    scale = (table / world).dropna(how="all").median(axis=1).reindex(countries).fillna(1)
+    return np.where(np.isnan(own), world.to_numpy() * scale.to_numpy()[:, None], own)

@@ -1,0 +1,1 @@
+"""Yields from heat, dryness, wetness, cold and frost in each crop's own season."""

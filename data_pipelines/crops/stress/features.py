@@ -1,0 +1,100 @@
+"""The stresses of a growing season, from monthly temperature and precipitation."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.special import ndtr
+
+from data_pipelines.crops.stress.seasons import Season
+from data_pipelines.crops.stress.traits import Traits
+from data_pipelines.weather import sun
+from hdiv_core.arrays import Floats
+
+#: Each term of the prior mean, and its usual swing from year to year.
+SCALES = {
+    "warmth": 0.6,
+    "heat": 0.15,
+    "dry": 0.1,
+    "dry_late": 0.12,
+    "wet": 0.2,
+    "cold": 0.15,
+    "frost": 0.3,
+}
+#: The kernel reads the season's mean ``temperature``, and ``moisture``: the log of water supply
+#: over demand. ``warmth`` is that temperature without the degrees above the crop's heat threshold.
+TERMS = [*SCALES, "temperature", "moisture"]
+#: The standard deviation of hourly temperatures around a month's mean, in °C.
+SPREAD = 5.0
+#: The parts of heat and of dryness that irrigation removes.
+HEAT_RELIEF, DRY_RELIEF = 0.4, 0.8
+MONTHS_BEFORE = 3
+FROST = -5.0
+
+
+def expected_excess(margin: Floats) -> Floats:
+    """Mean degrees beyond a threshold, in a month whose mean is ``margin`` beyond it (Thom)."""
+    z = margin / SPREAD
+    return SPREAD * (np.exp(-z * z / 2) * (2 * np.pi) ** -0.5 + z * ndtr(z))
+
+
+def season_terms(
+    temperature: Floats,
+    rain: Floats,
+    lat: Floats,
+    season: Season,
+    traits: Traits,
+    irrigated: Floats,
+) -> Floats:
+    """From (place, consecutive year, month) to (place, year, term), in the order of ``TERMS``.
+
+    A season that lacks a month, or one of the three before it, is NaN.
+    """
+    end, start = season.end[:, None], season.end[:, None] - season.length
+    # (place, step): months since the start of the year in which the season ends
+    steps = np.floor(start).astype(int) + np.arange(-MONTHS_BEFORE, season.length + 1)
+    needed = np.minimum(steps, np.ceil(end).astype(int) - 1)
+    places = np.arange(len(steps))[:, None]
+
+    def gathered(monthly: Floats) -> Floats:
+        """As (place, step, year)."""
+        padded = np.full((len(monthly), 12, monthly.shape[1] + 2), np.nan, np.float32)
+        padded[..., 2:] = monthly.swapaxes(1, 2)
+        lagged = sliding_window_view(padded, monthly.shape[1], axis=2)
+        return lagged[places, needed % 12, 2 + needed // 12]
+
+    def mean(values: Floats, first: Floats, last: Floats, part: slice = slice(None)) -> Floats:
+        """Over a span of time, with part months weighted. ``values`` holds a part of the steps."""
+        overlap = (np.minimum(last, steps + 1) - np.maximum(first, steps)).clip(0) / (last - first)
+        return (overlap[:, None, part].astype(np.float32) @ values)[:, 0]
+
+    warmth, water = gathered(temperature), gathered(rain)
+    demand = evaporation(warmth, _radiation(lat)[places, needed % 12, None])
+    middle, earlier = (start + end) / 2, start - MONTHS_BEFORE
+    inside, ahead = slice(MONTHS_BEFORE, None), slice(MONTHS_BEFORE + 1)
+
+    supply = mean(water, start, end) + 0.3 * mean(water, earlier, start) + 5
+    late_supply = mean(water, middle, end) + 0.5 * mean(water, start, middle) + 5
+    moisture = supply / mean(demand, start, end)
+    hot = mean(expected_excess(warmth[:, inside] - traits.heat_threshold), start, end, inside)
+    rainfed = 1 - DRY_RELIEF * irrigated[:, None]
+    terms = [
+        mean(warmth, start, end) - hot,
+        (1 - HEAT_RELIEF * irrigated[:, None]) * 0.3 * np.log1p(hot / 0.3),
+        rainfed * np.log1p(1 / moisture),
+        rainfed * np.log1p(mean(demand, middle, end) / late_supply),
+        np.log1p(moisture**2),
+        mean(expected_excess(traits.cold_threshold - warmth[:, inside]), start, end, inside),
+        mean(expected_excess(FROST - warmth[:, ahead]), earlier, start, ahead),
+        mean(warmth, start, end),
+        np.log(moisture),
+    ]
+    return np.stack(terms, axis=-1, dtype=np.float32)
+
+
+def evaporation(temperature: Floats, radiation: Floats) -> Floats:
+    """Hargreaves's potential evaporation in mm a month, for a daily range of 11 °C. At least 5."""
+    return (0.0023 * 11**0.5 * 30.4 * radiation * (temperature + 17.8)).clip(5)
+
+
+def _radiation(lat: Floats) -> Floats:
+    """Sunlight above the air as mm of water a day, as (place, month)."""
+    return (4.92 * 0.408 * sun.full_sun_hours(lat[:, None], sun.MID_MONTH)).astype(np.float32)
