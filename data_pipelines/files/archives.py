@@ -18,6 +18,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+import pyarrow as pa
+
 from data_pipelines import limits
 from data_pipelines.errors import UserError
 
@@ -136,33 +138,10 @@ def _mapped(file: IO[bytes]) -> mmap.mmap:
     return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
-class _MappedFile(io.RawIOBase):
-    """A mapped file as a stream with its own position."""
-
-    def __init__(self, data: mmap.mmap) -> None:
-        self._data, self._position = data, 0
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = 0) -> int:
-        self._position = offset + (0, self._position, len(self._data))[whence]
-        return self._position
-
-    def readinto(self, buffer: Any) -> int:
-        chunk = self._data[self._position : self._position + len(buffer)]
-        buffer[: len(chunk)] = chunk
-        self._position += len(chunk)
-        return len(chunk)
-
-
 def stream_of(member: Member) -> IO[bytes]:
     """The content as a file, without a copy."""
     data = member.data
-    return io.BytesIO(data) if isinstance(data, bytes) else io.BufferedReader(_MappedFile(data))
+    return io.BytesIO(data) if isinstance(data, bytes) else pa.BufferReader(pa.py_buffer(data))
 
 
 def is_workbook(member: Member) -> bool:
@@ -241,16 +220,12 @@ class _Unpacker:
                     yield _damaged(f"{name}/{entry.filename}", error)
 
     def _load(self, name: str, stream: IO[bytes]) -> Member:
-        chunks: list[bytes] = []
-        while len(chunks) < IN_MEMORY_BYTES // MEBIBYTE:
-            chunks.append(self._read(stream))
-            if len(chunks[-1]) < MEBIBYTE:
-                return Member(name, b"".join(chunks))
-        with tempfile.TemporaryFile() as spool:
-            spool.writelines(chunks)
-            spool.writelines(iter(lambda: self._read(stream), b""))
-            spool.flush()
-            return Member(name, _mapped(spool))
+        with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as spool:
+            while chunk := self._read(stream):
+                spool.write(chunk)
+            is_large = spool.tell() > IN_MEMORY_BYTES
+            spool.seek(0)
+            return Member(name, _mapped(spool) if is_large else spool.read())
 
     def _read(self, stream: IO[bytes]) -> bytes:
         chunk = stream.read(MEBIBYTE)

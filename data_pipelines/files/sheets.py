@@ -4,11 +4,9 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
 
@@ -16,11 +14,9 @@ from data_pipelines import limits
 from data_pipelines.errors import UserError
 from data_pipelines.files.archives import Member, is_workbook
 from data_pipelines.files.guards.spreadsheet import sheets_as_text
+from data_pipelines.files.text import decode
 
 HEADER_WITHIN_ROWS = 60
-# What spreadsheets write, on Windows in each part of the world and on older Macs.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "mac_roman", "gb18030"]
-_ENCODINGS += [f"cp{page}" for page in (874, 932, 949, 950, *range(1250, 1259))]
 _DELIMITERS = ",;\t|"
 # How much a row looks like the header that a reader wants; 0 for not at all.
 HeaderScore = Callable[[list[str]], int]
@@ -30,14 +26,14 @@ HeaderScore = Callable[[list[str]], int]
 class Sheet:
     """``cells`` has a categorical column of text for each header, and row numbers as its index.
 
-    ``delimiter`` is None for a workbook.
+    ``delimiter`` and ``encoding`` are None for a workbook.
     """
 
     origin: str
     header: list[str]
     cells: pd.DataFrame
     delimiter: str | None
-    guessed_encoding: str | None = None
+    encoding: str | None = None
 
     def distinct(self, column: int) -> tuple[pd.Series, np.ndarray]:
         """A column's distinct texts, trimmed, and for each row the position of its text."""
@@ -70,29 +66,10 @@ def read_sheets(
     """
     if is_workbook(member):
         return list(_workbook_sheets(member, score, rows))
-    text, encoding = _decode(member, encoding)
+    text, encoding = decode(bytes(member.data), member.name, encoding)
     if not text.strip():
         return []
-    return [replace(_csv_sheet(member.name, text, score, rows), guessed_encoding=encoding)]
-
-
-def _decode(member: Member, encoding: str | None) -> tuple[str, str | None]:
-    """The text, and its encoding if that had to be guessed. ``encoding`` is the user's word."""
-    data = bytes(member.data)
-    has_zeros = b"\0" in data[:4096]
-    for known in filter(None, [None if has_zeros else "utf-8", encoding]):
-        with suppress(UnicodeDecodeError):
-            return data.decode(known).removeprefix("\ufeff"), None
-    # Tables look like noise beside prose, so only a file that may be binary is held to that test.
-    noise = 0.2 if has_zeros else 10
-    guesses = charset_normalizer.from_bytes(data, threshold=noise, cp_isolation=_ENCODINGS)
-    best = guesses.best()
-    if best is None:
-        raise UserError(f"{member.name} is not text, a workbook or a format that hdiv reads.")
-    # A few accents among digits fit many code pages equally; the commonest then wins.
-    if any("cp1252" in g.could_be_from_charset and g.chaos <= best.chaos for g in guesses):
-        return data.decode("cp1252"), "cp1252"
-    return str(best).removeprefix("\ufeff"), None if best.bom else best.encoding
+    return [replace(_csv_sheet(member.name, text, score, rows), encoding=encoding)]
 
 
 def _header_rank(row: list[str], score: HeaderScore) -> tuple[int, int]:

@@ -10,6 +10,7 @@ import pandas as pd
 from data_pipelines.errors import UserError
 from data_pipelines.files.archives import Member, list_files, members_of
 from data_pipelines.files.sheets import Sheet, read_sheets
+from data_pipelines.files.text import decode
 from data_pipelines.ingest.file_head import noaa_header_score
 from data_pipelines.ingest.options import Options
 from data_pipelines.ingest.readers import netcdf, plain, reader_for
@@ -70,5 +71,5 @@ def _first_rows_of_noaa(member: Member, rows: int) -> pd.DataFrame:
     for sheet in read_sheets(member.head(), noaa_header_score, rows=rows):
         if noaa_header_score(sheet.header) >= 2:
             return _first_rows(sheet, rows)
-    lines = member.data[:65536].decode(errors="replace").splitlines()[:rows]
+    lines = decode(bytes(member.head().data), member.name)[0].splitlines()[:rows]
     return pd.DataFrame({"line": lines})

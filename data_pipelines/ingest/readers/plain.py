@@ -13,7 +13,13 @@ from data_pipelines.ingest.quality import possible_range
 from data_pipelines.ingest.records import DATE_UNITS, Reader, Reading, Records, Step, days_in
 from data_pipelines.ingest.table.dates import read_dates
 from data_pipelines.ingest.table.headers import WEATHER, Column, by_name
-from data_pipelines.ingest.table.layout import TIME, columns_of, drop_other_rows, sheets_of
+from data_pipelines.ingest.table.layout import (
+    TIME,
+    columns_of,
+    drop_other_rows,
+    note_encoding,
+    sheets_of,
+)
 from data_pipelines.ingest.units import UNITS_ON_OFFER, convert
 
 MISSING_CODES = [-99, -99.9, -99.99, -999, -999.9, -9999, -9999.9, -99999, 9999, 9999.9, 99999]
@@ -69,9 +75,7 @@ def read_sheet(
     ``lone_station`` names the station of a sheet that does not.
     """
     at = by_name(columns, sheet.origin)
-    if sheet.guessed_encoding:
-        reason = f"the text is in {sheet.guessed_encoding}"
-        reading.log.add("assumed", "file", reason, 1, sheet.origin, [Remedy("encoding")])
+    note_encoding(sheet, reading.log)
     for column in columns:
         if column.header and column.name is None:
             reason = f"'{column.header}' is not a column that hdiv uses"

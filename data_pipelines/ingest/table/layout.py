@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from data_pipelines.errors import Remedy
 from data_pipelines.files.archives import Member
 from data_pipelines.files.sheets import Sheet, read_sheets
+from data_pipelines.files.text import UNICODE
 from data_pipelines.ingest.log import Log
 from data_pipelines.ingest.options import Options
 from data_pipelines.ingest.table import headers
@@ -22,6 +24,13 @@ def sheets_of(member: Member, options: Options, rows: int | None = None) -> list
         return len(set(filter(None, named)))
 
     return read_sheets(member, score, rows=rows, encoding=options.encoding)
+
+
+def note_encoding(sheet: Sheet, log: Log) -> None:
+    """Log the code page of a table, since another one could have been meant."""
+    if sheet.encoding and sheet.encoding not in UNICODE:
+        reason = f"the text is in {sheet.encoding}"
+        log.add("assumed", "file", reason, 1, sheet.origin, [Remedy("encoding")])
 
 
 def columns_of(sheet: Sheet, options: Options) -> list[Column]:
