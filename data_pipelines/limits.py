@@ -40,6 +40,7 @@ MAX_FAOSTAT_BYTES = 4000 * MB
 MAX_NAME_LENGTH = 200  # of a station's id or name
 MAX_COLUMNS = 2000
 MAX_MAPPED_COLUMNS = 60
+MAX_OWN_VARIABLES = 40
 MAX_REGIONS = 5000
 MAX_MEMBERS = 500_000  # stations of all her regions together, which may overlap
 MAX_NESTING = 4

@@ -17,6 +17,8 @@ def csv_text(table: pd.DataFrame) -> str:
         text = table[name].astype("string")
         risky = text.str.match(_FORMULA_START) & ~text.str.fullmatch(_NUMBER)
         guarded[name] = text.mask(risky.fillna(False), "'" + text)
+    names = guarded.columns.astype(str)
+    guarded.columns = names.where(~names.str.match(_FORMULA_START), "'" + names)
     return guarded.to_csv(index=False, lineterminator="\n")
 
 

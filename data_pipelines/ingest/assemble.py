@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from data_pipelines import limits
 from data_pipelines.ingest.completeness import Rule
 from data_pipelines.ingest.extremes import add_extremes
 from data_pipelines.ingest.log import Log
 from data_pipelines.ingest.records import DERIVED
 from data_pipelines.ingest.summary import GIVEN
 from data_pipelines.ingest.sums import Grid, Sums, merged
-from data_pipelines.weather.variables import UNREPORTED_RAIN, VARIABLES
+from data_pipelines.weather.variables import UNREPORTED_RAIN, VARIABLES, Variable, own_attribute
 
 _DERIVATIONS = {
     "temperature": "temperature is the midpoint of the maximum and the minimum",
@@ -128,10 +129,27 @@ def _variable(
     return reported
 
 
-def assemble(paths: Sequence[Path], grid: Grid, rule: Rule, log: Log) -> xr.Dataset:
+def _agreed(own: Sequence[tuple[str, Variable]], log: Log) -> dict[str, Variable]:
+    """The user's own variables, without any that the files give in different units."""
+    agreed = {}
+    for name in sorted({name for name, _ in own}):
+        stated = {variable.unit: variable for other, variable in own if other == name}
+        if len(units := sorted(filter(None, stated))) > 1:
+            log.drop("column", f"{name} has different units in two files", " and ".join(units))
+        elif len(agreed) == limits.MAX_OWN_VARIABLES:
+            log.drop("column", f"there are over {len(agreed)} variables of your own", name)
+        else:
+            agreed[name] = stated[max(stated)]
+    return agreed
+
+
+def assemble(
+    paths: Sequence[Path], grid: Grid, rule: Rule, log: Log, own: Sequence[tuple[str, Variable]]
+) -> xr.Dataset:
     """The weather of the summaries. A variable without any value is left out."""
     weather = xr.Dataset(coords={"station": grid.stations.to_numpy(object), "year": grid.years})
-    for name in VARIABLES:
+    variables = VARIABLES | _agreed(own, log)
+    for name in variables:
         series = _variable(paths, name, grid, rule, log)
         if series is None:
             continue
@@ -142,4 +160,5 @@ def assemble(paths: Sequence[Path], grid: Grid, rule: Rule, log: Log) -> xr.Data
         if has_months:
             weather[f"{name}_monthly"] = (("station", "year", "month"), monthly)
             weather.coords["month"] = np.arange(1, 13)
+    weather.attrs = own_attribute({n: each for n, each in variables.items() if n in weather})
     return add_extremes(weather, paths, grid, rule)

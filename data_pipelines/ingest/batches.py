@@ -110,7 +110,7 @@ def _summarise(batch: Batch | Unreadable, options: Options) -> Summary:
 
 def _read(reader: Reader, member: Member, options: Options) -> Summary:
     reading = Reading(options, sources=[reader.source] if reader.source else [])
-    summary = Summary(log=reading.log, sources=reading.sources)
+    summary = Summary(log=reading.log, sources=reading.sources, own=reading.own)
     for part in reader.read(member, reading):
         if isinstance(part, pd.DataFrame):
             summary.stations.append(part)

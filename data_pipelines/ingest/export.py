@@ -5,6 +5,7 @@ import xarray as xr
 
 from data_pipelines.ingest.stations import DETAILS
 from data_pipelines.weather.dataset import variables_of
+from data_pipelines.weather.variables import described
 
 
 def yearly_table(dataset: xr.Dataset) -> pd.DataFrame:
@@ -12,4 +13,6 @@ def yearly_table(dataset: xr.Dataset) -> pd.DataFrame:
     variables = variables_of(dataset)
     table = dataset[variables].to_dataframe(["station", "year"]).reset_index()
     table = table.dropna(subset=variables, how="all", ignore_index=True)
-    return table[["station", "year", *variables, *DETAILS]]
+    about = described(dataset.attrs)
+    own = {name: about[name].heading for name in variables if about[name].kind == "own"}
+    return table[["station", "year", *variables, *DETAILS]].rename(columns=own)

@@ -102,7 +102,7 @@ def ingest(
             check_headers_exist(options, summary.headers.union(in_list))
         if listed is None and found["lat"].isna().all():
             listed = _list_beside(files, options, summary.log)
-        weather = _weather(stored, found, listed, COMPLETENESS_RULES[completeness], summary.log)
+        weather = _weather(stored, found, listed, COMPLETENESS_RULES[completeness], summary)
     _require_weather(weather.sizes["station"] > 0, summary)
     weather = mark_breaks(weather).assign_attrs(log=summary.log.to_json())
     name = paths[0].absolute().name + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")
@@ -150,9 +150,14 @@ def _list_beside(files: Sequence[Path], options: Options, log: Log) -> pd.DataFr
 
 
 def _weather(
-    stored: Sequence[Path], found: pd.DataFrame, listed: pd.DataFrame | None, rule: Rule, log: Log
+    stored: Sequence[Path],
+    found: pd.DataFrame,
+    listed: pd.DataFrame | None,
+    rule: Rule,
+    summary: Summary,
 ) -> xr.Dataset:
     """The arrays of every station that has a value."""
+    log = summary.log
     years = np.arange(int(found["first"].min()), int(found["last"].max()) + 1)
     monthly = any(map(has_months, stored))
     require_room(found["station"][found["last"].notna()].nunique(), len(years), monthly=monthly)
@@ -160,7 +165,7 @@ def _weather(
     sites = site_of_each_id(details, log)
     details = details.loc[sorted(set(sites))]
     grid = Grid(details.index, years, sites, monthly)
-    weather = assemble(stored, grid, rule, log)
+    weather = assemble(stored, grid, rule, log, summary.own)
     for name in DETAILS:
         weather.coords[name] = ("station", details[name].to_numpy())
 

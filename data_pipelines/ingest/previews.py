@@ -16,6 +16,7 @@ from data_pipelines.ingest.options import Options
 from data_pipelines.ingest.readers import netcdf, plain, reader_for
 from data_pipelines.ingest.table.headers import WEATHER, Column, check_mapping
 from data_pipelines.ingest.table.layout import columns_of, sheets_of
+from data_pipelines.ingest.table.own_columns import OWN, candidates, is_by_year
 from data_pipelines.ingest.units import UNITS_ON_OFFER
 
 
@@ -49,6 +50,8 @@ def preview(path: Path, *, columns: Mapping[str, str] | None = None, rows: int =
     if not tables:
         raise UserError(f"{member.name} is empty.")
     sheet, found = max(tables, key=lambda table: sum(c.name in WEATHER for c in table[1]))
+    for position in candidates(sheet, found, options) if is_by_year(found) else ():
+        found[position] = replace(found[position], name=OWN)
     taken = [_with_assumed_unit(column) for column in found if column.header]
     return Preview(reader.name, _first_rows(sheet, rows), taken)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from data_pipelines.ingest.log import Log
 from data_pipelines.ingest.records import Records, Step
-from data_pipelines.weather.variables import FIRST_YEAR, LAST_YEAR
+from data_pipelines.weather.variables import FIRST_YEAR, LAST_YEAR, is_own_name
 
 _TEMPERATURES = ("temperature", "temperature_max", "temperature_min", "dew_point")
 # Precipitation limits lie just above the world records. A mean wind above these is, bar a few
@@ -29,6 +29,8 @@ def possible_range(
     """The lowest and highest believable value, for periods of ``days`` or the longest there is."""
     if variable in _TEMPERATURES:
         return -95, _HOTTEST[step]
+    if is_own_name(variable):
+        return -np.inf, np.inf
     if variable == "hottest_day":
         return -95, _HOTTEST["day"]
     if variable == "humidity":

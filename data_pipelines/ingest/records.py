@@ -12,6 +12,7 @@ from data_pipelines.ingest.file_head import FileHead
 from data_pipelines.ingest.log import Log
 from data_pipelines.ingest.options import Options
 from data_pipelines.sources import Source
+from data_pipelines.weather.variables import Variable
 
 Step = Literal["day", "month", "year"]
 DATE_UNITS: dict[Step, str] = {
@@ -69,6 +70,7 @@ class Reading:
     """The user's options, and the place for a reader's remarks and credits.
 
     ``headers`` are those that the user's mapping of columns and units could refer to.
+    ``own`` names and describes the columns that were kept as variables of the user's own.
     """
 
     options: Options
@@ -76,6 +78,7 @@ class Reading:
     sources: list[Source] = field(default_factory=list)
     headers: set[str] = field(default_factory=set)
     uses_station_list: bool = False
+    own: list[tuple[str, Variable]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

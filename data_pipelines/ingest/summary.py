@@ -24,7 +24,7 @@ from data_pipelines.ingest.derive import with_derived
 from data_pipelines.ingest.log import Log
 from data_pipelines.ingest.records import Records
 from data_pipelines.sources import Source, decode_sources, encode_sources
-from data_pipelines.weather.variables import VARIABLES
+from data_pipelines.weather.variables import VARIABLES, Variable, own_variable
 
 MASK = ":days"
 # The mask of a value that the input gives for the whole month or year.
@@ -54,6 +54,7 @@ class Summary:
     failures: list[tuple[str, tuple[Remedy, ...]]] = field(default_factory=list)
     headers: set[str] = field(default_factory=set)
     uses_station_list: bool = False
+    own: list[tuple[str, Variable]] = field(default_factory=list)
 
     def add_records(self, records: Records) -> None:
         """Check the records and add their sums."""
@@ -86,6 +87,7 @@ class Summary:
         self.stations += other.stations
         self.log.extend(other.log.rows())
         self.sources = list(dict.fromkeys(self.sources + other.sources))
+        self.own = list(dict.fromkeys(self.own + other.own))
         self.failures += other.failures
         self.headers |= other.headers
         self.uses_station_list |= other.uses_station_list
@@ -116,6 +118,7 @@ class Summary:
             "sources": encode_sources(self.sources),
             "failures": self.failures,
             "headers": sorted(self.headers),
+            "own": [[name, variable.label, variable.unit] for name, variable in self.own],
         }
         with (
             replacing(path) as temporary,
@@ -184,6 +187,7 @@ def load_without_tables(path: Path) -> Summary:
         sources=decode_sources(rest["sources"]),
         failures=[(cause, remedies_from(remedies)) for cause, remedies in rest["failures"]],
         headers=set(rest["headers"]),
+        own=[(name, own_variable(label, unit)) for name, label, unit in rest["own"]],
     )
     summary.log.extend(rest["log"])
     return summary

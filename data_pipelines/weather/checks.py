@@ -5,7 +5,13 @@ import pandas as pd
 import xarray as xr
 
 from data_pipelines import limits
-from data_pipelines.weather.variables import DAILY_SPREAD, FIRST_YEAR, LAST_YEAR, VARIABLES
+from data_pipelines.weather.variables import (
+    DAILY_SPREAD,
+    FIRST_YEAR,
+    LARGEST_OWN_VALUE,
+    LAST_YEAR,
+    described,
+)
 
 #: Wider than any weather, and narrow enough for no decision's loss to overflow.
 _TEMPERATURES, _AMOUNTS, _STEPS = (-150, 150), (0, 1e6), (-1e6, 1e6)
@@ -62,8 +68,14 @@ def whole_dataset(data: xr.Dataset) -> xr.Dataset:
         raise ValueError("its months are not 1 to 12")
     require_room(data.sizes["station"], len(years), monthly=monthly)
     arrays = []
-    for name in (name for name in VARIABLES if name in data):
-        bounds = _TEMPERATURES if VARIABLES[name].unit == "°C" else _AMOUNTS
+    for name, variable in described(data.attrs).items():
+        if name not in data:
+            continue
+        if variable.kind == "own":
+            check_numbers(data, name, _LAYERS[""], (-LARGEST_OWN_VALUE, LARGEST_OWN_VALUE))
+            arrays.append(name)
+            continue
+        bounds = _TEMPERATURES if variable.unit == "°C" else _AMOUNTS
         for suffix, dims in (_LAYERS_WITH_MONTHS if monthly else _LAYERS).items():
             if name + suffix in data:
                 check_numbers(data, name + suffix, dims, _STEPS if suffix == "_break" else bounds)

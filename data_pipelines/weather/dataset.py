@@ -28,7 +28,7 @@ from data_pipelines.errors import Remedy, UserError, remedies_from
 from data_pipelines.files import storage
 from data_pipelines.sources import Source, decode_sources, encode_sources
 from data_pipelines.weather.checks import whole_dataset
-from data_pipelines.weather.variables import DAILY_SPREAD, VARIABLES
+from data_pipelines.weather.variables import DAILY_SPREAD, OWN_VARIABLES, VARIABLES, described
 
 LOG_COLUMNS = ["action", "what", "reason", "count", "example"]
 # Version 1 wrote these remedies at the end of a reason.
@@ -44,7 +44,7 @@ STATION_ATTRIBUTES = {
     "elevation": {"standard_name": "surface_altitude", "units": "m"},
     "country": {"long_name": "Country, ISO 3166 alpha-3"},
 }
-_CELL_METHODS = {"mean": "mean", "total": "sum", "extreme": "maximum"}
+_CELL_METHODS = {"mean": "mean", "total": "sum", "extreme": "maximum", "own": "point"}
 #: The variables of hdiv 0.1, whose links name a dataset by the digest of these alone.
 _EARLIER_VARIABLES = list(VARIABLES)[: list(VARIABLES).index("warm_nights")]
 
@@ -63,7 +63,7 @@ def describe(
     if "month" in dataset.coords:
         dataset["month"].attrs = {"long_name": "Month of the year"}
     for name in variables_of(dataset):
-        variable = VARIABLES[name]
+        variable = described(dataset.attrs)[name]
         attributes = {"long_name": variable.label, "units": variable.cf_units}
         if variable.standard_name:
             attributes["standard_name"] = variable.standard_name
@@ -93,7 +93,7 @@ def _identities(dataset: xr.Dataset) -> dict[str, str]:
     ]
     return {
         "identity": content_digest(dataset),
-        "earlier_identity": content_digest(dataset.drop_vars(added)),
+        "earlier_identity": content_digest(dataset.drop_vars(added).drop_attrs(deep=False)),
     }
 
 
@@ -104,7 +104,7 @@ def has_identity(attributes: Mapping[str, Any], identity: str) -> bool:
 
 def content_digest(dataset: xr.Dataset) -> str:
     """A digest of the content alone, so that the same data has one identity under any name."""
-    digest = hashlib.sha256()
+    digest = hashlib.sha256(dataset.attrs.get(OWN_VARIABLES, "").encode())
     # Breaks are judgements about the data. A better test for them must not orphan saved links.
     for name in sorted(str(n) for n in dataset.variables if not str(n).endswith("_break")):
         values = dataset[name].to_numpy()
@@ -120,7 +120,7 @@ def content_digest(dataset: xr.Dataset) -> str:
 
 def variables_of(dataset: xr.Dataset) -> list[str]:
     """The weather variables that the dataset has yearly values for, in the usual order."""
-    return [name for name in VARIABLES if name in dataset]
+    return [name for name in described(dataset.attrs) if name in dataset]
 
 
 def station_table(dataset: xr.Dataset) -> pd.DataFrame:

@@ -1,7 +1,14 @@
-"""The weather variables: one name, label and unit for each, used everywhere."""
+"""The weather variables: one name, label and unit for each, used everywhere.
 
+``VARIABLES`` are those that hdiv knows. A dataset may also have variables of the user's own, so
+look up a name that came from a dataset or a result with ``described``.
+"""
+
+import json
+import keyword
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 
 @dataclass(frozen=True)
@@ -9,14 +16,20 @@ class Variable:
     """A weather variable.
 
     A ``mean`` averages its days and a ``total`` adds them up. An ``extreme`` is the largest of a
-    year, and has no monthly values.
+    year, and has no monthly values. Nor has one of the user's ``own``, whose label and unit are
+    the user's text.
     """
 
     label: str
     unit: str
-    kind: Literal["mean", "total", "extreme"]
+    kind: Literal["mean", "total", "extreme", "own"]
     cf_units: str
     standard_name: str | None = None
+
+    @property
+    def heading(self) -> str:
+        """The label, and the unit in brackets if there is one."""
+        return f"{self.label} ({self.unit})" if self.unit else self.label
 
 
 VARIABLES: dict[str, Variable] = {
@@ -48,3 +61,40 @@ DAILY_SPREAD = "daily_spread"
 FIRST_YEAR, LAST_YEAR = 1700, 2300
 #: At a normally wet station, a year with under this share of the usual rain was not reported whole.
 UNREPORTED_RAIN = 0.1
+
+#: The attribute in which a dataset or a result describes the user's own variables.
+OWN_VARIABLES = "own_variables"
+LARGEST_OWN_VALUE = 1e15
+# These have a meaning in formulas, in datasets, or with "_before" in results.
+_RESERVED = {"a", "station", "year", "month", "name", "lat", "lon", "elevation", "country"}
+_RESERVED |= {"member", "climate", "observed", "variable", "dew_point", DAILY_SPREAD, "code"}
+_RESERVED |= {"action", "loss", "years", "plan", "period", "failure", "index", "value", "days"}
+
+
+def own_variable(label: str, unit: str) -> Variable:
+    """A yearly variable that hdiv knows nothing about. Its unit may be empty."""
+    return Variable(label, unit, "own", unit or "1")
+
+
+def is_own_name(name: str) -> bool:
+    """Whether a variable of the user's own can have this name."""
+    taken = name in VARIABLES or name in _RESERVED or keyword.iskeyword(name)
+    suffixed = name.endswith(("_monthly", "_break", "_derived", "_before", "_after"))
+    return name.isidentifier() and len(name) <= 100 and not (taken or suffixed or name[0] == "_")
+
+
+def own_attribute(variables: Mapping[str, Variable]) -> dict[str, str]:
+    """The attribute for the user's own among some variables, or nothing if there are none."""
+    own = {name: [each.label, each.unit] for name, each in variables.items() if each.kind == "own"}
+    return {OWN_VARIABLES: json.dumps(own, sort_keys=True)} if own else {}
+
+
+def described(attributes: Mapping[str, Any]) -> dict[str, Variable]:
+    """Every variable, given a dataset's ``attrs`` or a result's ``about``. hdiv's come first."""
+    own = {}
+    for name, (label, unit) in dict(json.loads(attributes.get(OWN_VARIABLES, "{}"))).items():
+        texts = isinstance(label, str) and isinstance(unit, str) and len(label + unit) <= 200
+        if not (texts and is_own_name(name)):
+            raise ValueError(f"its variable '{name[:40]}' is not described properly")
+        own[name] = own_variable(label, unit)
+    return VARIABLES | own

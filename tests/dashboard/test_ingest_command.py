@@ -56,7 +56,7 @@ def test_faostat_becomes_a_table_of_yields(hdiv, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["table.csv", "-o", "old.nc"], "no column for weather"),
+        (["table.csv", "--column", "Heat=ignore", "-o", "old.nc"], "no column for weather"),
         (["absent.csv", "-o", "old.nc"], "There is no file or folder"),
         (["table.csv", "-o", "out.txt"], "must end in .nc"),
         (["table.csv", "-o", "table.csv"], "also an input"),

@@ -13,6 +13,7 @@ from dashboard.widgets.uploads import on_disk
 from data_pipelines import ingest, limits
 from data_pipelines.errors import UserError
 from data_pipelines.files import storage
+from data_pipelines.ingest.table.own_columns import OWN
 from data_pipelines.weather.dataset import open_dataset
 from data_pipelines.weather.variables import VARIABLES
 
@@ -112,7 +113,9 @@ def _choose_reading(found: ingest.Preview, file_id: str) -> dict[str, Any]:
 
 
 def _column_label(name: str) -> str:
-    spelled = {"lat": "latitude", "lon": "longitude"}.get(name, name.replace("_", " "))
+    spelled = {"lat": "latitude", "lon": "longitude", OWN: "keep under its own name"}.get(
+        name, name.replace("_", " ")
+    )
     return VARIABLES[name].label if name in VARIABLES else spelled.capitalize()
 
 
@@ -121,11 +124,11 @@ def _map_columns(columns: list[ingest.Column], file_id: str) -> dict[str, dict[s
     if len(columns) > (most := limits.MAX_MAPPED_COLUMNS):
         raise UserError(f"The table has {len(columns)} columns. Keep at most {most} that matter.")
     st.markdown("#### What each column holds")
-    meanings = [ingest.IGNORE, *ingest.COLUMN_NAMES]
     names, units = {}, {}
     with st.container(horizontal=True):
         for index, column in enumerate(columns):
             with st.container(width=190, gap="xxsmall"):
+                meanings = [ingest.IGNORE, *[OWN] * (column.name == OWN), *ingest.COLUMN_NAMES]
                 guess = column.name if column.name in meanings else ingest.IGNORE
                 key = f"column-{file_id}-{index}"
                 name = st.selectbox(

@@ -19,7 +19,7 @@ from data_pipelines.ingest.table.headers import WEATHER, Column
 from data_pipelines.ingest.units import UNITS, UNITS_ON_OFFER, convert, find_unit
 from data_pipelines.sources import Source
 from data_pipelines.weather.dataset import checked_dataset, sources_of, variables_of
-from data_pipelines.weather.variables import DAILY_SPREAD, VARIABLES
+from data_pipelines.weather.variables import DAILY_SPREAD, VARIABLES, described
 
 ENGINES = {b"\x89HDF": "h5netcdf", b"CDF\x01": "scipy", b"CDF\x02": "scipy"}
 STANDARD_NAMES = {
@@ -78,6 +78,7 @@ def _read_own(data: xr.Dataset, origin: str, reading: Reading) -> Iterator[Recor
     """One of our datasets, so that it can be joined to others or written as a table."""
     data = checked_dataset(data.load(), origin)
     reading.sources += sources_of(data)
+    reading.own += [item for item in described(data.attrs).items() if item[1].kind == "own"]
     details = ["station", "name", "lat", "lon", "elevation", "country"]
     stations = pd.DataFrame({name: data[name].to_numpy() for name in details})
     years = (data["year"].to_numpy() - 1970).astype("datetime64[Y]")

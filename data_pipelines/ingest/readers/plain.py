@@ -20,6 +20,7 @@ from data_pipelines.ingest.table.layout import (
     note_encoding,
     sheets_of,
 )
+from data_pipelines.ingest.table.own_columns import Own, candidates, is_by_year, read_own_columns
 from data_pipelines.ingest.units import UNITS_ON_OFFER, convert
 
 MISSING_CODES = [-99, -99.9, -99.99, -999, -999.9, -9999, -9999.9, -99999, 9999, 9999.9, 99999]
@@ -38,7 +39,10 @@ def _read(member: Member, reading: Reading) -> Iterator[Records | pd.DataFrame]:
     for sheet in sheets:
         columns = columns_of(sheet, reading.options)
         reading.headers.update(sheet.header)
-        if lack := _what_is_lacking(sheet, columns):
+        # A workbook's other sheets often hold years and numbers that are of no station.
+        by_station = len(sheets) == 1 or any(column.name == "station" for column in columns)
+        has_own = by_station and is_by_year(columns) and candidates(sheet, columns, reading.options)
+        if lack := _what_is_lacking(sheet, columns, bool(has_own)):
             lacks.append(lack)
             reading.log.drop("sheet", "holds no table of weather or stations", sheet.origin)
         else:
@@ -48,10 +52,10 @@ def _read(member: Member, reading: Reading) -> Iterator[Records | pd.DataFrame]:
         raise lacks[0]
 
 
-def _what_is_lacking(sheet: Sheet, columns: list[Column]) -> UserError | None:
+def _what_is_lacking(sheet: Sheet, columns: list[Column], has_own: bool) -> UserError | None:
     """Why a sheet is neither weather nor a list of stations, or None if it is one."""
     names = {column.name for column in columns}
-    has_time, has_weather = bool(names & set(TIME)), bool(names & set(WEATHER))
+    has_time, has_weather = bool(names & set(TIME)), has_own or bool(names & set(WEATHER))
     is_list = names >= {"station", "name"} or (
         names >= {"lat", "lon"} and names & {"station", "name"}
     )
@@ -76,10 +80,6 @@ def read_sheet(
     """
     at = by_name(columns, sheet.origin)
     note_encoding(sheet, reading.log)
-    for column in columns:
-        if column.header and column.name is None:
-            reason = f"'{column.header}' is not a column that hdiv uses"
-            reading.log.drop("column", reason, sheet.origin)
     key = next((at[name] for name in ("station", "name", "country") if name in at), None)
     drop_other_rows(sheet, at, key, reading.log)
     if sheet.cells.empty:
@@ -90,7 +90,12 @@ def read_sheet(
     if dated:
         step, dates = read_dates(sheet, at, reading)
     days = days_in(dates.astype(DATE_UNITS[step])) if dated and step != "day" else 1
-    numbers = _numbers(sheet, columns, at, step, days, reading)
+    own = candidates(sheet, columns, reading.options) if dated and step == "year" else {}
+    for position, column in enumerate(columns):
+        if column.header and column.name is None and position not in own:
+            reason = f"'{column.header}' is not a column that hdiv uses"
+            reading.log.drop("column", reason, sheet.origin)
+    numbers = _numbers(sheet, columns, at, step, days, reading, own)
     if key is None:
         reason = "there is no station column, so all rows are one station, named after the table"
         reading.log.assume("file", reason, sheet.origin)
@@ -134,13 +139,15 @@ def _numbers(
     step: Step,
     days: np.ndarray | int,
     reading: Reading,
+    own: Own,
 ) -> dict[str, np.ndarray]:
     """Positions and weather in the dataset's units, NaN where missing."""
     largest: dict[str, float] = {n: size for n, size in POSITION_LIMITS.items() if n in at}
     # Ten times the limit leaves room for tenths, °F and the like.
     largest |= {n: 10 * float(possible_range(n, step)[1]) for n in WEATHER if n in at}
     options, rain = reading.options, at.get("precipitation")
-    read = read_numbers(sheet, {at[n]: size for n, size in largest.items()}, options.decimal, rain)
+    sizes = {at[name]: size for name, size in largest.items()}
+    read = read_numbers(sheet, sizes, options.decimal, rain)
     if rain is not None and step == "day":
         _fill_dry_days(sheet, rain, read[rain], reading)
     numbers = {}
@@ -156,7 +163,11 @@ def _numbers(
         if name in WEATHER:
             _check_unit(values, name, step, sheet, at[name])
         numbers[name] = values
-    return numbers
+
+    def beside_the_others(column: int) -> np.ndarray:  # which may tell the decimal mark
+        return read_numbers(sheet, {column: np.inf} | sizes, options.decimal, rain)[column]
+
+    return numbers | read_own_columns(sheet, own, beside_the_others, reading)
 
 
 def _fill_dry_days(sheet: Sheet, column: int, rain: np.ndarray, reading: Reading) -> None:
