@@ -53,7 +53,7 @@ def subjects_of(results: Sequence[Result], region: Region, weighting: str | None
     for result, name in zip(results, _names(results), strict=True):
         # Each result has its own stations, and perhaps its own boundaries.
         if region.level == "own":
-            own = [r for r in regions_of(result, "own", empty=True) if r == region]
+            own = [r for r in regions_of(result, "own", empty=True) if r.name == region.name]
             if not own:
                 raise UserError(f"The result “{name}” does not have the boundary of {region.name}.")
             (here,) = own

@@ -52,7 +52,8 @@ def file_stem(name: str) -> str:
 
 def regions_to_report(results: Sequence[Result], level: Level) -> list[Region]:
     """The regions of a level that have a station in any of the results, by name."""
-    found = {region.code: region for r in results for region in regions_of(r, level)}
+    key = "name" if level == "own" else "code"  # a zone's code is only its place in its file
+    found = {getattr(region, key): region for r in results for region in regions_of(r, level)}
     return sorted(found.values(), key=lambda region: folded(region.full_name))
 
 

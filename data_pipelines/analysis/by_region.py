@@ -12,6 +12,7 @@ from data_pipelines.analysis.climates import weather_for
 from data_pipelines.analysis.stations import problems
 from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
+from data_pipelines.places.boundaries import same_regions
 from data_pipelines.places.catalogue import LEVELS, Region, regions_of
 from data_pipelines.places.weights import REACH_KM, WEIGHTINGS, Ground, grounds
 from data_pipelines.results.result import REGION_COLUMNS, Result
@@ -32,12 +33,16 @@ _NO_STATION = "No station"
 def with_boundaries(
     result: Result, boundaries: gpd.GeoDataFrame, *, as_borders: bool = False
 ) -> Result:
-    """The result with boundaries from ``own_regions`` or ``drawn_region``, and no figures for them.
+    """The result with boundaries from ``own_regions`` or ``drawn_region``.
 
-    They replace any earlier ones. ``as_borders`` asks maps to draw them in place of our borders.
+    They replace any earlier ones and their figures, unless they are the same regions.
+    ``as_borders`` asks maps to draw them in place of our borders.
     """
-    ours = None if result.regions is None else result.regions[result.regions["level"] != "own"]
     about = result.about | {"own_borders": int(as_borders)}
+    if result.boundaries is not None and same_regions(result.boundaries, boundaries):
+        return replace(result, about=about)
+    ours = None if result.regions is None else result.regions[result.regions["level"] != "own"]
+    about |= {str(name): value for name, value in boundaries.attrs.items()}
     return replace(result, boundaries=boundaries, regions=ours, about=about)
 
 

@@ -1,4 +1,4 @@
-"""The analyst's own regions: from a layer of a file, or drawn on the map."""
+"""The user's own regions: from a layer of a file, or drawn on the map."""
 
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from data_pipelines import limits
 from data_pipelines.errors import UserError, did_you_mean
 from data_pipelines.places import geography
 from data_pipelines.places.boundary_files import (
+    Layers,
     read_layers,
     require_few_members,
     require_few_regions,
@@ -22,16 +23,20 @@ from data_pipelines.places.outlines import Outlines, land
 from hdiv_core.arrays import Floats, Integers
 
 SELECTION = "selection"
+#: The attributes of boundaries, and of a result, that say how their file was read.
+NAME_COLUMN, LAYER = "boundaries_name_column", "boundaries_layer"
 #: How far two maps of one coast may disagree.
 SHORE_KM = 5.0
 
-#: A landmass under this many square degrees (about 1,000 km²) may be missing from her outlines.
+#: A landmass under this many square degrees (about 1,000 km²) may be missing from the outlines.
 _ISLET = 0.1
 #: An edge that spans more longitude than this goes the other way, across the date line.
 _LONGEST_EDGE = 270
 #: A stored outline is true to this share of its size.
 _DETAIL = 0.002
 _STATIONS_AT_ONCE = 100
+#: Two outlines of one zone, from files in different systems, differ by less of its area than this.
+_SAME_AREA = 0.02
 
 
 def name_columns(layer: gpd.GeoDataFrame) -> list[str]:
@@ -53,11 +58,15 @@ def read_outlines(
     layers = read_layers(path)
     if layer not in layers and (layer or len(layers) > 1):
         raise UserError(f"Say which layer of {path.name} to use. It has {', '.join(layers)}.")
-    return named_outlines(layers[layer or next(iter(layers))], name_column)
+    return named_outlines(layers, layer or next(iter(layers)), name_column)
 
 
-def named_outlines(layer: gpd.GeoDataFrame, name_column: str | None = None) -> gpd.GeoDataFrame:
-    """``code``, ``name`` and ``geometry`` in degrees. Areas with one name become one region."""
+def named_outlines(layers: Layers, chosen: str, name_column: str | None = None) -> gpd.GeoDataFrame:
+    """``code``, ``name`` and ``geometry`` in degrees. Areas with one name become one region.
+
+    Its ``attrs`` say how to read the file again: the column, and the layer if there are several.
+    """
+    layer = layers[chosen]
     columns = name_columns(layer)
     if name_column and name_column not in columns:
         raise UserError(
@@ -65,7 +74,8 @@ def named_outlines(layer: gpd.GeoDataFrame, name_column: str | None = None) -> g
             f"They have {', '.join(columns) or 'none'}."
         )
     layer = layer[~layer.is_empty]
-    values = layer[name_column or columns[0]].convert_dtypes() if columns else [None] * len(layer)
+    name_column = name_column or next(iter(columns), "")
+    values = layer[name_column].convert_dtypes() if columns else [None] * len(layer)
     names = [_name(value, number) for number, value in enumerate(values, 1)]
     require_few_regions(len(set(names)))
     shapes = pd.Series([on_globe(shape) for shape in _in_degrees(layer.geometry)], names)
@@ -74,7 +84,9 @@ def named_outlines(layer: gpd.GeoDataFrame, name_column: str | None = None) -> g
     if merged.empty:
         raise UserError("The boundaries enclose no area.")
     codes = [f"own-{number}" for number in range(1, len(merged) + 1)]
-    return gpd.GeoDataFrame({"code": codes, "name": merged.index}, geometry=list(merged), crs=4326)
+    named = gpd.GeoDataFrame({"code": codes, "name": merged.index}, geometry=list(merged), crs=4326)
+    named.attrs = {NAME_COLUMN: name_column, LAYER: chosen if len(layers) > 1 else ""}
+    return named
 
 
 def _name(value: object, number: int) -> str:
@@ -140,39 +152,52 @@ def own_regions(network: Network, outlines: gpd.GeoDataFrame) -> gpd.GeoDataFram
     placed = network.table.dropna(subset=["lat", "lon"])
     lat, lon = placed["lat"].to_numpy(), placed["lon"].to_numpy()
     shapes = outlines.geometry.to_numpy()
-    hers = Outlines(shapes)
-    station, shape = _inside(hers, lat, lon)
+    own = Outlines(shapes)
+    station, shape = _inside(own, lat, lon)
     left = np.setdiff1d(np.arange(len(placed)), station)
-    offshore, nearest = _off_the_coast(hers, lat[left], lon[left])
+    offshore, nearest = _off_the_coast(own, lat[left], lon[left])
     station, shape = np.append(station, left[offshore]), np.append(shape, nearest)
     members = [
         placed.index[np.unique(station[shape == row])].tolist() for row in range(len(shapes))
     ]
     simple = shapely.simplify(shapes, _DETAIL * np.sqrt(shapely.area(shapes)))
     columns = {"code": outlines["code"].array, "name": outlines["name"].array, "stations": members}
-    return gpd.GeoDataFrame(columns, geometry=simple, crs=4326)
+    boundaries = gpd.GeoDataFrame(columns, geometry=simple, crs=4326)
+    boundaries.attrs = outlines.attrs
+    return boundaries
 
 
-def _inside(hers: Outlines, lat: Floats, lon: Floats) -> tuple[Integers, Integers]:
-    """``hers.containing``, a few stations at a time: each could be in every one of her shapes."""
+def same_regions(first: gpd.GeoDataFrame, second: gpd.GeoDataFrame) -> bool:
+    """Whether two ``boundaries`` have the same names, stations and areas, in any order."""
+    first, second = (rows.sort_values("name") for rows in (first, second))
+    lists = [(list(rows["name"]), list(map(set, rows["stations"]))) for rows in (first, second)]
+    if lists[0] != lists[1]:
+        return False
+    one, other = (shapely.make_valid(rows.geometry.to_numpy()) for rows in (first, second))
+    apart = shapely.area(shapely.symmetric_difference(one, other))
+    return bool((apart <= _SAME_AREA * shapely.area(one)).all())
+
+
+def _inside(own: Outlines, lat: Floats, lon: Floats) -> tuple[Integers, Integers]:
+    """``own.containing``, a few stations at a time: each could be in every one of the shapes."""
     pairs, count = [np.empty((2, 0), np.intp)], 0
     for start in range(0, len(lat), _STATIONS_AT_ONCE):
         limits.checkpoint()
         some = slice(start, start + _STATIONS_AT_ONCE)
-        station, shape = hers.containing(lat[some], lon[some])
+        station, shape = own.containing(lat[some], lon[some])
         require_few_members(count := count + len(station))
         pairs.append(np.array([start + station, shape]))
     stations, shapes = np.concatenate(pairs, axis=1)
     return stations, shapes
 
 
-def _off_the_coast(hers: Outlines, lat: Floats, lon: Floats) -> tuple[Integers, Integers]:
-    """Stations that her outlines miss only because of how they draw the coast, and their shapes.
+def _off_the_coast(own: Outlines, lat: Floats, lon: Floats) -> tuple[Integers, Integers]:
+    """Stations that the outlines miss only because of how they draw the coast, and their shapes.
 
-    Those are on the shore, at sea or on an islet, and about as near to her outline as to any larger
+    Those are on the shore, at sea or on an islet, and about as near to the outline as to any larger
     landmass. A station inland, or off someone else's coast, stays out.
     """
-    pairs = hers.near(lat, lon, geography.COAST_KM).drop_duplicates("point")
+    pairs = own.near(lat, lon, geography.COAST_KM).drop_duplicates("point")
     point, km = pairs["point"].to_numpy(), pairs["km"].to_numpy()
     lat, lon = lat[point], lon[point]
     parts = land().parts

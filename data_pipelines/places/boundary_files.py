@@ -1,7 +1,7 @@
-"""Read the analyst's own boundaries from GeoJSON, a GeoPackage or a zipped shapefile.
+"""Read the user's own boundaries from GeoJSON, TopoJSON, a GeoPackage or a zipped shapefile.
 
 GDAL picks a driver by what a file holds, and some drivers open whatever path or address the file
-names. So GeoJSON never reaches it, and the others only after their first bytes have been checked.
+names. So JSON never reaches it, and the others only after their first bytes have been checked.
 """
 
 import json
@@ -22,10 +22,14 @@ from pyogrio.errors import DataLayerError, DataSourceError
 from data_pipelines import limits
 from data_pipelines.errors import UserError
 from data_pipelines.files.guards.sandbox import size_of_file
+from data_pipelines.files.text import decode
+from data_pipelines.places import topojson
 
 _SIMPLIFY = "Simplify the outlines"
 _SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
 _SHAPEFILE_START, _SQLITE_START = b"\x00\x00\x27\x0a", b"SQLite format 3\x00"
+#: A .dbf file's codes for its language that say nothing: none, and whatever Windows was set to.
+_NO_LANGUAGE = (0x00, 0x57)
 _SPATIAL_INDEX = re.compile(
     r"""CREATE VIRTUAL TABLE (\w+|"[^"]+"|'[^']+') USING rtree ?\([\w, ]*\)""", re.IGNORECASE
 )
@@ -43,8 +47,8 @@ def read_layers(path: Path) -> Layers:
     """Each layer of the file that has areas, by name, as the file has it."""
     if path.suffix.lower() not in _FORMATS:
         raise UserError(
-            f"{path.name} is not a boundary file. Give GeoJSON (.geojson), a GeoPackage (.gpkg), "
-            "or a .zip with all the files of a shapefile."
+            f"{path.name} is not a boundary file. Give GeoJSON (.geojson), TopoJSON (.topojson), "
+            "a GeoPackage (.gpkg), or a .zip with all the files of a shapefile."
         )
     if not path.is_file():
         raise UserError(f"There is no file {path}.")
@@ -101,7 +105,7 @@ def _start(path: Path, size: int) -> bytes:
         return file.read(size)
 
 
-def _read_geojson(path: Path) -> Layers:
+def _read_json(path: Path) -> Layers:
     text, allowed = path.read_bytes(), limits.files()
     # Parsed, a corner takes twenty times its text, so they are counted before that.
     corners = text.count(b"[") + text.count(b"{")
@@ -114,10 +118,13 @@ def _read_geojson(path: Path) -> Layers:
             system = code[1]
         elif "CRS84" not in name:
             raise UserError(f"{path.name} must name its coordinate system by an EPSG code.")
-    features = content["features"] if content["type"] == "FeatureCollection" else [content]
-    features = [one if "geometry" in one else {"geometry": one} for one in features]
+    if content["type"] == "Topology":
+        layers = topojson.layers_of(content, path.name)
+    else:
+        features = content["features"] if content["type"] == "FeatureCollection" else [content]
+        layers = {path.stem: [one if "geometry" in one else {"geometry": one} for one in features]}
     crs = pyproj.CRS.from_epsg(system)
-    return {path.stem: gpd.GeoDataFrame.from_features(features, crs)} if features else {}
+    return {key: gpd.GeoDataFrame.from_features(rows, crs) for key, rows in layers.items() if rows}
 
 
 def _read_geopackage(path: Path) -> Layers:
@@ -144,6 +151,17 @@ def _read_geopackage(path: Path) -> Layers:
         return {name: gpd.read_file(copy, layer=name) for name in stored_names}
 
 
+def _encoding(shapes: Path) -> str | None:
+    """That of a shapefile's text, or None where the file states it and GDAL knows."""
+    table = shapes.with_suffix(".dbf").read_bytes()
+    if shapes.with_suffix(".cpg").exists() or table[29] not in _NO_LANGUAGE:
+        return None
+    start = int.from_bytes(table[8:10], "little")  # of the rows, after 32 bytes for each column
+    columns = [table[at : at + 11] for at in range(32, start - 32, 32)]
+    words = re.findall(rb"[^\x00-\x20]+", b" ".join([*columns, table[start:]]))
+    return decode(b" ".join(dict.fromkeys(words)), "The shapefile's table")[1]
+
+
 def _read_zip(path: Path) -> Layers:
     layers = {}
     with zipfile.ZipFile(path) as archive:
@@ -163,15 +181,18 @@ def _read_zip(path: Path) -> Layers:
                 if _start(shapes, len(_SHAPEFILE_START)) != _SHAPEFILE_START:
                     raise ValueError("not a shapefile")
                 _try_if_foreign(shapes, path.name)
-                layers[stem if name in layers else name] = gpd.read_file(shapes)
+                layers[stem if name in layers else name] = gpd.read_file(
+                    shapes, encoding=_encoding(shapes)
+                )
     if not layers:
         raise UserError(f"{path.name} holds no shapefile (.shp).")
     return layers
 
 
 _FORMATS = {
-    ".geojson": ("GeoJSON", _read_geojson),
-    ".json": ("GeoJSON", _read_geojson),
+    ".geojson": ("GeoJSON", _read_json),
+    ".json": ("GeoJSON or TopoJSON", _read_json),
+    ".topojson": ("TopoJSON", _read_json),
     ".gpkg": ("a GeoPackage", _read_geopackage),
     ".zip": ("a zipped shapefile", _read_zip),
 }

@@ -16,7 +16,7 @@ from data_pipelines.places import geography
 from data_pipelines.places.catalogue import Region, regions_of
 from data_pipelines.places.network import Network
 from data_pipelines.places.outlines import land
-from hdiv_core.arrays import Floats, Integers
+from hdiv_core.arrays import Floats, Integers, Mask
 
 #: Each weighting, in words that follow "with".
 WEIGHTINGS = {
@@ -30,6 +30,8 @@ REACH_KM = 250.0
 #: The land is sampled on a grid with so many points, and at most so many degrees between them.
 _POINTS, _POINTS_PER_STATION, _WIDEST_STEP = 150, 40, 0.6
 _MOST_ROWS, _MOST_POINTS = 1000, 20_000_000
+#: The user's outlines get up to so many times the points, and about so many in all.
+_OWN_FINENESS, _OWN_POINTS = 16, 250_000
 _FARMLAND_RADIUS_KM = 11.0
 
 
@@ -108,9 +110,12 @@ def _surveyed(tested: pd.DataFrame, regions: Sequence[Region]) -> list[Ground]:
         for region in regions
     ]
     wanted = np.array([_POINTS + _POINTS_PER_STATION * len(stations) for stations in members])
-    owner, lat, lon, km2 = _sample(np.array([region.geometry for region in regions]), wanted)
-    # Her own outlines, and a selection above all, may take in the sea.
-    own = np.array([region.level == "own" for region in regions])[owner]
+    is_own = np.array([region.level == "own" for region in regions])
+    if is_own.any():
+        wanted[is_own] *= int(np.clip(_OWN_POINTS / wanted[is_own].sum(), 1, _OWN_FINENESS))
+    owner, lat, lon, km2 = _sample(np.array([r.geometry for r in regions]), wanted, is_own)
+    # The user's own outlines, and a selection above all, may take in the sea.
+    own = is_own[owner]
     if own.any():
         km2[own] *= land().cover(lat[own], lon[own])
     farmed = geography.farmland_share(lat, lon, radius_km=_FARMLAND_RADIUS_KM)
@@ -139,12 +144,21 @@ def _share_out(sites: Floats, points: Floats, sizes: Floats) -> Floats:
     return km2
 
 
-def _sample(shapes: np.ndarray, wanted: Integers) -> tuple[Integers, Floats, Floats, Floats]:
-    """Points all over each shape: the shape's number, latitude, longitude and the km² of each."""
+def _sample(
+    shapes: np.ndarray, wanted: Integers, anchored: Mask
+) -> tuple[Integers, Floats, Floats, Floats]:
+    """Points all over each shape: the shape's number, latitude, longitude and the km² of each.
+
+    An ``anchored`` shape's points lie on a fixed lattice, so that two drawings of it share them.
+    """
     parts, owner = shapely.get_parts(shapes, return_index=True)
     shapely.prepare(parts)
     west, south, east, north = shapely.bounds(parts).T
     step = np.sqrt(shapely.area(shapes) / wanted).clip(1e-6, _WIDEST_STEP)[owner]
+    fixed = anchored[owner] & (np.minimum(east - west, north - south) > step)
+    step[fixed] = 2 ** np.floor(np.log2(step[fixed]))
+    for edge, outward in ((west, np.floor), (south, np.floor), (east, np.ceil), (north, np.ceil)):
+        edge[fixed] = outward(edge[fixed] / step[fixed]) * step[fixed]
     columns, rows = (
         np.ceil(span / step).clip(1, _MOST_ROWS).astype(int)
         for span in (east - west, north - south)

@@ -34,7 +34,7 @@ def _use(zones: session.Zones, layer: str, column: str | None = None) -> None:
     zones.layer, zones.column = layer, column
     try:
         with as_visitor():
-            zones.outlines = named_outlines(zones.layers[layer], column)
+            zones.outlines = named_outlines(zones.layers, layer, column)
     except UserError as error:
         session.visit().zones_error, zones.outlines = error, None
     else:
@@ -56,7 +56,7 @@ def choose_boundaries(result: Result) -> None:
             st.file_uploader(
                 "Boundary file",
                 [ending.lstrip(".") for ending in ENDINGS],
-                help="GeoJSON, a GeoPackage or a zipped shapefile, in any coordinate system.",
+                help="GeoJSON, TopoJSON, a GeoPackage or a zipped shapefile, in any system.",
                 **session.control(_upload, "boundary-file"),
             )
             return

@@ -1,4 +1,4 @@
-"""The analyst's own boundaries."""
+"""The user's own boundaries."""
 
 import json
 import sqlite3
@@ -9,11 +9,12 @@ import geopandas as gpd
 import pytest
 import shapely
 
-from data_pipelines.analysis.by_region import region_figures, with_regions
+from data_pipelines.analysis.by_region import region_figures, with_boundaries, with_regions
 from data_pipelines.errors import UserError
 from data_pipelines.places import geography
 from data_pipelines.places.boundaries import drawn_region, own_regions, read_outlines
 from data_pipelines.places.search import find_region
+from data_pipelines.places.weights import station_weights
 from data_pipelines.results.netcdf import open_result
 
 WEST, EAST = shapely.box(126, 35, 127.6, 38), shapely.box(127.6, 35, 129.6, 38)
@@ -73,6 +74,70 @@ def test_the_column_of_names_and_the_layer(tmp_path):
         read_outlines(path)
 
 
+def test_a_zone_weighs_its_stations_alike_from_any_file(analysed, tmp_path):
+    _, result = analysed([(35.9, 128.6), (35.2, 129.0), (36.0, 129.4), (37.48, 130.9)])
+    zone, weights = gpd.GeoDataFrame(geometry=[shapely.box(127.7, 34.5, 131, 37.7)], crs=4326), []
+    for layer, name in ((zone, "a.geojson"), (zone.to_crs(5179), "b.zip")):
+        own = own_regions(result, read_outlines(write(layer, tmp_path / name)))
+        zoned = with_boundaries(result, own)
+        weights.append(station_weights(zoned, find_region(zoned, "own-1"), "area").tolist())
+    assert weights[0] == pytest.approx(weights[1], abs=0.005)
+    assert weights[0][-1] == pytest.approx(weights[1][-1], rel=0.02)  # a small island
+
+
+def test_the_same_zones_keep_their_verdicts_and_others_do_not(analysed, tmp_path):
+    input_data, result = analysed([(37.5, 127.0), (36.3, 127.4), (35.9, 128.6)])
+
+    def with_zones(data, result, layer, name):
+        own = own_regions(result, read_outlines(write(layer, tmp_path / name)))
+        return with_regions(data, result, own)
+
+    saved = with_zones(input_data, result, BASINS, "a.geojson")
+    again = with_zones(None, saved, BASINS[::-1].to_crs(5179), "b.zip")
+    moved = with_zones(None, saved, BASINS.set_geometry(BASINS.translate(0.1)), "c.gpkg")
+    verdicts = [region_figures(r, find_region(r, "서부 <b>"))["status"] for r in (again, moved)]
+    assert verdicts == ["detected", "untested"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp949", ["영산강 유역", "섬진강"]),
+        ("utf-8", ["영산강 유역", "Östlich"]),
+        ("cp1252", ["Región Norte", "São João"]),
+        ("cp1251", ["Верхняя Волга", "Нижний Дон"]),
+    ],
+)
+def test_a_shapefile_that_does_not_state_its_encoding(tmp_path, encoding, names):
+    BASINS.assign(basin=names).to_file(tmp_path / "a.shp", encoding=encoding)
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        for ending in ("shp", "shx", "dbf", "prj"):
+            archive.write(tmp_path / f"a.{ending}", f"a.{ending}")
+    assert read_outlines(tmp_path / "a.zip")["name"].tolist() == names
+
+
+def test_topojson_with_a_shared_arc_and_steps(tmp_path):
+    areas = [
+        {"type": "Polygon", "arcs": [[0, 1]], "properties": {"name": "West"}},
+        {"type": "MultiPolygon", "arcs": [[[2, -1]]], "properties": {"name": "East"}},
+        {"type": "Point", "coordinates": [0, 0]},
+    ]
+    topology = {
+        "type": "Topology",
+        "transform": {"scale": [0.1, 1], "translate": [126, 35]},
+        "arcs": [
+            [[16, 0], [0, 3]],
+            [[16, 3], [-16, 0], [0, -3], [16, 0]],
+            [[16, 0], [20, 0], [0, 3], [-20, 0]],
+        ],
+        "objects": {"basins": {"type": "GeometryCollection", "geometries": areas}},
+    }
+    (tmp_path / "a.topojson").write_text(json.dumps(topology))
+    outlines = read_outlines(tmp_path / "a.topojson")
+    assert outlines["name"].tolist() == ["West", "East"]
+    assert shapely.hausdorff_distance(outlines.geometry.array, [WEST, EAST]).max() < 1e-9
+
+
 def test_across_the_date_line(analysed, tmp_path):
     _, result = analysed([(-17.8, 178.0), (-18.2, -178.8), (-17.8, 31.0)])
     ring = [(176, -20), (-177, -20), (-177, -15), (176, -15)]
@@ -120,6 +185,7 @@ def test_a_line_that_crosses_itself_is_mended(analysed, tmp_path):
         ("a.geojson", '{"type": "Point", "coordinates": [1, 2]}', "no areas"),
         ("a.geojson", '{"type": "FeatureCollection", "features": []}', "no areas"),
         ("a.geojson", shapely.to_geojson(shapely.box(0, 0, 5e5, 5e5)), "not longitudes"),
+        ("a.json", '{"type": "Topology", "arcs": [], "objects": {"a": {}}}', "damaged"),
         ("a.zip", "PK", "damaged"),
     ],
 )
