@@ -56,7 +56,12 @@ CLIMATES: dict[str, dict[str, tuple[float, float]]] = {
     "Sugar beet": {"coldest": (17, 12), "warmest": (14, 16)},
     "Groundnuts": {"warmest": (20, 25), "year": (12, 17)},
     "Cassava": {"coldest": (13, 19), "rain": (600, 1200)},
-    "Sugar cane": {"coldest": (9, 13), "year": (17, 20), "water": (900, 1400)},
+    "Sugar cane": {
+        "coldest": (9, 13),
+        "year": (17, 20),
+        "water": (900, 1400),
+        "rain": (-100, 1300),
+    },
     provinces.OTHER: {},
 }
 #: What full irrigation adds to a year's water, in mm.

@@ -37,7 +37,7 @@ def us_states(data: Path, crop: str, years: np.ndarray) -> tuple[Fields, regress
     states = np.unique(rows["country"].to_numpy(str))
 
     table = months.set_index(["state", "year", "month"])["temperature"].to_xarray()
-    warmth = table.reindex(state=states, year=range(years[0] - 2, years[-1] + 2)).to_numpy()
+    warmth = table.reindex(state=states, year=range(years[0] - 1, years[-1] + 2)).to_numpy()
     national = pd.read_csv(data / ERA5).query("iso3 == 'USA'")
     rain = np.broadcast_to(national.groupby("month")["precipitation"].mean(), warmth.shape)
     outlines = geography.provinces("USA").set_index("name").loc[states]

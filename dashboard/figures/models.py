@@ -5,15 +5,16 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard.figures.style import GREY, SERIES, chart
+from dashboard.text.crop_models import VERDICTS
 from dashboard.text.markup import chart_text
+from data_pipelines.crops.base import CropModel
 from data_pipelines.crops.calories import ENERGY
-from data_pipelines.crops.model import CropModel
+from data_pipelines.crops.mean_model import MeanWeatherModel
 from data_pipelines.places import geography
 from data_pipelines.weather.variables import VARIABLES
 from hdiv_core.periods.comparison import FALSE_DISCOVERY_RATE
 
 CURVE_POINTS = 80
-TESTS = {"skill_years": "Years left out", "skill_swings": "Countries left out"}
 CHECK_MARKS = {
     "p_yield": ("Harvests depend on the weather", "circle", SERIES[0]),
     "p_residual": ("The model's errors do", "diamond", SERIES[1]),
@@ -21,20 +22,30 @@ CHECK_MARKS = {
 
 
 def skill_chart(model: CropModel) -> go.Figure:
-    """Each crop's share of good and bad years explained. Zero is a guess without weather."""
-    table = model.arrays[list(TESTS)].to_dataframe().sort_values("skill_years")
-    figure = chart("Ups and downs of the harvest explained (%)", height=80 + 30 * len(table))
-    for (name, label), colour in zip(TESTS.items(), SERIES, strict=False):
-        figure.add_bar(
-            x=100 * table[name],
-            y=[chart_text(crop) for crop in table.index],
-            orientation="h",
-            name=label,
-            marker_color=colour,
-            hovertemplate="%{y}: %{x:.1f}%",
-        )
-    figure.add_vline(0, line={"color": GREY, "width": 1})
-    return figure
+    """Each crop's world score, and the score that it needs. Zero is a guess without weather."""
+    score, needed = model.world_skill
+    order = score.argsort()
+    crops = [chart_text(model.crops[k]) for k in order]
+    figure = chart("Ups and downs of the harvest explained (%)", height=90 + 24 * len(crops))
+    hover = "%{y}: %{x:.1f}%"
+    figure.add_bar(
+        x=100 * score[order],
+        y=crops,
+        orientation="h",
+        name="World score",
+        marker_color=np.where(model.has_skill[order], SERIES[0], GREY),
+        showlegend=False,
+        hovertemplate=hover,
+    )
+    figure.add_scatter(
+        x=100 * needed[order],
+        y=crops,
+        mode="markers",
+        name="Score needed for some skill; crops below it are grey",
+        marker={"symbol": "line-ns", "size": 16, "line": {"width": 2.5, "color": SERIES[1]}},
+        hovertemplate=hover,
+    )
+    return figure.update_yaxes(dtick=1).update_layout(showlegend=True)
 
 
 def checks_chart(checks: pd.DataFrame) -> go.Figure:
@@ -68,16 +79,15 @@ def checks_chart(checks: pd.DataFrame) -> go.Figure:
 
 
 def skill_table(model: CropModel, country: str) -> pd.DataFrame:
-    """Skill in percent, with the verdict that results go by in the country."""
-    arrays = model.arrays
-    skilled = model.has_skill_in(np.array([country]))[0]
+    """Skill in percent, with the verdict that results go by in the country and what decides it."""
+    arrays, (score, needed) = model.arrays.sel(country=country), model.world_skill
     columns = {
-        "Verdict here": np.where(skilled, "Some skill", "No skill"),
-        "Years left out, here": 100 * arrays["national_skill"].sel(country=country),
-        "Years left out, world": 100 * arrays["skill_years"],
-        "Countries left out": 100 * arrays["skill_swings"],
-        "Average yields": 100 * arrays["skill"],
-        "Share of cropland": 100 * arrays["area_share"].sel(country=country),
+        "Verdict here": [VERDICTS[bool(has)] for has in model.has_skill_in(np.array([country]))[0]],
+        "Score here": 100 * arrays["national_skill"],
+        "Needed here": 100 * model.needed_in_country,
+        "World score": 100 * score,
+        "Needed in the world": 100 * needed,
+        "Share of cropland": 100 * arrays["area_share"],
     }
     table = pd.DataFrame({name: np.asarray(values) for name, values in columns.items()})
     table.index = pd.Index(model.crops, name="Crop")
@@ -90,7 +100,7 @@ def axis_title(model: CropModel, feature: str) -> str:
     return f"{variable.label} of the {span} ({variable.unit})"
 
 
-def response_chart(model: CropModel, crop: str, feature: str, country: str) -> go.Figure:
+def response_chart(model: MeanWeatherModel, crop: str, feature: str, country: str) -> go.Figure:
     """Yield across the training range of one feature, against that in the country's usual weather.
 
     The other features stay at the country's usual, or mid-range where that is unknown.

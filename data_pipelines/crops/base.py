@@ -62,8 +62,19 @@ class CropModel(ABC):
 
     @property
     @abstractmethod
+    def world_skill(self) -> tuple[Floats, Floats]:
+        """Each crop's score over all countries, and the score that it must exceed."""
+
+    @property
     def has_skill(self) -> Mask:
         """Whether weather predicts each crop's swings over all countries."""
+        score, needed = self.world_skill
+        return score > needed
+
+    @property
+    def needed_in_country(self) -> Floats:
+        """The score that each crop must exceed in a country's own held-out years."""
+        return np.where(self.has_skill, 0, MIN_SKILL)
 
     @property
     def checks(self) -> pd.DataFrame | None:
@@ -78,8 +89,7 @@ class CropModel(ABC):
     def has_skill_in(self, countries: NDArray[np.str_]) -> Mask:
         """(station, crop), by a country's own held-out years if it took part in the fit."""
         own = self._at("national_skill", countries)
-        needed = np.where(self.has_skill, 0, MIN_SKILL)
-        return np.where(np.isnan(own), self.has_skill, own > needed)
+        return np.where(np.isnan(own), self.has_skill, own > self.needed_in_country)
 
     def recent_yields(self, countries: NDArray[np.str_]) -> Floats:
         """Yields in t/ha, as (station, crop)."""

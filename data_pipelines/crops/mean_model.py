@@ -45,9 +45,9 @@ class MeanWeatherModel(CropModel):
     ARRAYS = ARRAYS
 
     @property
-    def has_skill(self) -> Mask:
-        """Whether weather predicts a crop's swings beyond chance in held-out countries."""
-        return (self.arrays["skill_swings"] > self.arrays["skill_margin"]).to_numpy()
+    def world_skill(self) -> tuple[Floats, Floats]:
+        """In held-out countries, against what chance reaches."""
+        return self.arrays["skill_swings"].to_numpy(), self.arrays["skill_margin"].to_numpy()
 
     def response(
         self, weather: Floats, countries: NDArray[np.str_], wanted: Mask | None = None

@@ -1,5 +1,7 @@
 """Where in a country each crop grows, how much of it is irrigated, and the country's cropland."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -8,7 +10,7 @@ from numpy.typing import NDArray
 
 from data_pipelines import bundled
 from data_pipelines.sources import Source
-from hdiv_core.arrays import Floats
+from hdiv_core.arrays import Floats, Mask
 
 SOURCES = [
     Source(
@@ -22,6 +24,8 @@ PROVINCE_FILE = bundled.CROP_MODELS / "province-crops.parquet"
 CROPLAND_FILE = bundled.CROP_MODELS / "cropland.parquet"
 #: The row for a crop that the table lacks, which is spread like all cropland.
 OTHER = "Other"
+#: A province with less of the modelled crops has no farming to speak of.
+MIN_HECTARES = 100
 
 
 @cache
@@ -42,6 +46,47 @@ def national_irrigation(crop: str, countries: NDArray[np.str_]) -> Floats:
     table = distribution(crop)
     shares = (table["share"] * table["irrigated"]).groupby(table["country"]).sum()
     return shares.reindex(countries, fill_value=0).to_numpy(float)
+
+
+@dataclass(frozen=True)
+class LandUse:
+    """Arrays of (place, crop). Hectares are NaN in a country without statistics."""
+
+    hectares: Floats
+    irrigated: Floats
+    mapped: Mask
+
+    @property
+    def shares(self) -> Floats:
+        return self.hectares / self.hectares.sum(axis=1, keepdims=True).clip(1e-9)
+
+    @property
+    def is_bare(self) -> Mask:
+        return self.hectares.sum(axis=1) < MIN_HECTARES
+
+
+def land_use(crops: Sequence[str], national: Floats, provinces: NDArray[np.str_]) -> LandUse:
+    """Each province's part of its country's ``national`` hectares. One that is unknown has none."""
+    tables = [distribution(crop).reindex(provinces) for crop in crops]
+    share, irrigated, mapped = (
+        np.nan_to_num(np.column_stack([table[name].to_numpy(float) for table in tables]))
+        for name in ("share", "irrigated", "mapped")
+    )
+    return LandUse(national * share, irrigated, mapped > 0)
+
+
+def land_around(
+    crops: Sequence[str], national: Floats, provinces: NDArray[np.str_], countries: NDArray[np.str_]
+) -> LandUse:
+    """``land_use`` for stations. One in a bare or unknown province takes its country's."""
+    own = land_use(crops, national, provinces)
+    bare = own.is_bare[:, None]
+    watered = np.column_stack([national_irrigation(crop, countries) for crop in crops])
+    hectares, irrigated = (
+        np.where(bare, national, own.hectares),
+        np.where(bare, watered, own.irrigated),
+    )
+    return LandUse(hectares, irrigated, own.mapped & ~bare)
 
 
 @cache

@@ -8,7 +8,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from dashboard.figures import models as figures
-from dashboard.text.crop_checks import check_findings
+from dashboard.text.crop_models import check_findings
 from data_pipelines.crops.model import bundled_models
 from tests.pages import Page
 
@@ -18,12 +18,12 @@ def test_the_page_shows_the_model_in_use_and_follows_its_controls():
     page = Page("models")
 
     def curves():
-        charts = [json.loads(chart.proto.spec) for chart in page.app.get("plotly_chart")[2:]]
+        charts = [json.loads(chart.proto.spec) for chart in page.app.get("plotly_chart")[1:3]]
         return [{trace["name"]: trace["y"] for trace in chart["data"]} for chart in charts]
 
-    assert f"explains {float(model.arrays['skill_years'].mean()):.0%}" in page.text()
+    assert f"explains {model.world_skill[0].mean():.0%}" in page.text()
     assert "Rice: fitted on" in page.text()
-    assert "Do not rely" not in page.text()
+    assert "little skill for rice" not in page.text()
     assert "University of East Anglia" in page.text()
     assert check_findings(model.checks)[0][0] in page.text()
     rice = curves()
@@ -31,12 +31,12 @@ def test_the_page_shows_the_model_in_use_and_follows_its_controls():
 
     page.set("Country", "JPN")
     page.set("Curves for", "Wheat")
-    assert "no skill for wheat here" in page.text()
+    assert "little skill for wheat here" in page.text()
     assert "In Japan" in curves()[0]
     assert curves() != rice
 
     page.set("Crop model", "temperature-rainy-days")
-    assert "Rainy days of the year (days)" in page.app.get("plotly_chart")[-1].proto.spec
+    assert "Rainy days of the year (days)" in page.app.get("plotly_chart")[2].proto.spec
 
     page.open_tab("models_tab", "Weather")
     assert "Real months" in page.app.get("plotly_chart")[0].proto.spec
@@ -72,6 +72,16 @@ def test_a_model_without_checks_says_so():
     shown = AppTest.from_function(page, default_timeout=120).run()
     assert not shown.exception
     assert any("without these checks" in info.value for info in shown.info)
+
+
+@pytest.mark.parametrize("name", bundled_models())
+@pytest.mark.parametrize("country", ["KOR", "KEN", "USA"])
+def test_each_verdict_follows_from_the_figures_beside_it(name, country):
+    table = figures.skill_table(bundled_models()[name], country)
+    in_world = table["World score"] > table["Needed in the world"]
+    here = (table["Score here"] > table["Needed here"]).where(table["Score here"].notna(), in_world)
+    assert (table["Verdict here"] == "Some skill").tolist() == here.tolist()
+    assert (table["Needed here"] == 0).tolist() == in_world.tolist()
 
 
 def test_a_curve_spans_the_training_range_and_is_zero_in_the_usual_weather():

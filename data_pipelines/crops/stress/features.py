@@ -1,13 +1,12 @@
 """The stresses of a growing season, from monthly temperature and precipitation."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import ndtr
 
 from data_pipelines.crops.stress.seasons import Season
 from data_pipelines.crops.stress.traits import Traits
 from data_pipelines.weather import sun
-from hdiv_core.arrays import Floats
+from hdiv_core.arrays import Floats, Integers
 
 #: Each term of the prior mean, and its usual swing from year to year.
 SCALES = {
@@ -36,6 +35,24 @@ def expected_excess(margin: Floats) -> Floats:
     return SPREAD * (np.exp(-z * z / 2) * (2 * np.pi) ** -0.5 + z * ndtr(z))
 
 
+def with_year_before(monthly: Floats) -> Floats:
+    """From (place, consecutive year, 12 months) to 24 months: the year before, then the year."""
+    both = np.full((*monthly.shape[:2], 24), np.nan, np.float32)
+    both[:, 1:, :12], both[..., 12:] = monthly[:, :-1], monthly
+    return both
+
+
+def months_read(season: Season) -> tuple[Integers, Integers]:
+    """As (place, step): a season's months and the three before it, counted from the start of the
+    year in which it ends, and where ``with_year_before`` has them.
+    """
+    end = season.end[:, None]
+    steps = np.floor(end - season.length).astype(int) + np.arange(-MONTHS_BEFORE, season.length + 1)
+    columns = 12 + np.minimum(steps, np.ceil(end).astype(int) - 1)
+    # Ahead of a very long season, a month of two years ago is taken from one year ago.
+    return steps, np.where(columns < 0, columns + 12, columns)
+
+
 def season_terms(
     temperature: Floats,
     rain: Floats,
@@ -44,30 +61,23 @@ def season_terms(
     traits: Traits,
     irrigated: Floats,
 ) -> Floats:
-    """From (place, consecutive year, month) to (place, year, term), in the order of ``TERMS``.
+    """From ``with_year_before`` to (place, year, term), in the order of ``TERMS``.
 
     A season that lacks a month, or one of the three before it, is NaN.
     """
     end, start = season.end[:, None], season.end[:, None] - season.length
-    # (place, step): months since the start of the year in which the season ends
-    steps = np.floor(start).astype(int) + np.arange(-MONTHS_BEFORE, season.length + 1)
-    needed = np.minimum(steps, np.ceil(end).astype(int) - 1)
-    places = np.arange(len(steps))[:, None]
-
-    def gathered(monthly: Floats) -> Floats:
-        """As (place, step, year)."""
-        padded = np.full((len(monthly), 12, monthly.shape[1] + 2), np.nan, np.float32)
-        padded[..., 2:] = monthly.swapaxes(1, 2)
-        lagged = sliding_window_view(padded, monthly.shape[1], axis=2)
-        return lagged[places, needed % 12, 2 + needed // 12]
+    (steps, columns), places = months_read(season), np.arange(len(end))[:, None]
 
     def mean(values: Floats, first: Floats, last: Floats, part: slice = slice(None)) -> Floats:
         """Over a span of time, with part months weighted. ``values`` holds a part of the steps."""
         overlap = (np.minimum(last, steps + 1) - np.maximum(first, steps)).clip(0) / (last - first)
         return (overlap[:, None, part].astype(np.float32) @ values)[:, 0]
 
-    warmth, water = gathered(temperature), gathered(rain)
-    demand = evaporation(warmth, _radiation(lat)[places, needed % 12, None])
+    # (place, step, year)
+    warmth, water = (
+        months[places, :, columns].astype(np.float32) for months in (temperature, rain)
+    )
+    demand = evaporation(warmth, _radiation(lat)[places, columns % 12, None])
     middle, earlier = (start + end) / 2, start - MONTHS_BEFORE
     inside, ahead = slice(MONTHS_BEFORE, None), slice(MONTHS_BEFORE + 1)
 

@@ -12,7 +12,7 @@ from data_pipelines.crops.country_weather import MAX_DISTANCE_KM, country_weathe
 from data_pipelines.crops.harvests import Harvests
 from data_pipelines.crops.regression import dependence_checks
 from data_pipelines.crops.season import SEASON_VARIABLES, require_months
-from data_pipelines.crops.stress.features import SCALES
+from data_pipelines.crops.stress.features import SCALES, with_year_before
 from data_pipelines.crops.stress.model import (
     ARRAYS,
     KERNEL_TERMS,
@@ -58,13 +58,15 @@ def national_fields(crop: str, countries: NDArray[np.str_], normals: Floats) -> 
 def crop_panel(
     crop: str, rows: pd.DataFrame, fields: Fields, weather: Floats, years: NDArray[np.int_]
 ) -> Panel:
-    """``weather`` is (place, year, variable, month), from two years before ``years`` to one after.
+    """``weather`` is (place, year, variable, month), from a year before ``years`` to one after.
 
     ``rows`` has ``country``, ``year``, ``area_ha`` and ``yield_t_ha``.
     """
-    terms = fields.terms(crop, weather[:, :, 0], weather[:, :, 1])
+    terms = fields.terms(
+        crop, with_year_before(weather[:, :, 0]), with_year_before(weather[:, :, 1])
+    )
     earlier = fields.season.end[:, None, None] <= BOOKED_EARLIER
-    terms = np.where(earlier, terms[:, 3:], terms[:, 2:-1])
+    terms = np.where(earlier, terms[:, 2:], terms[:, 1:-1])
     yields = rows.pivot(index="country", columns="year", values="yield_t_ha")
     log_yield = np.log(yields.reindex(index=fields.country, columns=years).to_numpy())
     log_yield[np.isnan(terms).any(axis=-1)] = np.nan
@@ -101,7 +103,7 @@ class Training:
         rows = self.harvests.rows
         self.years = np.arange(rows["year"].min(), rows["year"].max() + 1)
         self.normals = table[year.isin(self.years)].groupby("country").mean()
-        span = range(self.years[0] - 2, self.years[-1] + 2)
+        span = range(self.years[0] - 1, self.years[-1] + 2)
         self.fields: dict[str, Fields] = {}
         self.weather: dict[str, Floats] = {}
         self.panels: dict[str, Panel] = {}
@@ -191,6 +193,7 @@ def _scores(panel: Panel, actual: Floats, predicted: Floats) -> dict[str, Floats
         "skill_years": round(explained(actual, predicted), 3),
         "skill_weighted": round(explained(actual, predicted, panel.production), 3),
         "national_skill": (1 - errors / variance.clip(1e-12)).round(3),
+        "coldest": np.quantile(weather[:, 0], 0.01).round(1),
         "warmest": np.quantile(weather[:, 0], 0.99).round(1),
         "countries": len(known),
         "country_years": known.sum(),

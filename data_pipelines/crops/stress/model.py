@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from data_pipelines.crops.base import MIN_SKILL, SHARED_ARRAYS, CropModel
+from data_pipelines.crops.provinces import cropland
 from data_pipelines.crops.stress.features import SCALES, TERMS, season_terms
 from data_pipelines.crops.stress.seasons import Season
 from data_pipelines.crops.stress.traits import traits_of
@@ -35,6 +36,7 @@ ARRAYS = SHARED_ARRAYS | {
     "gain": "How much more strongly than the shared response the country's yield moves",
     "national_slope": "The country's own response in log yield to 3 tanh(departure / 3 scales)",
     "normal": "The country's monthly mean temperature and precipitation",
+    "coldest": "Temperature that 1 in 100 of the fitted seasons stayed below",
     "warmest": "Temperature that 1 in 100 of the fitted seasons exceeded",
     "skill_weighted": "skill_years with countries weighted by production",
     "area_ha": "Mean recent harvested area, ha",
@@ -59,15 +61,14 @@ class Fields:
         return Fields(country, lat, warmth, rain, self.season.at(places), self.irrigated[places])
 
     def terms(self, crop: str, temperature: Floats, rain: Floats) -> Floats:
-        """(place, year, term) for weather as (place, consecutive year, month)."""
+        """(place, year, term) for weather from ``with_year_before``."""
         traits = traits_of(crop)
         return season_terms(temperature, rain, self.lat, self.season, traits, self.irrigated)
 
     def usual(self, crop: str, degrees: float = 0, rain: float = 1) -> Floats:
         """(place, 1, term) for the normals, warmed and with their rain multiplied."""
         normals = self.warmth + degrees, self.rain * rain
-        three_years = (np.repeat(normal[:, None], 3, axis=1) for normal in normals)
-        return self.terms(crop, *three_years)[:, 2:]
+        return self.terms(crop, *(np.tile(normal, 2)[:, None] for normal in normals))
 
 
 def kernel(points: Floats, landmarks: Floats) -> Floats:
@@ -97,8 +98,13 @@ class StressModel(CropModel):
     ARRAYS = ARRAYS
 
     @property
-    def has_skill(self) -> Mask:
-        return (self.arrays["skill_weighted"] > MIN_SKILL).to_numpy()
+    def world_skill(self) -> tuple[Floats, Floats]:
+        """In held-out years, with countries weighted by production."""
+        return self.arrays["skill_weighted"].to_numpy(), np.full(len(self.crops), MIN_SKILL)
+
+    def coverage(self, countries: NDArray[np.str_]) -> Floats:
+        """The model's harvested area over all cropland. Fields harvested twice count twice."""
+        return self.areas(countries).sum(axis=1) / cropland().reindex(countries).to_numpy()
 
     def areas(self, countries: NDArray[np.str_]) -> Floats:
         """Harvested hectares as (station, crop), and NaN for a country without statistics."""

@@ -35,10 +35,9 @@ class Season:
         """Whole months, from the month ``first`` (1 to 12)."""
         return cls(_within_year(first.astype(float) - 1 + length), length)
 
-    def main_months(self) -> tuple[Integers, Integers]:
-        """The first and the last month (1 to 12) that lie half or more in the season."""
-        first, last = np.ceil(self.end - self.length - 0.5), np.floor(self.end - 0.5)
-        return first.astype(int) % 12 + 1, last.astype(int) % 12 + 1
+    def first_month(self) -> Integers:
+        """The start (1 to 12) of the run of whole months that is nearest to the season."""
+        return np.floor(self.end - self.length + 0.5).astype(int) % 12 + 1
 
 
 def crop_season(habit: Habit, warmth: Floats, rain: Floats) -> Season:

@@ -23,10 +23,10 @@ COUNTRIES = geography.country_centres().index[:20].to_numpy(str)
 MAIZE, RYE = 56, 71
 
 
-def months_of(crop, country):
+def last_month(crop, country):
     normal = seasonal_model().arrays["normal"].sel(country=[country]).to_numpy()
     season = crop_season(TRAITS[crop].habit, *normal.swapaxes(0, 1))
-    return tuple(int(month.item()) for month in season.main_months())
+    return (season.first_month().item() + season.length - 2) % 12 + 1
 
 
 @pytest.mark.parametrize(
@@ -44,13 +44,13 @@ def months_of(crop, country):
     ],
 )
 def test_seasons_end_when_farmers_harvest(crop, country, ends):
-    assert months_of(crop, country)[1] in ends
+    assert last_month(crop, country) in ends
 
 
 def terms(temperature, rain, season, irrigated=0.0):
     found = features.season_terms(
-        temperature[None],
-        rain[None],
+        features.with_year_before(temperature[None]),
+        features.with_year_before(rain[None]),
         np.array([30.0]),
         season,
         TRAITS["Maize"],

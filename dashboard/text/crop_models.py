@@ -1,10 +1,42 @@
-"""A crop model's checks as sentences. Plain text, like ``words``."""
+"""A crop model's skill, checks and response as sentences. Plain text, like ``words``."""
 
 import pandas as pd
 
 from dashboard.text import words
+from data_pipelines.crops.base import MIN_SKILL, CropModel
+from data_pipelines.crops.stress.model import StressModel
 from data_pipelines.wording import counted
 from hdiv_core.periods.comparison import FALSE_DISCOVERY_RATE
+
+VERDICTS = {True: "Some skill", False: "Little skill"}
+
+
+def verdict_rule(model: CropModel) -> str:
+    """How a reader can work out each verdict from the table of skill."""
+    world = (
+        f"its world score is over {MIN_SKILL:.0%}"
+        if isinstance(model, StressModel)
+        else "its world score, in countries left out, is over what chance can reach"
+    )
+    return (
+        f"A crop has some skill in a country when its score there is over the one needed: 0% if "
+        f"{world}, and otherwise {MIN_SKILL:.0%}. Without a score there, the world's decides. One "
+        "country's score rests on 40 harvests at most, so it is rough."
+    )
+
+
+def against_published(table: pd.DataFrame) -> str:
+    """Our change per degree beside the published one, naming the crops for which ours is off."""
+    both = table.dropna().rename(index=str.lower)
+    ratio = both["This model"] / both["Published"]
+    pairs = [
+        f"{crop} {ours:+.1f}% against {theirs:+.1f}%" for crop, ours, theirs in both.itertuples()
+    ]
+    sentences = [f"Ours beside the published figure: {'; '.join(pairs)}."] if pairs else []
+    for off, way in [(ratio < 2 / 3, "understates"), (ratio > 1.5, "overstates")]:
+        if off.any():
+            sentences.append(f"This model probably {way} the loss of {_named(off)}.")
+    return " ".join(sentences).replace("-", "−")
 
 
 def check_findings(checks: pd.DataFrame) -> list[tuple[str, str]]:
