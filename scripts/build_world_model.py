@@ -28,6 +28,7 @@ SOURCES = [
         "Climatic Research Unit, University of East Anglia",
         "CC BY 4.0",
     ),
+    Source("ERA5, through the Weighted Climate Dataset (Gortan et al. 2024)", "Copernicus"),
     Source("Maps of temperature, rain and height: P.1510, P.837 and P.1511", "ITU-R"),
     Source("GLDAS, MERRA-2 and MODIS land cover", "NASA"),
     Source("MIRCA2000 crop areas", "Portmann et al. 2010"),

@@ -56,12 +56,11 @@ SCALES = {
     "wind_speed": _logarithm(0.5),
     "temperature_swing": _logarithm(0.01),
     "rain_swing": _logarithm(0.01),
+    "rain_coherence": _logarithm(0.01),
     "humidity_swing": _logarithm(0.1),
     "sunny_swing": _logarithm(0.01),
     "monthly_link": _PLAIN,
     "daily_spread": _logarithm(0),
-    "mean_spread": _logarithm(0),
-    "night_spread": _logarithm(0),
 }
 
 

@@ -18,9 +18,12 @@ from scripts.world.stations import gsod_coefficients
 
 #: The years that CLIMAT's normals stand for, as near as the trend reaches.
 CLIMAT_YEARS = YEARS >= 2004
-#: Bounds on a year's swing, as multiples of what independent months would give. Where CRU has no
-#: gauges it repeats its normal, and a large province averages away what its people live through.
-TEMPERATURE_YEARS, RAIN_YEARS = (1.1, 2.9), (0.9, 1.8)
+# Where CRU has no gauges it repeats its normal, and a large province averages away what its
+# people live through. So stations bound the swing of a year:
+#: for temperature, as multiples of what independent months would give;
+TEMPERATURE_YEARS = (1.1, 2.9)
+#: for rain, as multiples of a station's.
+RAIN_YEARS = (0.8, 1.4)
 LEAST_RAIN = 0.1  # mm in a month
 
 
@@ -58,19 +61,20 @@ def _averaged(monthly: xr.Dataset, points: pd.DataFrame, places: xr.Dataset) -> 
 
 def _reconciled(model: xr.Dataset) -> xr.Dataset:
     """Make the months, which come from stations, agree with the years, which come from areas."""
-    warming, _ = trends(model)
-    rain = model["precipitation"].clip(LEAST_RAIN)
+    warming, wetness = (t[:, CLIMAT_YEARS].mean(axis=1, keepdims=True) for t in trends(model))
+    rain = (model["precipitation"] / wetness).clip(LEAST_RAIN)
     variation = model["rain_swing"].clip(0.1, 2.5)
     heat_apart = np.sqrt((model["temperature_swing"] ** 2).sum("month")) / 12
     rain_apart = np.sqrt(((variation * rain) ** 2).sum("month")) / rain.sum("month")
+    at_a_station = rain_apart * model["rain_coherence"].mean("month")
     heat_ratio = (model["yearly_temperature_swing"] / heat_apart).clip(*TEMPERATURE_YEARS)
-    rain_ratio = (model["yearly_rain_swing"] / rain_apart).clip(*RAIN_YEARS)
-    return model.assign(
-        temperature=model["temperature"] - warming[:, CLIMAT_YEARS].mean(axis=1, keepdims=True),
+    rain_ratio = (model["yearly_rain_swing"] / at_a_station).clip(*RAIN_YEARS)
+    return model.drop_vars("rain_coherence").assign(
+        temperature=model["temperature"] - warming,
         precipitation=rain,
         rain_swing=variation,
         yearly_temperature_swing=heat_ratio * heat_apart,
-        yearly_rain_swing=rain_ratio * rain_apart,
+        yearly_rain_swing=rain_ratio * at_a_station,
         monthly_link=model["monthly_link"].clip(-0.8, 0.8),
     )
 

@@ -5,7 +5,7 @@ import pandas as pd
 import shapely
 import xarray as xr
 
-from data_pipelines.climate.world.history import HATS, NORMAL, YEARS
+from data_pipelines.climate.world.history import HATS, KNOTS, NORMAL, YEARS
 from data_pipelines.places.geography import distance_km
 from hdiv_core.arrays import Floats
 from scripts.world.inputs import Inputs
@@ -14,11 +14,12 @@ from scripts.world.inputs import Inputs
 LEAST_RAIN = 100
 #: Seventy years give a correlation only to ±0.12, so each is drawn this far towards the median.
 SHRINKAGE = 0.3
+EARLIER = (YEARS >= 1961) & ~NORMAL
 
 
 def _knots(series: Floats) -> Floats:
     """The least-squares trend, held to the means of 1961-1990 and 1991-2020: (unit, knot)."""
-    periods = np.array([(YEARS >= 1961) & ~NORMAL, NORMAL])
+    periods = np.array([EARLIER, NORMAL])
     rows = np.concatenate([np.eye(len(YEARS)), 100 * periods])
     return np.linalg.lstsq(rows @ HATS.T, rows @ series.T)[0].T
 
@@ -27,6 +28,14 @@ def _correlation(first: Floats, second: Floats) -> Floats:
     sizes = np.linalg.norm(first, axis=1) * np.linalg.norm(second, axis=1)
     found = (first * second).sum(axis=1) / (sizes + 1e-9)
     return found + SHRINKAGE * (np.median(found) - found)
+
+
+def _era5_excess(inputs: Inputs, cru: pd.DataFrame) -> pd.Series:
+    """How much faster each country warms in ERA5 than in CRU's (unit, year), in °C a year."""
+    months = pd.read_csv(inputs.data / "country-climate/country_months_era5_popweighted.csv.gz")
+    era5 = months.pivot_table("temperature", "iso3", "year")
+    gap = era5 - cru.rename(lambda unit: unit.removesuffix("-0"))
+    return (gap[YEARS[NORMAL]].mean(axis=1) - gap[YEARS[EARLIER]].mean(axis=1)) / NORMAL.sum()
 
 
 def cru_units(inputs: Inputs) -> xr.Dataset:
@@ -44,7 +53,14 @@ def cru_units(inputs: Inputs) -> xr.Dataset:
 
     warming, wetness = _knots(heat), _knots(rain)
     heat, rain = heat - warming @ HATS, rain - wetness @ HATS
-    found = {"yearly_link": _correlation(heat, rain).clip(-0.8, 0.8)}
+    # Where gauges are few CRU's warming can be far off (it has none in Bolivia), so the model
+    # meets ERA5 half way.
+    excess = units["country"].map(_era5_excess(inputs, table["temperature"])).fillna(0).to_numpy()
+    warming += excess[:, None] / 2 * (np.array(KNOTS) - YEARS[NORMAL].mean())
+    found = {
+        "warming_doubt": np.abs(excess) / 2,
+        "yearly_link": _correlation(heat, rain).clip(-0.8, 0.8),
+    }
     for name, left in {"temperature": heat, "rain": rain}.items():
         found[f"yearly_{name}_swing"] = left.std(axis=1, ddof=len(HATS))
         # Taking out a trend lowers the correlation by about 1/n for each of its coefficients.

@@ -24,14 +24,16 @@ VALLEY = 0.4
 #: Towns can add up to more than the country, because some are listed with their districts too.
 MOST_IN_TOWNS = 0.9
 #: How the people outside listed towns are spread: like cropland, small towns and any green land.
-COUNTRYSIDE = {"cropland_ha": 0.5, "settlements": 0.45, "green_ha": 0.05}
+COUNTRYSIDE = {"cropland_ha": 0.4, "settlements": 0.2, "green_ha": 0.4}
+#: They are denser where towns are, as this power of the townspeople within about so many degrees.
+TOWN_POWER, TOWN_DEGREES = 0.8, 0.75
 #: Places of one province are merged within so many degrees and metres of height.
 MERGE_DEGREES, MERGE_METRES = 0.5, 250
 #: The points that together hold this little of a province's people and cropland are left out.
 NEGLIGIBLE = 0.005
 COAST_DEGREES = 0.3
-#: People on a km² of a city, which gives its radius.
-CITY_DENSITY = 5000
+#: People on a km² of a usual city, which gives its radius, and of the densest province.
+CITY_DENSITY, DENSEST = 8000, 25_000
 #: South of this latitude is the ice sheet, where only listed stations count.
 ICE = -66
 #: Towns within so many km of each other count as one sign of a settled countryside.
@@ -110,13 +112,29 @@ def _towns(inputs: Inputs, provinces: pd.DataFrame) -> pd.DataFrame:
     town, part = shapely.STRtree(parts).query_nearest(
         shapely.points(coastal["lon"], coastal["lat"]), COAST_DEGREES, all_matches=False
     )
-    return pd.concat([inland, coastal.iloc[town].assign(province=provinces.index[owner[part]])])
+    towns = pd.concat([inland, coastal.iloc[town].assign(province=provinces.index[owner[part]])])
+    # A city is listed at one point, and would all be counted in its central borough.
+    degrees = towns["province"].map(provinces["geometry"].map(shapely.area))
+    km2 = degrees * geography.KM_PER_DEGREE**2 * np.cos(np.radians(towns["lat"]))
+    listed = towns.groupby("province")["townspeople"].transform("sum")
+    return towns.assign(townspeople=towns["townspeople"] * (DENSEST * km2 / listed).clip(upper=1))
+
+
+def _townspeople_around(places: pd.DataFrame) -> Floats:
+    """A smooth density of townspeople at each place. It is nowhere zero."""
+    row, column = ((places[k] + end) // CELL for k, end in (("lat", 90), ("lon", 180)))
+    cells = row.to_numpy(int), column.to_numpy(int) % round(360 / CELL)
+    people = np.zeros((round(180 / CELL), round(360 / CELL)))
+    np.add.at(people, cells, places["townspeople"].to_numpy())
+    return ndimage.gaussian_filter(people, TOWN_DEGREES / CELL, mode=("nearest", "wrap"))[cells] + 2
 
 
 def _people(places: pd.DataFrame, country: pd.Series, population: pd.Series) -> pd.Series:
     """Townspeople, and the rest of each country's population spread over its countryside."""
-    totals = places[["townspeople", *COUNTRYSIDE]].groupby(country).transform("sum")
-    shares = (places[totals.columns] / totals).fillna(0)
+    signs = places[list(COUNTRYSIDE)].mul(_townspeople_around(places) ** TOWN_POWER, axis=0)
+    signs["townspeople"] = places["townspeople"]
+    totals = signs.groupby(country).transform("sum")
+    shares = (signs / totals).fillna(0)
     everyone = country.map(population)
     in_towns = np.minimum(totals["townspeople"], MOST_IN_TOWNS * everyone)
     rural = shares[list(COUNTRYSIDE)] @ pd.Series(COUNTRYSIDE)

@@ -69,6 +69,12 @@ def climat_months(inputs: Inputs) -> xr.Dataset:
     return xr.Dataset(months, {name: ("station", places[name].to_numpy()) for name in places})
 
 
+def _coherence(rain: xr.DataArray) -> xr.DataArray:
+    """The swing of yearly rain, over what independent months would give."""
+    off = rain - rain.mean("year")
+    return np.sqrt((off.sum("month") ** 2).sum("year") / (off**2).sum(["year", "month"]))
+
+
 def climat_coefficients(months: xr.Dataset) -> xr.Dataset:
     """Normals and swings as (station, month). The normals are those of the years reported."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
@@ -76,32 +82,33 @@ def climat_coefficients(months: xr.Dataset) -> xr.Dataset:
         normals = months.mean("year").where(years >= FOR_A_NORMAL)
         swings = months.std("year", ddof=1).where(years >= FOR_A_SPREAD)
         link = xr.corr(months["temperature"], months["precipitation"] ** (1 / 3), "year")
+        coherence = _coherence(months["precipitation"])
     rain = normals["precipitation"]
     return normals.assign(
         temperature_swing=swings["temperature"],
         humidity_swing=swings["humidity"],
         sunny_swing=swings["sunny_share"],
         rain_swing=swings["precipitation"] / rain.where(rain > 0),
+        rain_coherence=coherence.where(swings["precipitation"].notnull()),
         monthly_link=link.fillna(0).where(swings["temperature"] + swings["precipitation"] > 0),
     )
 
 
 def gsod_coefficients(inputs: Inputs) -> xr.Dataset:
-    """Mean wind, and the spread of days about their month's mean, as (station, month), in 2019."""
+    """Mean wind and the standard deviation of daily maxima in 2019, as (station, month)."""
     with tarfile.open(inputs.data / "noaa/gsod-2019.tar.gz") as archive:
         files = [file.read() for member in archive if (file := archive.extractfile(member))]
     header = files[0].partition(b"\n")[0]
     text = b"\n".join([header, *(file.partition(b"\n")[2] for file in files)])
     places = {"LATITUDE": "lat", "LONGITUDE": "lon", "ELEVATION": "elevation"}
-    spreads = {"MAX": "daily_spread", "TEMP": "mean_spread", "MIN": "night_spread"}
-    columns = ["STATION", "DATE", "WDSP", *places, *spreads]
+    columns = ["STATION", "DATE", "WDSP", "MAX", *places]
     days = pd.read_csv(io.BytesIO(text), usecols=columns, dtype={"STATION": str})
     days = days[days["DATE"] < "2020"].dropna().rename(columns={"STATION": "station"})
-    values = days[["WDSP", *spreads]].where(lambda values: values < 999)
+    values = days[["WDSP", "MAX"]].where(lambda values: values < 999)
     groups = values.groupby([days["station"], days["DATE"].str[5:7].astype(int).rename("month")])
-    table = (groups.std()[list(spreads)] / 1.8).assign(WDSP=KNOT * groups["WDSP"].mean())
+    table = pd.concat([KNOT * groups["WDSP"].mean(), groups["MAX"].std() / 1.8], axis=1)
     table = table.where((groups.count() >= DAYS) & (table > 0.2))
-    found = table.rename(columns=spreads | {"WDSP": "wind_speed"}).to_xarray()
+    found = table.rename(columns={"WDSP": "wind_speed", "MAX": "daily_spread"}).to_xarray()
     sites = days.groupby("station")[list(places)].first().rename(columns=places)
     found = found.assign_coords(sites.to_xarray())
     return found.isel(station=(found["elevation"] > -400).to_numpy())

@@ -7,20 +7,14 @@ any 30 consecutive years have the model's means, whatever their luck.
 Arrays are (station, year, month) unless a comment says otherwise.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 import xarray as xr
-from scipy.special import ndtr
 
+from data_pipelines.climate.counts import COUNTS
 from data_pipelines.climate.world.history import YEARS, trends
-from data_pipelines.ingest.derive import (
-    DEGREE_DAY_BASE_CELSIUS,
-    FROST_CELSIUS,
-    HOT_DAY_CELSIUS,
-    WET_DAY_MM,
-)
+from data_pipelines.ingest.derive import WET_DAY_MM
 from data_pipelines.weather.sun import DAYS_IN_MONTH, monthly_daylight
 from data_pipelines.weather.variables import VARIABLES
 from hdiv_core.arrays import Floats
@@ -30,20 +24,20 @@ SERIES = ("temperature", "rain", "humidity", "sunshine", "wind")
 #: Where each year falls in the cycle.
 _TURN = (YEARS - YEARS[0]) % CYCLE
 _BATCH = 250
-_YEARLY_ONLY = ("hot_days", "frost_days", "cooling_degree_days", "heating_degree_days")
+_SHARES = DAYS_IN_MONTH / DAYS_IN_MONTH.sum()
 
-# Medians over CLIMAT stations.
+# Rounded from CLIMAT stations.
 #: Correlations of a month's humidity and sunshine with its rain.
 HUMIDITY_LINK, SUNSHINE_LINK = 0.44, -0.47
 #: The relative change in the daily range for each standard deviation of rain.
 RANGE_LINK = -0.04
 #: Wet days go as rain to this power where they are rare, and respond less as they fill the month.
 WET_POWER = 0.7
-# Medians over the stations of Japan and South Korea.
+# Rounded from the stations of Japan and South Korea.
 #: A month's standard deviation of wind speed, over its mean.
 WIND_SWING = 0.1
 #: The correlation of a month's own draw with its year's, for humidity, sunshine and wind.
-COHERENCE = 0.35
+COHERENCE = 0.3
 #: No draw for humidity or sunshine is further from 0, in standard deviations.
 _FURTHEST = 3.5
 
@@ -81,12 +75,6 @@ def _bounded(normal: Floats, swing: Floats, draws: Floats, most: float) -> Float
     return (normal + np.minimum(swing, room) * draws).clip(0, most)[:, _TURN]
 
 
-def _excess(mean: Floats, spread: Floats) -> Floats:
-    """The mean of the positive part of a normal variable."""
-    z = mean / spread
-    return mean * ndtr(z) + spread * np.exp(-z * z / 2) / np.sqrt(2 * np.pi)
-
-
 def _monthly(model: xr.Dataset) -> Iterator[tuple[str, Floats]]:
     """Each variable by month."""
 
@@ -103,7 +91,7 @@ def _monthly(model: xr.Dataset) -> Iterator[tuple[str, Floats]]:
     heat = _months(
         _persistent(years["temperature"], of("temperature_persistence")),
         months["temperature"],
-        of("temperature_swing") * DAYS_IN_MONTH / DAYS_IN_MONTH.sum(),
+        of("temperature_swing") * _SHARES,
         of("yearly_temperature_swing"),
     )
     normal_rain = of("precipitation")
@@ -117,8 +105,9 @@ def _monthly(model: xr.Dataset) -> Iterator[tuple[str, Floats]]:
 
     mean = of("temperature") + warming + (of("temperature_swing") * heat)[:, _TURN]
     span = (1 + RANGE_LINK * wet)[:, _TURN]
-    highest, lowest = mean + of("rise") * span, mean - of("fall") * span
-    yield from {"temperature": mean, "temperature_max": highest, "temperature_min": lowest}.items()
+    yield "temperature", mean
+    yield "temperature_max", mean + of("rise") * span
+    yield "temperature_min", mean - of("fall") * span
 
     # The driest year's share of the normal swings, and the rest of the trend is added to it. So
     # rain is never negative, and the trend's means are kept exactly.
@@ -141,31 +130,23 @@ def _monthly(model: xr.Dataset) -> Iterator[tuple[str, Floats]]:
     yield "sunshine_hours", daylight * _bounded(of("sunny_share"), of("sunny_swing"), bright, 1)
     yield "wind_speed", of("wind_speed") * (1 + WIND_SWING * own["wind"][_TURN])
 
-    # Days are taken to be normally distributed about their month's mean.
-    yield "hot_days", DAYS_IN_MONTH * ndtr((highest - HOT_DAY_CELSIUS) / of("daily_spread"))
-    yield "frost_days", DAYS_IN_MONTH * ndtr((FROST_CELSIUS - lowest) / of("night_spread"))
-    warmth = mean - DEGREE_DAY_BASE_CELSIUS
-    cooling = _excess(warmth, of("mean_spread"))
-    yield "cooling_degree_days", DAYS_IN_MONTH * cooling
-    yield "heating_degree_days", DAYS_IN_MONTH * (cooling - warmth).clip(0)
+
+def _years(model: xr.Dataset) -> xr.Dataset:
+    """Yearly and monthly weather at a few stations."""
+    weather = xr.Dataset({"daily_spread": model["daily_spread"]}, {"year": YEARS})
+    dims = ("station", "year", "month")
+    for name, values in _monthly(model):
+        weights = _SHARES if VARIABLES[name].kind == "mean" else 1
+        weather[name] = dims[:2], (values * weights).sum(axis=2)
+        weather[f"{name}_monthly"] = dims, values.astype(np.float32)
+    for name, count in COUNTS.items():
+        days = count.expected(weather[count.needs], weather["daily_spread"])
+        weather[name] = days.sum("month", skipna=False).drop_attrs(deep=False)
+    return weather
 
 
 def simulate(model: xr.Dataset) -> xr.Dataset:
     """The years 1951-2020 at each station of a model, in the layout of a dataset."""
-    count, dims = model.sizes["station"], ("station", "year", "month")
-    shape = count, len(YEARS)
-    yearly: dict[str, Floats] = defaultdict(lambda: np.empty(shape))
-    monthly: dict[str, np.ndarray] = defaultdict(lambda: np.empty((*shape, 12), np.float32))
-    for start in range(0, count, _BATCH):
-        rows = slice(start, start + _BATCH)
-        for name, values in _monthly(model.isel(station=rows)):
-            weights = DAYS_IN_MONTH / DAYS_IN_MONTH.sum() if VARIABLES[name].kind == "mean" else 1
-            yearly[name][rows] = (values * weights).sum(axis=2)
-            if name not in _YEARLY_ONLY:
-                monthly[name][rows] = values
-    return xr.Dataset(
-        {name: (dims[:2], values) for name, values in yearly.items()}
-        | {f"{name}_monthly": (dims, values) for name, values in monthly.items()}
-        | {"daily_spread": model["daily_spread"].copy()},
-        {"year": YEARS},
-    )
+    starts = range(0, max(model.sizes["station"], 1), _BATCH)
+    batches = [_years(model.isel(station=slice(start, start + _BATCH))) for start in starts]
+    return xr.concat(batches, "station")

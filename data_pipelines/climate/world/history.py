@@ -1,4 +1,4 @@
-"""The change in temperature and rain since 1951, and its sampling error."""
+"""The change in temperature and rain since 1951, and its error."""
 
 from collections.abc import Sequence
 
@@ -68,6 +68,9 @@ def change_draws(model: xr.Dataset, before: Sequence[int], after: Sequence[int])
         )
         for name in ("temperature", "rain")
     )
+    # Doubt is in °C a year: half of the rate at which the two records of warming part.
+    doubt = model["warming_doubt"].to_numpy() * (YEARS * (second - first)).sum()
+    heat_error = np.hypot(heat_error, doubt)
     heat = normal_scores(MEMBERS)[:, None]
     apart = normal_scores(MEMBERS // 2)[list(_RAIN_RANKS), None]
     link = model["yearly_link"].to_numpy()

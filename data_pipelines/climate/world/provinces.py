@@ -51,6 +51,6 @@ def past_changes(
     """Draws of the change between two periods, each given as all of its years.
 
     ``warming`` (°C) and ``rain_percent`` are (member, station). Over the members, their mean is
-    the estimate and their standard deviation is its sampling error.
+    the estimate and their standard deviation is its error.
     """
     return change_draws(_coefficients(stations), before, after)

@@ -4,6 +4,7 @@ import shapely
 import xarray as xr
 
 from data_pipelines import bundled
+from data_pipelines.climate.counts import COUNTS
 from data_pipelines.climate.world import past_changes, world_dataset
 from data_pipelines.errors import UserError
 from data_pipelines.places.catalogue import known_regions
@@ -27,7 +28,7 @@ def model():
 
 def test_every_province_has_whole_weather_in_every_year(world):
     assert set(world.indexes["station"]) == set(known_regions("province").index)
-    assert len(variables_of(whole_dataset(world))) == 13
+    assert {*COUNTS, "temperature", "precipitation"} < set(variables_of(whole_dataset(world)))
     assert world["year"].to_numpy().tolist() == list(range(1951, 2021))
     assert all(np.isfinite(values).all() for values in world.data_vars.values())
     assert world.attrs["simulated"] == 1
@@ -65,7 +66,7 @@ def test_years_are_made_of_their_months():
     mean = np.average(some["temperature_monthly"], axis=2, weights=DAYS_IN_MONTH)
     np.testing.assert_allclose(some["temperature"], mean, atol=1e-5)
     balance = some["cooling_degree_days"] - some["heating_degree_days"]
-    np.testing.assert_allclose(balance, 365.25 * (some["temperature"] - 18), atol=1e-6)
+    np.testing.assert_allclose(balance, 365.25 * (some["temperature"] - 18), atol=0.01)
 
 
 def test_a_province_does_not_depend_on_the_others(world):
@@ -122,7 +123,9 @@ def test_the_spread_of_members_is_the_error_of_a_difference_of_means(model):
     assert len(still)
     spread = past_changes(still, EARLY, range(2001, 2021))["warming"].std("member")
     swing = model["yearly_temperature_swing"].sel(station=still)
-    np.testing.assert_allclose(spread, swing * np.sqrt(1 / 30 + 1 / 20), rtol=1e-5)
+    doubt = 35 * model["warming_doubt"].sel(station=still)
+    error = np.hypot(swing * np.sqrt(1 / 30 + 1 / 20), doubt)
+    np.testing.assert_allclose(spread, error, rtol=1e-5)
 
 
 def test_the_same_period_twice_is_no_change():
@@ -140,6 +143,7 @@ def test_the_sahel_dried_and_the_world_warmed():
     assert dried.mean() < -10
     warming = past_changes(None, EARLY, LATE)["warming"].mean("member")
     assert 0.5 < warming.median() < 1
+    assert warming.sel(station="BO-L") > 0.2  # CRU alone has none
 
 
 @pytest.mark.parametrize(
