@@ -62,7 +62,7 @@ def _cooling(weather: xr.Dataset) -> tuple[xr.DataArray, xr.DataArray]:
         decision.problem(decision.inputs(weather + degrees, setup), setup).losses.mean("year")
         for degrees in (0, WARMING)
     )
-    (options,) = set(now.dims) - {"station"}
+    options = str(now.dims[-1])
     best = now.argmin([options])
     return STEP * best[options], warmer.isel(best).drop_vars(options) - warmer.min(options)
 
@@ -113,8 +113,7 @@ def held_out(inputs: Inputs) -> Errors:
 
 def in_provinces(real: xr.Dataset) -> Errors:
     """Each station's own years against its province's, and its change against the estimate."""
-    codes = nearest_provinces(station_table(real))
-    real, codes = real.isel(station=codes != ""), list(codes[codes != ""])
+    codes = list(nearest_provinces(station_table(real)))
     labels = {"station": real["station"].to_numpy()}
     errors = _errors(world_dataset(codes).assign_coords(labels).sel(year=LATE), real.sel(year=LATE))
     yearly = real[["temperature", "precipitation"]]
