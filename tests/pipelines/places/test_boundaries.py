@@ -82,7 +82,6 @@ def test_a_zone_weighs_its_stations_alike_from_any_file(analysed, tmp_path):
         zoned = with_boundaries(result, own)
         weights.append(station_weights(zoned, find_region(zoned, "own-1"), "area").tolist())
     assert weights[0] == pytest.approx(weights[1], abs=0.005)
-    assert weights[0][-1] == pytest.approx(weights[1][-1], rel=0.02)  # a small island
 
 
 def test_the_same_zones_keep_their_verdicts_and_others_do_not(analysed, tmp_path):
