@@ -93,8 +93,9 @@ def two_sample_test(
         The test, with its options in brackets. Those marked * tune on a share of the rows
         (``train_fraction``, 0.5) and test on the rest. Those marked † need PyTorch.
 
-        - ``"hdiv"`` (``phi``, ``loss``): H-divergences of many density models, fused. It suits any
-          table and needs no tuning. With ``loss``, the H-divergence of that loss alone.
+        - ``"hdiv"`` (``phi``, ``loss``, ``progress``): H-divergences of many density models,
+          fused. It suits any table and needs no tuning. With ``loss``, the H-divergence of that
+          loss alone. ``progress(done, total)`` is called as it works.
         - ``"hdiv-gmm"`` (``phi``, ``components``, ``steps``): Gaussian mixtures, for clusters.
         - ``"hdiv-kde"`` (``phi``, ``bandwidth``, ``centres``): kernel densities, for fine
           structure in few columns.

@@ -82,12 +82,16 @@ def answer(samples: Samples, asked: Request, progress: Progress) -> Outcome:
         else:
             other = samples.frames[1]
             test = two_sample_test if asked.question == "two-sample" else independence_test
+            options: dict[str, Any] = {}
+            if (asked.question, asked.method) == ("two-sample", "hdiv"):
+                options["progress"] = lambda done, total: progress(done, total, "Fitting models")
             result = test(
                 x,
                 other.to_numpy(),
                 method=asked.method,
                 n_resamples=asked.resamples,
                 rng=asked.seed,
+                **options,
             )
     except ValueError as error:
         raise UserError(f"{asked.method} cannot test these tables. {error}") from error

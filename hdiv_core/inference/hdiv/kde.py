@@ -18,12 +18,12 @@ from hdiv_core.phi import Phi, as_phi
 
 #: Beyond this many points, kernels sit on a random subset, and time grows only linearly.
 CENTRES = 4000
-_BANDWIDTHS = 5
+BANDWIDTHS = 5
 #: The weight of a point's own kernel.
-_OWN = 0.2
+OWN = 0.2
 _BLOCK = 256
 #: Smaller exponents would give subnormal numbers, which are slow to multiply.
-_LEAST_EXPONENT = np.float32(-40)
+LEAST_EXPONENT = np.float32(-40)
 
 
 def test(
@@ -56,8 +56,12 @@ def bandwidths(centres: Floats) -> Floats:
         return np.ones(1)
     widths = np.sqrt(np.geomspace(max(typical.min(), 1e-6) / 100, 4 * typical.max() + 1e-6, 40))
     covered = np.exp(np.maximum(typical / (-2 * widths[:, None] ** 2), -60)).sum(axis=1)
-    wanted = np.geomspace(min(1, len(typical) / 8), len(typical) / 2, _BANDWIDTHS)
+    wanted = np.geomspace(min(1, len(typical) / 8), len(typical) / 2, BANDWIDTHS)
     return np.exp(np.interp(np.log(wanted), np.log(covered), np.log(widths)))
+
+
+def name(width: float) -> str:
+    return f"kernel density, bandwidth {width:.3g}"
 
 
 def models(pool: Pool, widths: Floats | None = None, most_centres: int = CENTRES) -> list[Model]:
@@ -79,17 +83,17 @@ def models(pool: Pool, widths: Floats | None = None, most_centres: int = CENTRES
         kernel = np.empty_like(squares)
         for i, width in enumerate(widths):
             np.multiply(squares, np.float32(-0.5 / width**2), out=kernel)
-            np.exp(np.maximum(kernel, _LEAST_EXPONENT, out=kernel), out=kernel)
+            np.exp(np.maximum(kernel, LEAST_EXPONENT, out=kernel), out=kernel)
             total, from_x = kernel.sum(axis=1, keepdims=True), kernel @ weights
             from_own_side = np.where(in_x, from_x, np.maximum(total - from_x, 0))
-            log_ratio = np.log((from_own_side * per_share + _OWN) / (total + _OWN))
-            pooled[i, start:stop] = -np.log(total[:, 0] + _OWN)
+            log_ratio = np.log((from_own_side * per_share + OWN) / (total + OWN))
+            pooled[i, start:stop] = -np.log(total[:, 0] + OWN)
             of_x = (log_ratio * in_x).sum(axis=0, dtype=float)
             gain[i] += of_x, log_ratio.sum(axis=0, dtype=float) - of_x
     sizes = np.array([[pool.in_x[0].sum()], [n - pool.in_x[0].sum()]])
     return [
         Model(
-            f"kernel density, bandwidth {width:.3g}",
+            name(width),
             pool.side_means(pooled[i]),
             gain[i] / sizes,
             _witness(centres, pool.in_x[0, :count].copy(), width),
@@ -105,6 +109,6 @@ def _witness(centres: Floats, in_x: Mask, width: float) -> Callable[[Floats], Fl
     def witness(rows: Floats) -> Floats:
         blocks = (rows[start : start + _BLOCK] for start in range(0, len(rows), _BLOCK))
         masses = [np.exp(squared_distances(b, centres) / (-2 * width**2)) @ weights for b in blocks]
-        return np.log(np.vstack(masses) + _OWN) @ [1, -1]
+        return np.log(np.vstack(masses) + OWN) @ [1, -1]
 
     return witness

@@ -5,6 +5,7 @@ a few steps of expectation-maximisation from there, held back by pseudo-points o
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -18,7 +19,7 @@ STEPS = 2
 PSEUDO_POINTS = 3.0
 _LADDER = (1, 2, 3, 4, 6, 8, 10, 12, 16)
 #: The starting fit sees at most this many points.
-_MOST_FITTED = 4000
+MOST_FITTED = 4000
 #: Numbers held at once for a batch of labellings.
 _BATCH = 250_000
 
@@ -53,7 +54,7 @@ def models(
     chosen = ladder(*pool.points.shape) if counts is None else counts.astype(int).tolist()
     gaussians = em.Gaussians(pool.points.shape[1])
     features = gaussians.features(pool.points)
-    starts = [em.fit(pool.points[:_MOST_FITTED], k, rng) for k in chosen]
+    starts = [em.fit(pool.points[:MOST_FITTED], k, rng) for k in chosen]
     return [_model(pool, gaussians, features, start, steps) for start in starts]
 
 
@@ -79,10 +80,15 @@ def _model(
             gain[side, first : first + size] = gained / members[0].sum()
             if not first:
                 true_fits.append(fits[0])
+    witness = partial(log_ratio, gaussians, np.array(true_fits))
+    return Model(name(k), pool.side_means(-log_density.astype(float)), gain, witness)
 
-    def witness(rows: Floats) -> Floats:
-        of_x, of_y = em.expectation(np.array(true_fits), gaussians.features(rows))[0]
-        return (of_x - of_y).astype(float)
 
-    name = "one Gaussian" if k == 1 else f"mixture of {k} Gaussians"
-    return Model(name, pool.side_means(-log_density.astype(float)), gain, witness)
+def log_ratio(gaussians: em.Gaussians, fits: em.Reals, rows: Floats) -> Floats:
+    """The log-density of rows under the first of two fits, less that under the second."""
+    of_x, of_y = em.expectation(fits, gaussians.features(rows))[0]
+    return (of_x - of_y).astype(float)
+
+
+def name(components: int) -> str:
+    return "one Gaussian" if components == 1 else f"mixture of {components} Gaussians"

@@ -1,6 +1,6 @@
 """The procedure of Zhao et al. (2022), as the reference for the fast tests.
 
-A model family and φ are chosen on a training split. Then scikit-learn fits the model afresh to
+A model family and φ are chosen on a training split. Then the model is fitted afresh to
 both sides and to a coin-flip mixture of them, for the true labels and for every permutation.
 """
 
@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 import numpy as np
+from scipy.spatial.distance import cdist
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.mixture import GaussianMixture
 from sklearn.model_selection import GridSearchCV, KFold
@@ -26,12 +27,23 @@ from hdiv_core.phi import Phi, as_phi
 #: Maps a sample to its entropy under a model that is fitted to it.
 Entropy = Callable[[Floats, np.random.Generator], float]
 _TUNING_RESAMPLES = 19
+_BLOCK = 64
 
 
 def kde_entropy(bandwidth: float) -> Entropy:
-    return lambda points, rng: (
-        -KernelDensity(bandwidth=bandwidth).fit(points).score_samples(points).mean()
-    )
+    """What scikit-learn's ``KernelDensity`` scores, from the kernel matrix, which is faster."""
+
+    def entropy(points: Floats, rng: np.random.Generator) -> float:
+        (n, d), scaled = points.shape, points / (np.sqrt(2) * bandwidth)
+        masses = np.zeros(n)
+        for start in range(0, n, _BLOCK):  # the upper triangle alone
+            rows = slice(start, start + _BLOCK)
+            kernel = np.exp(-np.minimum(cdist(scaled[rows], scaled[start:], "sqeuclidean"), 100))
+            masses[rows] += kernel.sum(axis=1)
+            masses[start + _BLOCK :] += kernel[:, _BLOCK:].sum(axis=0)
+        return float(d / 2 * np.log(2 * np.pi * bandwidth**2) - np.log(masses / n).mean())
+
+    return entropy
 
 
 def mixture_entropy(components: int) -> Entropy:

@@ -8,9 +8,10 @@ import pandas as pd
 import pytest
 from scipy.stats import binom, multivariate_normal
 from sklearn.mixture import GaussianMixture
+from sklearn.neighbors import KernelDensity
 
 from hdiv_core import SquaredLoss, TableLoss, h_divergence, two_sample_test
-from hdiv_core.inference.hdiv import em, kde, mixture
+from hdiv_core.inference.hdiv import em, kde, mixture, refit
 from hdiv_core.inference.hdiv.pool import make_pool
 
 FAST = ["hdiv", "hdiv-kde", "hdiv-gmm", "hdiv-angular"]
@@ -187,3 +188,9 @@ X, Y = samples()
 def test_bad_input_is_named(x, y, options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         two_sample_test(x, y, **options)
+
+
+def test_the_reference_density_is_that_of_scikit_learn():
+    points = np.random.default_rng(0).normal(size=(150, 3))
+    expected = -KernelDensity(bandwidth=0.3).fit(points).score_samples(points).mean()
+    assert refit.kde_entropy(0.3)(points, None) == pytest.approx(expected)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from sklearn.neighbors import KernelDensity
 
 from data_pipelines.progress import Progress
 from data_pipelines.testbench.benchmarks.inputs import package_file
@@ -46,6 +47,10 @@ def _ratio(
     }
 
 
+def _kde_entropy(points: Floats, rng: np.random.Generator) -> float:
+    return -KernelDensity(bandwidth=_BANDWIDTH).fit(points).score_samples(points).mean()
+
+
 def _against_refitting(per_mode: int, rng: np.random.Generator) -> list[dict[str, Any]]:
     """Both sides use one model. The reference fits three for each permutation, as in the paper."""
     x, y = blob(per_mode, False, rng)
@@ -54,7 +59,7 @@ def _against_refitting(per_mode: int, rng: np.random.Generator) -> list[dict[str
         refit.differences(x, y, entropy, 1, rng)
         return lambda: refit.differences(x, y, entropy, _RESAMPLES, rng)
 
-    against, kde = "refitting with scikit-learn", refitting(refit.kde_entropy(_BANDWIDTH))
+    against, kde = "refitting with scikit-learn", refitting(_kde_entropy)
     return [
         _ratio("hdiv-kde", against, x, y, kde, bandwidth=_BANDWIDTH),
         _ratio("hdiv-gmm", against, x, y, refitting(refit.mixture_entropy(10)), components=10),
