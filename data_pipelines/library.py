@@ -9,11 +9,13 @@ from pathlib import Path
 import xarray as xr
 
 from data_pipelines import bundled, limits
+from data_pipelines.climate.world import world_dataset
 from data_pipelines.crops.model import bundled_models, companion_path, open_model
 from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
 from data_pipelines.files import storage
 from data_pipelines.ingest import ingest
+from data_pipelines.places.search import provinces_in
 from data_pipelines.weather.dataset import open_dataset, save_dataset
 
 
@@ -88,6 +90,11 @@ def store(dataset: xr.Dataset) -> None:
 def load_weather(path: Path) -> xr.Dataset:
     """A dataset file as it is, or any other weather file through ingestion."""
     return open_dataset(path) if storage.stored_kind(path) else ingest([path])
+
+
+def world_data(region: str | None = None) -> InputData:
+    """The world model, simulated for a region's provinces or for all."""
+    return InputData(world_dataset(provinces_in(region) if region else None), bundled_models())
 
 
 def load_input_data(path: Path) -> InputData:

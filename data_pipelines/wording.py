@@ -1,9 +1,11 @@
 """Counts, sizes and years as a person says them."""
 
-#: How two kinds of reason and caution begin. Pages and reports know them by these words, in results
-#: saved by any release, so they must not change.
-SUSPECTED_BREAK = "Suspected break"
-NO_SKILL = "The crop model has no skill"
+from collections.abc import Sequence
+
+
+def listed(things: Sequence[str]) -> str:
+    """As in "wind, rain and sun"."""
+    return " and ".join(filter(None, [", ".join(things[:-1]), things[-1]]))
 
 
 def counted(count: int, thing: str) -> str:

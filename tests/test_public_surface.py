@@ -18,9 +18,10 @@ import typer
 
 import hdiv_core
 from dashboard.cli import app
-from data_pipelines.climate.shifts import Scenario
+from data_pipelines.climate.projection import Projection
+from data_pipelines.climate.what_if import Scenario
 from data_pipelines.decisions import DECISIONS
-from data_pipelines.results.result import COLUMNS, REGION_COLUMNS
+from data_pipelines.results.columns import COLUMNS, REGION_COLUMNS
 from data_pipelines.spec.spec import Spec
 from hdiv_core.inference import goodness_of_fit, independence, two_sample
 
@@ -56,7 +57,7 @@ def command_lines():
 
 
 def file_lines():
-    for owner, model in {"": Spec, "scenario.": Scenario}.items():
+    for owner, model in {"": Spec, "scenario.": Scenario, "projection.": Projection}.items():
         yield from (f"spec {owner}{name}" for name in model.model_fields)
     for kind, decision in DECISIONS.items():
         yield from (f"spec decision {kind} {name}" for name in decision.model_fields)

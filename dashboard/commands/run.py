@@ -17,7 +17,11 @@ def run(
         Path | None, typer.Argument(metavar="[SPEC.toml]", help="Periods, decision and settings.")
     ] = None,
     data: Annotated[
-        Path | None, typer.Option(help="A dataset or a plain table; by default the Korean sample.")
+        Path | None,
+        typer.Option(help="A dataset, a plain table, or 'world'; by default the Korean sample."),
+    ] = None,
+    region: Annotated[
+        str | None, typer.Option(help="Only this continent, country or province.")
     ] = None,
     decision: Annotated[
         str | None, typer.Option(help="A decision's name, in place of the spec's.")
@@ -45,16 +49,15 @@ def run(
         ),
     ] = False,
 ) -> None:
-    """Compare two periods at every station, for one decision."""
+    """Compare two climates at every station or province, for one decision."""
     from dashboard.text import words
     from data_pipelines import bundled
-    from data_pipelines.analysis.by_region import with_boundaries, with_regions
     from data_pipelines.analysis.sensitivity import with_sensitivity
     from data_pipelines.analysis.stations import analyse
     from data_pipelines.crops.model import open_model
     from data_pipelines.errors import UserError
-    from data_pipelines.library import load_input_data, load_weather, stored_dataset
-    from data_pipelines.places.boundaries import own_regions, read_outlines
+    from data_pipelines.library import load_input_data, load_weather, stored_dataset, world_data
+    from data_pipelines.places.boundaries import read_outlines
     from data_pipelines.results.netcdf import check_result_path, save_result
     from data_pipelines.spec.spec import DEFAULT_DECISION, make_spec, read_toml
 
@@ -73,30 +76,34 @@ def run(
         isinstance(chosen, dict) and chosen.setdefault("kind", decision) == decision
     ):
         chosen = fields["decision"] = {"kind": decision}
-    if model and isinstance(chosen, dict):
-        chosen["model"] = str(model)
+    if region:
+        fields["region"] = region
     second = load_weather(scenario_data) if scenario_data else None
     if second is not None and isinstance(fields.setdefault("scenario", {}), dict):
         fields["scenario"]["dataset"] = second.attrs["identity"]
+    own_model = open_model(model) if model else None
+    if own_model and isinstance(chosen, dict):
+        chosen["model"] = own_model.arrays.attrs["identity"]
     spec = make_spec(fields)
     if second is None and spec.scenario and spec.scenario.dataset:
         second = stored_dataset(spec.scenario.dataset)
 
     with progress_bar("Reading the data") as progress:
-        input_data = replace(load_input_data(data or bundled.SAMPLE), second=second)
+        is_world = data == Path("world") and not Path("world").exists()
+        on_hand = world_data(spec.region) if is_world else load_input_data(data or bundled.SAMPLE)
         # Only this command reads a model's name as a path. The dashboard never does.
-        name = getattr(spec.decision, "model", None)
-        if name and name not in input_data.crop_models:
-            path = model or (spec_file or Path()).parent / name
-            input_data = replace(input_data, crop_models={name: open_model(path)})
-        result = analyse(input_data, spec, progress)
-        if outlines is not None:
-            own = own_regions(result, outlines)
-            if not any(own["stations"]):
+        name, models = getattr(spec.decision, "model", None), dict(on_hand.crop_models)
+        if own_model:
+            models = {str(name): own_model}
+        elif name and name not in models and (spec_file or Path()).parent.joinpath(name).exists():
+            models = {name: open_model((spec_file or Path()).parent / name)}
+        input_data = replace(on_hand, crop_models=models, second=second)
+        spec, regions = make_spec(fields, input_data.dataset), out.suffix.lower() != ".csv"
+        result = analyse(input_data, spec, progress, regions=regions, outlines=outlines)
+        if result.boundaries is not None:
+            if not any(result.boundaries["stations"]):
                 raise UserError("No station of the dataset lies within these boundaries.")
-            result = with_boundaries(result, own, as_borders=replace_borders)
-        if out.suffix.lower() != ".csv":
-            result = with_regions(input_data, result)
+            result = replace(result, about=result.about | {"own_borders": int(replace_borders)})
         if sensitivity:
             result = with_sensitivity(input_data, result, progress)
     save_result(result, out)

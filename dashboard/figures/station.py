@@ -8,7 +8,7 @@ from scipy.special import xlogy
 from dashboard.figures import style
 from dashboard.text import words
 from dashboard.text.markup import chart_text
-from data_pipelines.analysis.stations import Evidence
+from data_pipelines.analysis.evidence import Evidence
 from data_pipelines.weather.variables import VARIABLES
 from hdiv_core.arrays import Floats
 

@@ -21,7 +21,9 @@ _MARKS = {
     "too_few_years": ("x-thin", 0.4),
     "not_applicable": ("square-open", 0.5),
     "suspect": ("triangle-up-open", 0.55),
+    "undetectable": ("cross-thin", 0.5),
     "not_detected": ("diamond", 0.6),
+    "negligible": ("circle-open", 0.6),
     "detected": ("circle", 1.0),
 }
 #: A scenario detects nothing. Its stations take these two marks by whether the best action changes.
@@ -127,7 +129,7 @@ def station_map(
     size = marker_size(len(rows)) * (0.75 if compact else 1)
     marks = words.statuses(rows).replace("scenario", "not_detected")
     marks[rows.index.isin(result.changed.index)] = "detected"
-    labels = words.STATUS_LABELS | (_SCENARIO_LABELS if result.spec.scenario else {})
+    labels = words.STATUS_LABELS | ({} if result.is_observed else _SCENARIO_LABELS)
     for status, (symbol, relative) in _MARKS.items():
         group = rows[marks == status]
         marker = {"symbol": symbol, "size": size * relative, "color": style.GREY}

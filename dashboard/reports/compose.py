@@ -50,12 +50,15 @@ def compose(results: Sequence[Result], region: Region, weighting: str | None = N
 
 def subjects_of(results: Sequence[Result], region: Region, weighting: str | None) -> list[Subject]:
     subjects = []
-    for result, name in zip(results, _names(results), strict=True):
+    for result, name in zip(results, _distinctions(results), strict=True):
         # Each result has its own stations, and perhaps its own boundaries.
         if region.level == "own":
             own = [r for r in regions_of(result, "own", empty=True) if r.name == region.name]
             if not own:
-                raise UserError(f"The result “{name}” does not have the boundary of {region.name}.")
+                title = words.title(result.spec)
+                raise UserError(
+                    f"The result “{title}” does not have the boundary of {region.name}."
+                )
             (here,) = own
         else:
             (here,) = regions_with_codes(result, region.level, pd.Index([region.code]))
@@ -63,25 +66,21 @@ def subjects_of(results: Sequence[Result], region: Region, weighting: str | None
     return subjects
 
 
-def _names(results: Sequence[Result]) -> list[str]:
-    """Each decision's title, and in brackets what sets it apart from another of that title."""
-    titles = [result.spec.decision.title for result in results]
-    names = []
-    for number, (result, title) in enumerate(zip(results, titles, strict=True), 1):
-        twins = [other for other in results if other.spec.decision.title == title]
-        if len(twins) > 1:
-            for describe in (_periods, lambda one: str(one.about["dataset_title"])):
-                if len(set(map(describe, twins))) == len(twins):
-                    title += f" ({describe(result)})"
-                    break
-            else:
-                title += f" (version {number})"
-        names.append(title)
-    return names
+def _distinctions(results: Sequence[Result]) -> list[str]:
+    """What sets each result apart from the others of its decision, or "" if there are none."""
+    found = []
+    for number, result in enumerate(results, 1):
+        twins = [
+            other for other in results if other.spec.decision.kind == result.spec.decision.kind
+        ]
+        ways = (_periods, lambda one: str(one.about["dataset_title"]))
+        telling = (way(result) for way in ways if len(set(map(way, twins))) == len(twins))
+        found.append(next(telling, f"version {number}") if len(twins) > 1 else "")
+    return found
 
 
 def _periods(result: Result) -> str:
-    return words.title(result.spec).removeprefix(f"{result.spec.decision.title}, ")
+    return words.climates(result.spec)
 
 
 def _subtitle(results: Sequence[Result]) -> str:

@@ -1,6 +1,5 @@
 """The pages behind the finding: the region's figures, the weather, and the rankings."""
 
-import re
 from functools import partial
 
 import pandas as pd
@@ -15,6 +14,11 @@ from data_pipelines.places import geography
 from data_pipelines.weather.variables import VARIABLES
 
 _PRINTED = 15
+_SHORT_FLAGS = {
+    "one_station": "one station",
+    "dominant_station": "mostly one station",
+    "thin_coverage": "thin coverage",
+}
 _RANGE = "Likely range (90%)"
 
 
@@ -170,10 +174,10 @@ def _has_parts(subject: Subject) -> bool:
     return len(subject.parts) > 1 and (subject.parts["tested"] > 0).sum() > 1
 
 
-def _short_flags(flag: str) -> str:
-    """The flags that bear on trust, without their details."""
-    kinds = re.findall("on one station|mostly on one station|Thin coverage", flag)
-    return words.capitalised("; ".join(kinds).replace("on one", "one").lower())
+def _short_flags(flags: str) -> str:
+    """The flags that bear on a region's coverage, without their details."""
+    said = [text for code, text in _SHORT_FLAGS.items() if code in flags.split()]
+    return words.capitalised("; ".join(said))
 
 
 def parts(subject: Subject) -> list[Block]:
@@ -192,7 +196,7 @@ def parts(subject: Subject) -> list[Block]:
         *_sizes(rows, subject),
         Column.of_counts("Stations used", rows["tested"]),
         Column.of_counts("With a change", rows["stations_changed"]),
-        Column.of_text("Caution", rows["flag"].map(_short_flags), 2.3),
+        Column.of_text("Caution", rows["flags"].map(_short_flags), 2.3),
     ]
     note = f"{kinds.capitalize()} without a station are not listed."
     return [

@@ -28,6 +28,14 @@ _LUCK_ONLY = (
 )
 _UNSEEN = "“No change detected” does not prove that there was none: a small one can go unseen."
 _NOT_DAMAGE = "This is not an estimate of total climate damage."
+_OVERALL = {
+    "whole": "For {place} as a whole, a change was detected in {}.",
+    "local": "A local change was detected in {}.",
+    "none": "No change that matters was detected in {}.",
+    "scenario_local": "In a scenario, {} would change in places.",
+    "scenario_none": "In a scenario, {} would not change.",
+    "no_data": "There is no data to judge {}.",
+}
 _OUTLINES = "Borders are for orientation only."
 
 
@@ -181,27 +189,25 @@ def summary(subjects: list[Subject]) -> list[Block]:
 
 def _overall(subjects: list[Subject]) -> str:
     """Sorts the analyses by verdict, and names what each is about."""
-    groups: dict[str, list[str]] = {}
+    groups: dict[str, list[str]] = {verdict: [] for verdict in _OVERALL}
     things = [subject.result.spec.decision.choice for subject in subjects]
     for subject, choice in zip(subjects, things, strict=True):
         thing = f"the best {choice}" if subject.has_action else "the weather itself"
         if things.count(choice) > 1:
-            thing += f" ({subject.name.rpartition(' (')[2].rstrip(')')})"
-        changed = len(subject.changed) > 0
+            thing += f" ({subject.distinction})"
+        verdict = "local" if len(subject.changed) else "none"
         if subject.tested.empty:
-            form = "There is no data to judge {}."
+            verdict = "no_data"
         elif subject.scenario:
-            form = f"In a scenario, {{}} would {'change in places' if changed else 'not change'}."
+            verdict = f"scenario_{verdict}"
         elif subject.figures["status"] == "detected" and len(subject.tested) > 1:
-            form = "For {place} as a whole, a change was detected in {}."
-        elif changed:
-            form = "A local change was detected in {}."
-        else:
-            form = "No change was detected in {}."
-        groups.setdefault(form, []).append(thing)
-    order = ("For", "A", "No", "In", "There")
-    forms = sorted(groups, key=lambda form: order.index(form.split()[0]))
-    return " ".join(f.format(words.listed(groups[f]), place=subjects[0].place) for f in forms)
+            verdict = "whole"
+        groups[verdict].append(thing)
+    return " ".join(
+        _OVERALL[verdict].format(words.listed(named), place=subjects[0].place)
+        for verdict, named in groups.items()
+        if named
+    )
 
 
 def _summary_table(subjects: list[Subject]) -> Table:

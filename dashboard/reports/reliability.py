@@ -124,7 +124,7 @@ def _records(subject: Subject) -> str:
         f"{who} {years('before')} of the first period's years and {years('after')} of the second's."
     )
     if pd.notna(figures["coverage"]):
-        farmed = subject.weighting == "farmland" and "No farmland" not in figures["flag"]
+        farmed = subject.weighting == "farmland" and "no_farmland" not in figures["flags"].split()
         ground = "farmland" if farmed else "land"
         share = f"{figures['coverage']:.0%}" if figures["coverage"] >= 0.01 else "Under 1%"
         text += f" {share} of the region's {ground} is within {REACH_KM:g} km of such a station."

@@ -10,12 +10,7 @@ def finding(subject: Subject) -> str:
     """What a reader who reads nothing else should know."""
     if subject.tested.empty:
         return _no_finding(subject)
-    spec = subject.result.spec
-    span = f"From {words.period(spec.before)} to {words.period(spec.after)}"
-    if subject.scenario:
-        span = (
-            f"In a scenario that compares {words.period(spec.before)} with {words.scenario(spec)}"
-        )
+    span = words.span(subject.result)
     return " ".join(filter(None, [f"{span}, {_what_happened(subject)}.", _price(subject)]))
 
 

@@ -30,11 +30,16 @@ class Subject:
     result: Result
     region: Region
     weighting: str
-    name: str  # sets this analysis apart from the report's others
+    distinction: str  # what sets this analysis apart from the report's others of its decision
+
+    @property
+    def name(self) -> str:
+        title = self.result.spec.decision.title
+        return f"{title} ({self.distinction})" if self.distinction else title
 
     @property
     def scenario(self) -> bool:
-        return self.result.spec.scenario is not None
+        return not self.result.is_observed
 
     @property
     def has_action(self) -> bool:

@@ -55,7 +55,7 @@ MEASURES = {
         ),
         Measure(
             "impact",
-            "Change that adapting cannot remove",
+            "Change that this choice cannot avoid",
             "How much worse off the second period is, even with the best choice in each. Below "
             "zero it is better off. Whether a change is detected says nothing about this number.",
             signed=True,
@@ -75,6 +75,4 @@ def measures_of(result: Result) -> list[Measure]:
     """The measures that mean something for a result, the main one first."""
     if not result.spec.decision.has_action:
         return [SIZE_OF_CHANGE]
-    return [
-        m for m in MEASURES.values() if not (result.spec.scenario and m.column == "change_share")
-    ]
+    return [m for m in MEASURES.values() if result.is_observed or m.column != "change_share"]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dashboard.text import words
-from data_pipelines.places.weights import WEIGHTINGS
+from data_pipelines.places.weights import PROVINCE_WEIGHTINGS, WEIGHTINGS
 from data_pipelines.results.result import Result
 
 STATUS_LABELS = words.STATUS_LABELS | {"untested": "Needs the dataset", "no_data": "No data"}
@@ -20,7 +20,8 @@ LEVEL_LABELS = {
 
 
 def weighted(weighting: str) -> str:
-    return f"A region's figure is the mean of its tested stations, with {WEIGHTINGS[weighting]}."
+    said = (PROVINCE_WEIGHTINGS | WEIGHTINGS)[weighting]
+    return f"A region's figure is the mean of its tested stations, with {said}."
 
 
 def likely_range(row: pd.Series | Mapping[str, Any], column: str) -> str:
@@ -37,14 +38,14 @@ def finding(row: pd.Series, result: Result) -> str:
             return "It has no weather station in this dataset."
         return f"It has {words.counted(row['stations'], 'station')}, and none could be tested."
     if decision.has_action:
-        costs = "would cost" if result.spec.scenario else "costs"
         price = words.cost(row["regret"], row["regret_share"], result)
-        size = f"Keeping the old {decision.choice} {costs} {price}."
+        size = f"Keeping the old {decision.choice} {words.costs(result)} {price}."
         span = likely_range(row, "regret")
     else:
         size = f"The index of change in the weather is {words.number(row['h_divergence'])}."
         span = likely_range(row, "h_divergence")
-    sentences = [size, f"Likely range (90%): {span} {result.unit}." if span else ""]
+    sentences = [size, f"{words.range_label(result)}: {span} {result.unit}." if span else ""]
+    sentences.append(words.agreement(row, result))
     if row["status"] == "not_detected":
         sentences.append(
             "That is more than chance usually gives, but among so many places some will differ "
@@ -62,7 +63,7 @@ def evidence(row: pd.Series) -> str:
     tested = words.counted(row["tested"], "tested station")
     text = f"From {tested} of {row['stations']:,}"
     if row["tested"] > 1:
-        text += f", with {WEIGHTINGS[row['weighting']]}"
+        text += f", with {(PROVINCE_WEIGHTINGS | WEIGHTINGS)[row['weighting']]}"
     text += "."
     if row["tested"] > 1:
         text += f" Taken one by one, a change shows at {row['changed'] or 'none'} of them."

@@ -6,14 +6,20 @@ import re
 import numpy as np
 import pandas as pd
 
+from data_pipelines.climate.projection import PATHWAYS
+from data_pipelines.climate.shifts import moving_with
 from data_pipelines.places import geography
+from data_pipelines.results.grades import has_flag
 from data_pipelines.results.result import NEGLIGIBLE, Result
 from data_pipelines.spec.spec import Spec
-from data_pipelines.wording import NO_SKILL, SUSPECTED_BREAK, counted
+from data_pipelines.weather.variables import VARIABLES
+from data_pipelines.wording import counted, listed
 
 STATUS_LABELS = {
     "detected": "Change detected",
+    "negligible": "Negligible change",
     "not_detected": "No change detected",
+    "undetectable": "Too little data to tell",
     "scenario": "Scenario",
     "suspect": "Suspect record",
     "not_applicable": "Does not apply",
@@ -28,7 +34,23 @@ _WITH_ARTICLE = re.compile(
 
 def statuses(rows: pd.DataFrame) -> pd.Series:
     """Keys of ``STATUS_LABELS``. To a reader, a suspect record is not one that "does not apply"."""
-    return rows["status"].mask(rows["reason"].str.startswith(SUSPECTED_BREAK), "suspect")
+    kinds = rows["status"].mask(rows["reason_code"] == "break", "suspect")
+    kinds = kinds.mask((kinds == "detected") & ~rows["changed"], "negligible")
+    return kinds.mask((kinds == "not_detected") & has_flag(rows, "undetectable"), "undetectable")
+
+
+def place(result: Result) -> str:
+    """What a row of the result stands for."""
+    return "province" if result.is_simulated else "station"
+
+
+def at(result: Result) -> str:
+    return "in" if result.is_simulated else "at"
+
+
+def costs(result: Result) -> str:
+    """The verb, in the mood that suits a climate that has come or may come."""
+    return "costs" if result.origin in ("observed", "estimated") else "would cost"
 
 
 def status(result: Result, station: str) -> str:
@@ -73,9 +95,15 @@ def period(years: str) -> str:
     return ", ".join(parts if len(parts) <= 3 else [*parts[:2], "…", parts[-1]])
 
 
-def scenario(spec: Spec) -> str:
-    """Such as "2000–2019 made 2 °C warmer and 10% drier"."""
-    assert spec.scenario
+def second_climate(spec: Spec) -> str:
+    """Such as "2000–2019", "2000–2019 made 2 °C warmer" or "a world 3 °C warmer"."""
+    if projection := spec.projection:
+        if projection.warming_level is not None:
+            return f"a world {projection.warming_level:g} °C warmer than before industry"
+        pathway = continued(PATHWAYS[str(projection.pathway)])
+        return f"{period(str(projection.period))} under {pathway}"
+    if not spec.scenario:
+        return period(spec.after)
     shifts = [
         f"{abs(amount):g}{unit} {more if amount > 0 else less}"
         for amount, unit, more, less in (
@@ -85,25 +113,32 @@ def scenario(spec: Spec) -> str:
         )
         if amount
     ]
-    years = period(spec.after) + (" in the second dataset" if spec.scenario.dataset else "")
+    years = "the same years" if spec.after == spec.before else period(spec.after)
+    years += " in the second dataset" if spec.scenario.dataset else ""
     return f"{years} made {listed(shifts)}" if shifts else years
-
-
-def listed(things: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(things[:-1]), things[-1]]))
 
 
 def period_names(spec: Spec) -> dict[str, str]:
     """The periods as a legend has them."""
-    return {
-        "before": period(spec.before),
-        "after": "Scenario" if spec.scenario else period(spec.after),
-    }
+    after = "Scenario" if spec.scenario else period(spec.after)
+    if projection := spec.projection:
+        after = period(projection.period or f"At {projection.warming_level:g} °C")
+    return {"before": period(spec.before), "after": after}
 
 
 def title(spec: Spec) -> str:
-    second = scenario(spec) if spec.scenario else period(spec.after)
-    return f"{spec.decision.title}, {period(spec.before)} against {second}"
+    return f"{spec.decision.title}, {climates(spec)}"
+
+
+def climates(spec: Spec) -> str:
+    return f"{period(spec.before)} against {second_climate(spec)}"
+
+
+def span(result: Result) -> str:
+    """How a finding begins."""
+    text = f"from {period(result.spec.before)} to {second_climate(result.spec)}"
+    lead = {"what-if": "Scenario: ", "estimated": "On simulated years, "}.get(result.origin, "")
+    return capitalised(lead + text)
 
 
 def cost(regret: float, share: float, result: Result) -> str:
@@ -118,7 +153,7 @@ def cost(regret: float, share: float, result: Result) -> str:
 def placed_finding(result: Result) -> str:
     """The finding, which names the country if all the stations are in one."""
     code, *others = result.table["country"].unique()
-    if others or not code or result.spec.scenario:
+    if others or not code or result.origin in ("what-if", "estimated"):
         return finding(result)
     return f"In {country_in_sentence(geography.country_name(code))}, {continued(finding(result))}"
 
@@ -133,42 +168,91 @@ def quotation(result: Result) -> str:
 
 def finding(result: Result) -> str:
     """The result in one sentence."""
-    spec, tested, detected = result.spec, len(result.tested), result.changed
-    if not tested:
-        reasons = result.table["reason"]
-        passed = reasons[result.table["status"] == "not_applicable"]
-        reason = (passed if len(passed) else reasons).mode()[0]
-        return f"No station could be tested. The usual reason: {continued(reason)}."
-    span = f"From {period(spec.before)} to {period(spec.after)}"
-    among = "the one station" if tested == 1 else f"the {tested:,} stations"
-    if spec.scenario:
-        span = f"Scenario: from {period(spec.before)} to {scenario(spec)}"
-    if spec.scenario and not spec.decision.has_action:
-        size = number(result.tested["h_divergence"].median())
-        return f"{span}, the typical change in weather at {among} would be {size} on a scale to 2."
-    subject = f"the best {spec.decision.choice}" if spec.decision.has_action else "the weather"
-    if detected.empty:
-        where = among if tested == 1 else f"any of {among}"
-        if spec.scenario:
-            return f"{span}, the best {spec.decision.choice} would not change at {where}."
-        return f"{span}, no change in {subject} was detected at {where} tested."
-    if len(detected) < tested:
-        among = f"{len(detected):,} of {among}"
-    elif tested > 1:
-        among = f"all of {among}"
-    if not spec.decision.has_action:
-        return f"{span}, the weather changed by more than chance at {among} tested."
-    price = cost(detected["regret"].median(), detected["regret_share"].median(), result)
-    typically = "" if len(detected) == 1 else "typically "
-    if spec.scenario:
-        return (
-            f"{span}, the best {spec.decision.choice} would change at {among}; keeping the old one "
-            f"there would {typically}cost {price}."
-        )
-    return (
-        f"{span}, the weather changed the best {spec.decision.choice} at {among} tested; keeping "
-        f"the old one there {typically}costs {price}."
+    decision, tested, changed = result.spec.decision, result.tested, result.changed
+    if tested.empty:
+        return _no_finding(result)
+    among = (
+        f"the one {place(result)}"
+        if len(tested) == 1
+        else f"the {counted(len(tested), place(result))}"
     )
+    lead, where, observed = span(result), at(result), result.is_observed
+    if not (decision.has_action or observed):
+        size = number(tested["h_divergence"].median())
+        return f"{lead}, the typical change in weather {where} {among} is {size} on a scale to 2."
+    subject = f"the best {decision.choice}" if decision.has_action else "the weather"
+    if changed.empty:
+        return f"{lead}, {_no_change(result, subject, among)}."
+    among = f"{where} {_part_of(len(changed), len(tested), among)}{' tested' * observed}"
+    if not decision.has_action:
+        return f"{lead}, the weather changed by more than chance {among}."
+    happened = {"observed": f"the weather changed {subject}", "estimated": f"{subject} changed"}
+    price = cost(changed["regret"].median(), changed["regret_share"].median(), result)
+    verb = costs(result)
+    if len(changed) > 1:
+        verb = "typically costs" if verb == "costs" else "would typically cost"
+    return (
+        f"{lead}, {happened.get(result.origin, f'{subject} would change')} {among}; keeping the "
+        f"old one there {verb} {price}."
+    )
+
+
+def _part_of(count: int, total: int, among: str) -> str:
+    return f"{count:,} of {among}" if count < total else f"all of {among}" if total > 1 else among
+
+
+def _no_finding(result: Result) -> str:
+    reasons = result.table["reason"]
+    passed = reasons[result.table["status"] == "not_applicable"]
+    reason = (passed if len(passed) else reasons).mode()[0]
+    if (result.table["reason_code"] == "unknown_change").any():
+        return f"{reason}."
+    done = "tested" if result.is_observed else "analysed"
+    return f"No {place(result)} could be {done}. The usual reason: {continued(reason)}."
+
+
+def _no_change(result: Result, subject: str, among: str) -> str:
+    tested, kinds = result.tested, statuses(result.tested)
+    anywhere = f"{at(result)} {among if len(tested) == 1 else f'any of {among}'}"
+    if not result.is_observed:
+        enough = " by enough to matter" if (tested["regret"] > 0).any() else ""
+        if tested["regret_shift"].notna().any():
+            return f"the shift itself would not change {subject}{enough} {anywhere}"
+        verb = "did" if result.origin == "estimated" else "would"
+        return f"{subject} {verb} not change{enough} {anywhere}"
+    if (kinds == "undetectable").all():
+        return (
+            f"nothing can be said of {subject}: with so few years or shuffles, the test could not "
+            "detect a change of any size"
+        )
+    if (small := tested[kinds == "negligible"]).empty:
+        return f"no change in {subject} was detected {anywhere} tested"
+    price = cost(small["regret"].median(), small["regret_share"].median(), result)
+    return (
+        f"{subject} did not change by enough to matter {anywhere} tested; a small change was "
+        f"detected at {len(small):,}, where keeping the old one typically costs {price}"
+    )
+
+
+def what_if_parts(result: Result) -> list[str]:
+    """What a what-if's own shift did, where its total could mislead."""
+    scenario, tested, sentences = result.spec.scenario, result.tested, []
+    if not scenario or tested.empty:
+        return []
+    if idle := [name for name in scenario.shifts if name not in map(moving_with, result.inputs)]:
+        names = {"warming": "temperature", "rain_percent": "rain", "wind_percent": "wind"}
+        read = listed([VARIABLES[name].label.lower() for name in result.inputs])
+        sentences.append(
+            f"The shift in {listed([names[name] for name in idle])} changes nothing here, since "
+            f"this decision reads only {read}."
+        )
+    if tested["regret_shift"].notna().any() and result.spec.decision.has_action:
+        past, shift = (number(tested[f"regret_{part}"].mean()) for part in ("past", "shift"))
+        sentences.append(
+            f"This mixes two changes. On average, the past one, up to {period(result.spec.after)}, "
+            f"costs {past} {result.unit} and may be chance; the shift on its own costs {shift}."
+        )
+    return sentences
 
 
 def qualifications(result: Result) -> list[str]:
@@ -184,8 +268,10 @@ def left_out(result: Result) -> list[str]:
         "suspect": "with a suspected change of instrument or reporting",
         "not_applicable": "where the decision does not apply",
     }
-    parts = [f"{counted(counts[s], 'station')} {why}" for s, why in reasons.items() if s in counts]
-    return [f"Not tested: {'; '.join(parts)}."] if parts else []
+    parts = [f"{counted(counts[s], place(result))} {w}" for s, w in reasons.items() if s in counts]
+    if not parts or (result.table["reason_code"] == "unknown_change").any():
+        return []
+    return [f"{'Not tested' if result.is_observed else 'Left out'}: {'; '.join(parts)}."]
 
 
 def notes(result: Result) -> list[str]:
@@ -195,18 +281,18 @@ def notes(result: Result) -> list[str]:
 
 def doubts(result: Result) -> list[str]:
     """Reasons not to believe the changes that were detected."""
-    detected, sentences = result.changed, []
-    if weak := int(detected["caution"].str.contains(NO_SKILL).sum()):
+    detected, sentences = result.changed, what_if_parts(result)
+    if weak := int(has_flag(detected, "no_skill").sum()):
         sentences.append(
-            f"At {_some_of(weak, len(detected))}, the change rests on a crop for which the "
+            f"{_at_some(weak, result)}, the change rests on a crop for which the "
             "model has shown no skill: it may do no better than a guess without weather."
         )
-    if kept := int(detected["caution"].str.contains(SUSPECTED_BREAK).sum()):
+    if kept := int(has_flag(detected, "break").sum()):
         sentences.append(
-            f"At {_some_of(kept, len(detected))}, the record has a suspected change of instrument "
+            f"{_at_some(kept, result)}, the record has a suspected change of instrument "
             "or reporting, which may be all that was detected."
         )
-    if not result.spec.comparison.statistic.is_cost:
+    if not result.spec.statistic.is_cost:
         sentences.append(
             "With the advanced choice of φ or estimator, the number that is tested is not a cost "
             "of not adapting, and a detected change need not mean a new best choice."
@@ -214,10 +300,12 @@ def doubts(result: Result) -> list[str]:
     return sentences
 
 
-def _some_of(count: int, detected: int) -> str:
-    if count < detected:
-        return f"{count:,} of the {detected:,} stations with a change"
-    return "the station with a change" if count == 1 else "every station with a change"
+def _at_some(count: int, result: Result) -> str:
+    changed, noun = len(result.changed), place(result)
+    some = f"the {noun}" if count == 1 else f"every {noun}"
+    if count < changed:
+        some = f"{count:,} of the {counted(changed, noun)}"
+    return f"{capitalised(at(result))} {some} with a change"
 
 
 def station_finding(row: pd.Series, result: Result) -> str:
@@ -231,9 +319,10 @@ def station_finding(row: pd.Series, result: Result) -> str:
     if not row["advice"]:
         return f"The best {choice} is the same in both periods."
     if row["status"] != "not_detected":
-        costs = "would cost" if result.spec.scenario else "costs"
         price = cost(row["regret"], row["regret_share"], result)
-        return f"{row['advice']}. Not doing so {costs} {price}."
+        return f"{row['advice']}. Not doing so {costs(result)} {price}."
+    if "undetectable" in row["flags"].split():
+        return f"The best {choice} differs between the periods, but they cannot show if by chance."
     if row["p_value"] <= 0.05:
         return (
             f"The best {choice} differs between the periods, but among {len(result.tested):,} "
@@ -257,14 +346,27 @@ def chance(row: pd.Series, result: Result) -> str:
     )
 
 
+def range_label(result: Result) -> str:
+    return "Range of the models (90%)" if result.origin == "projection" else "Likely range (90%)"
+
+
+def agreement(row: pd.Series, result: Result) -> str:
+    """In how many members a station's or region's new plan gains, or "" without members."""
+    if result.members is None or not row["regret"] > 0 or not result.spec.decision.has_action:
+        return ""
+    count = result.members.sizes["member"]
+    what = "climate models" if result.origin == "projection" else "draws of the estimated change"
+    return f"The new plan does better in {round(row['agreement'] * count)} of {count} {what}."
+
+
 def cost_context(row: pd.Series, name: str, result: Result) -> str:
     """What goes with one of a station's three costs: its share, its range and its chance level."""
     parts = []
     if row["stake"] > 0 and row[name] and result.spec.decision.has_action:
         parts.append(f"{percent(row[name] / row['stake'])} of {result.spec.decision.stake}.")
-    if not result.spec.scenario:
+    if pd.notna(row.get(f"{name}_low")):
         low, high = number(row[f"{name}_low"]), number(row[f"{name}_high"])
-        parts.append(f"Likely range (90%): {low} to {high} {result.unit}.")
+        parts.append(f"{range_label(result)}: {low} to {high} {result.unit}.")
         if name == "h_divergence":
             parts.append(f"Chance alone can give {number(row['chance_level'])} {result.unit}.")
     return " ".join(parts)

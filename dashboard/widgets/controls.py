@@ -11,7 +11,7 @@ from dashboard.widgets.editors import EDITORS, FIRST_FIELDS
 from dashboard.widgets.messages import show_error
 from dashboard.widgets.parameters import show_parameters
 from dashboard.widgets.saved import choose_saved, show_saved_controls
-from data_pipelines.climate.shifts import SHIFT_LIMITS
+from data_pipelines.climate.what_if import SHIFT_LIMITS
 from data_pipelines.decisions import DECISIONS
 from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError

@@ -18,7 +18,8 @@ from dashboard.text.measures import MEASURES, SIZE_OF_CHANGE, Measure, measures_
 from dashboard.widgets.charts import download_config
 from data_pipelines.places import geography
 from data_pipelines.places.boundaries import on_globe
-from data_pipelines.results.result import REGION_COLUMNS, Result
+from data_pipelines.results.columns import REGION_COLUMNS
+from data_pipelines.results.result import Result
 
 #: More marks than this cover a world map, and slow the browser.
 MOST_DRAWN = 5000

@@ -1,6 +1,6 @@
 """A region's figures: weighted means of its stations, with their ranges and a test."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import geopandas as gpd
@@ -8,26 +8,32 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from data_pipelines.analysis.climates import weather_for
-from data_pipelines.analysis.stations import problems
+from data_pipelines.analysis.losses import YearlyLosses
+from data_pipelines.analysis.preparation import prepare
 from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
 from data_pipelines.places.boundaries import same_regions
-from data_pipelines.places.catalogue import LEVELS, Region, regions_of
-from data_pipelines.places.weights import REACH_KM, WEIGHTINGS, Ground, grounds
-from data_pipelines.results.result import REGION_COLUMNS, Result
-from hdiv_core.periods import regional
+from data_pipelines.places.catalogue import LEVELS, Level, Region, regions_of
+from data_pipelines.places.search import find_region
+from data_pipelines.places.weights import REACH_KM, Ground, grounds, weightings_of
+from data_pipelines.results.columns import REGION_COLUMNS
+from data_pipelines.results.grades import FLAGS, agreement_checks, flag_column, graded, has_flag
+from data_pipelines.results.result import Result, regret_share
+from hdiv_core.periods import ensemble, regional
 from hdiv_core.periods.comparison import conclude
 
 #: Coverage below this is flagged.
 THIN_COVERAGE = 0.5
 #: A station with more of the weight than this is named.
 DOMINANT_WEIGHT = 2 / 3
+#: A region takes on a flag from stations that have this share of its weight.
+SHARED_FLAG = 0.5
 
-_MEANS = [*regional.COSTS, "stake"]
+_MEANS = [*regional.COSTS, "stake", "damage", "information_value"]
 _VERDICT = ["q_value", "status"]
-_NO_DATA = {"stations": 0, "tested": 0, "changed": 0, "coverage": 0.0, "status": "no_data"}
 _NO_STATION = "No station"
+_NO_DATA = {"stations": 0, "tested": 0, "changed": 0, "coverage": 0.0, "status": "no_data"}
+_NO_DATA |= {"flag": _NO_STATION, "flags": "", "grade": "none"}
 
 
 def with_boundaries(
@@ -47,21 +53,35 @@ def with_boundaries(
 
 
 def with_regions(
-    input_data: InputData | None, result: Result, boundaries: gpd.GeoDataFrame | None = None
+    input_data: InputData | None,
+    result: Result,
+    boundaries: gpd.GeoDataFrame | None = None,
+    *,
+    losses: YearlyLosses | None = None,
 ) -> Result:
-    """The result with the figures of every region that has a station, her own included.
+    """The result with the figures of every region that has a station, the user's own included.
 
-    Figures that it already has are kept. Without input data, new ones have the status "untested"
-    and no range. ``boundaries`` go to ``with_boundaries`` first.
+    Figures that it already has are kept. On observed years without the data, new ones have the
+    status "untested" and no range. ``boundaries`` go to ``with_boundaries`` first. ``losses`` are
+    those that the stations were tested on, if they are still on hand.
     """
     if boundaries is not None:
         result = with_boundaries(result, boundaries)
-    known = set() if result.regions is None else set(result.regions["level"])
-    levels = LEVELS if not known else () if "own" in known else LEVELS[-1:]
-    if not (regions := [region for level in levels for region in regions_of(result, level)]):
+    if not (regions := [r for level in _levels_wanted(result) for r in regions_of(result, level)]):
         return result
-    parts = [result.regions, figures_of(input_data, result, regions)]
+    parts = [result.regions, figures_of(input_data, result, regions, losses)]
     return replace(result, regions=pd.concat(parts, ignore_index=True))
+
+
+def _levels_wanted(result: Result) -> Sequence[Level]:
+    """Those without figures yet. A run on one region says nothing of the larger ones round it."""
+    if result.regions is not None and len(result.regions):
+        return () if (result.regions["level"] == "own").any() else LEVELS[-1:]
+    if not result.spec.region:
+        return LEVELS
+    return LEVELS[
+        LEVELS.index(find_region(replace(result, boundaries=None), result.spec.region).level) :
+    ]
 
 
 def region_table(
@@ -69,14 +89,13 @@ def region_table(
 ) -> pd.DataFrame:
     """The figures of some regions, in their order and indexed by code, with or without data."""
     weighting = weighting or result.default_weighting
-    if weighting not in WEIGHTINGS:
-        raise UserError(f"There is no weighting '{weighting}'. Choose {', '.join(WEIGHTINGS)}.")
+    if weighting not in (offered := weightings_of(result)):
+        raise UserError(f"There is no weighting '{weighting}'. Choose {', '.join(offered)}.")
     known = result.regions
     if known is None:
         known = figures_of(None, result, regions)
     table = known[known["weighting"] == weighting].set_index("code", drop=False).rename_axis(None)
-    table = table.reindex([region.code for region in regions])
-    table = table.fillna(_NO_DATA | {"flag": _NO_STATION})
+    table = table.reindex([region.code for region in regions]).fillna(_NO_DATA)
     for name in ("code", "level", "name"):
         table[name] = [getattr(region, name) for region in regions]
     counts = dict.fromkeys(["stations", "tested", "changed"], int)
@@ -89,75 +108,106 @@ def region_figures(result: Result, region: Region, weighting: str | None = None)
 
 
 def figures_of(
-    input_data: InputData | None, result: Result, regions: Sequence[Region]
+    input_data: InputData | None,
+    result: Result,
+    regions: Sequence[Region],
+    losses: YearlyLosses | None = None,
 ) -> pd.DataFrame:
     """A row for each region and weighting. The regions of a level are one family of tests."""
-    tested = result.tested
-    changed, names = tested.index.isin(result.changed.index), tested["name"].to_numpy()
-    russian = (tested["country"] == "RUS").to_numpy()
-    rows, entries = [], []
+    tested, rows, entries, flagged = result.tested, [], [], []
+    changed, names = tested["changed"].to_numpy(), tested["name"].to_numpy()
+    russian, weightings = (tested["country"] == "RUS").to_numpy(), weightings_of(result)
     for region, ground in zip(regions, grounds(result, regions), strict=True):
-        for weighting in WEIGHTINGS:
-            flags = _flags(region, ground, weighting, names)
+        counts = len(region.stations), len(ground.stations), changed[ground.stations].sum()
+        for weighting in weightings:
+            flags = dict(_flags(region, ground, weighting, names, result.is_simulated))
             if region.code == "europe" and russian[ground.stations].any():
-                flags.append("Includes all of Russia")
-            counts = len(region.stations), len(ground.stations), changed[ground.stations].sum()
+                flags["includes_russia"] = "Includes all of Russia"
             label = region.code, region.level, region.name, weighting
-            rows.append([*label, *counts, ground.coverage(weighting), ". ".join(flags)])
+            rows.append([*label, *counts, ground.coverage(weighting), ". ".join(flags.values())])
             entries.append((ground.weights(weighting), ground.stations))
+            flagged.append(flags)
     table = pd.DataFrame(rows, columns=[*list(REGION_COLUMNS)[:8], "flag"])
-    table = table.reindex(columns=list(REGION_COLUMNS)).assign(status="no_data")
+    table = table.reindex(columns=list(REGION_COLUMNS))
+    table = table.assign(status="no_data", flags="", grade="none")
     if not table["tested"].any():
         return table
     shares, stations = map(np.concatenate, zip(*entries, strict=True))
     starts = np.append(0, table["tested"].cumsum())
     weights = sparse.csr_array((shares, stations, starts), shape=(len(table), len(tested)))
 
-    some = table["tested"] > 0
+    some = (table["tested"] > 0).to_numpy()
     table.loc[some, _MEANS] = (weights @ tested[_MEANS].to_numpy())[some]
-    table["regret_share"] = table["regret"] / table["stake"].replace(0, np.nan)
-    table.loc[table["regret"] == 0, "regret_share"] = 0.0
-    table.loc[some, "status"] = "scenario" if result.spec.scenario else "untested"
+    table["regret_share"] = regret_share(table)
+    table.loc[some, "status"] = "untested" if result.is_observed else "scenario"
+    if result.is_observed:
+        if input_data and not losses:
+            losses = YearlyLosses(prepare(input_data, result.spec))
+        _add_tests(table, losses, result, weights)
+    elif result.members is not None:
+        by_member = {str(n): (weights @ a.to_numpy())[some] for n, a in result.members.items()}
+        for name, values in ensemble.spread(by_member).items():
+            table.loc[some, name] = values
+    checks = {
+        code: (weights @ has_flag(tested, code).to_numpy(float) >= SHARED_FLAG)
+        | np.array([code in flags for flags in flagged])
+        for code in FLAGS
+    }
+    table["flags"] = flag_column(checks | agreement_checks(table), len(table))
+    return table.assign(grade=graded(table))
+
+
+def _add_tests(
+    table: pd.DataFrame, losses: YearlyLosses | None, result: Result, weights: sparse.csr_array
+) -> None:
+    """Fill in ranges and verdicts, for weights of (row, tested station)."""
     # A region with one station is that station, and must not seem to contradict it.
     alone, copied = np.flatnonzero(table["tested"] == 1), [*regional.NUMBERS, *_VERDICT]
-    table.loc[alone, copied] = tested[copied].iloc[stations[starts[alone]]].set_axis(alone)
+    own = result.tested[copied].iloc[weights.indices[weights.indptr[alone]]]
+    table.loc[alone, copied] = own.set_axis(alone)
     several = np.flatnonzero(table["tested"] > 1)
-    if input_data and len(several) and not result.spec.scenario:
-        found = _resampled(input_data, result, weights[several]).set_axis(several)
-        table.loc[several, found.columns] = found
-        for _, family in table.loc[several].groupby(["level", "weighting"]):
-            verdicts = conclude(family[["p_value"]].rename_axis("station").to_xarray())
-            table.loc[family.index, _VERDICT] = verdicts.to_dataframe()[_VERDICT]
-    return table
+    if losses is None or not len(several):
+        return
+    needed = np.unique(weights[several].indices)
+    problems = losses.problems(losses.prepared.positions(result.tested.index[needed]))
+    parts = ((part.losses, part.rule) for part in problems)
+    found = regional.compare_regions(result.spec.comparison, parts, weights[several][:, needed])
+    table.loc[several, list(found)] = pd.DataFrame(found, several)
+    for _, family in table.loc[several].groupby(["level", "weighting"]):
+        verdicts = conclude(family[["p_value"]].rename_axis("station").to_xarray())
+        table.loc[family.index, _VERDICT] = verdicts.to_dataframe()[_VERDICT]
 
 
-def _resampled(input_data: InputData, result: Result, weights: sparse.csr_array) -> pd.DataFrame:
-    """Ranges and p-values for weights of (region, tested station)."""
-    spec, needed = result.spec, np.unique(weights.indices)
-    setup, stations = spec.decision.setup(input_data), result.tested.index[needed]
-    weather = weather_for(input_data, spec, setup).sel(station=stations.to_numpy(str))
-    parts = ((part.losses, part.rule) for part in problems(weather, spec.decision, setup))
-    return pd.DataFrame(regional.compare_regions(spec.comparison, parts, weights[:, needed]))
-
-
-def _flags(region: Region, ground: Ground, weighting: str, names: np.ndarray) -> list[str]:
-    count, basis, flags = len(ground.stations), ground.basis(weighting), []
+def _flags(
+    region: Region, ground: Ground, weighting: str, names: np.ndarray, of_provinces: bool
+) -> Iterator[tuple[str, str]]:
+    """Codes and sentences."""
+    count, basis = len(ground.stations), ground.basis(weighting)
     if not count:
-        return ["No station could be tested" if len(region.stations) else _NO_STATION]
-    weights = ground.weights(weighting)
+        yield "", "No station could be tested" if len(region.stations) else _NO_STATION
+        return
+    weights, coverage = ground.weights(weighting), ground.coverage(weighting)
+    what = basis if basis in ("farmland", "people") else "land"
+    share = f"{int(100 * coverage)}%" if coverage >= 0.01 else "under 1%"
+    if of_provinces:
+        if coverage < THIN_COVERAGE:
+            yield (
+                "thin_coverage",
+                f"Thin coverage: provinces with a result have {share} of its {what}",
+            )
+        return
     if count == 1:
-        flags.append("Rests on one station")
-    elif weights.max() > DOMINANT_WEIGHT:
+        yield "one_station", "Rests on one station"
+    elif (most := weights.max()) > DOMINANT_WEIGHT:
         name = names[ground.stations[weights.argmax()]]
-        flags.append(f"Rests mostly on one station, {name}, with {weights.max():.0%} of the weight")
-    if (coverage := ground.coverage(weighting)) < THIN_COVERAGE:
-        share = f"{int(100 * coverage)}%" if coverage >= 0.01 else "under 1%"
-        what = "farmland" if basis == "farmland" else "land"
-        flags.append(
-            f"Thin coverage: {share} of its {what} is within {REACH_KM:g} km of a tested station"
+        yield (
+            "dominant_station",
+            f"Rests mostly on one station, {name}, with {most:.0%} of the weight",
         )
+    if coverage < THIN_COVERAGE:
+        reach = f"is within {REACH_KM:g} km of a tested station"
+        yield "thin_coverage", f"Thin coverage: {share} of its {what} {reach}"
     if count > 1 and basis == "area" != weighting:
-        flags.append("No farmland is mapped near its stations, so they are weighted by area")
+        yield "no_farmland", "No farmland is mapped near its stations, so they are weighted by area"
     elif count > 1 and basis != weighting:
-        flags.append("Its stations cannot be placed on its land, so they count equally")
-    return flags
+        yield "unplaced", "Its stations cannot be placed on its land, so they count equally"

@@ -1,97 +1,85 @@
-"""The weather that an analysis compares: a decision's inputs in the years of the two periods."""
+"""The two climates that an analysis compares, and a decision's losses in them."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
-import pandas as pd
 import xarray as xr
+from numpy.typing import NDArray
 
-from data_pipelines.climate.shifts import LATER, Scenario, as_made_up, move_means
-from data_pipelines.decisions.base import Decision, InputData, Setup
-from data_pipelines.errors import UserError
-from data_pipelines.spec.spec import Spec
-from data_pipelines.weather.dataset import has_identity, require_variables
-from data_pipelines.weather.periods import format_years, parse_years
+from data_pipelines.decisions.base import Checks, Decision, Problem, Setup
+from hdiv_core.arrays import Floats
+from hdiv_core.periods.ensemble import compare_members
 
 
-def inputs_in(
-    dataset: xr.Dataset, years: Sequence[int], decision: Decision, setup: Setup
-) -> xr.Dataset:
-    """A decision's inputs in some years, missing in any year that lacks one of them."""
-    known = dataset["year"].to_numpy()
-    wanted = np.intersect1d(years, known)
-    if not len(wanted):
-        raise UserError(
-            f"'{dataset.attrs['title']}' has no year of the period {format_years(years)}. "
-            f"It covers {known.min()} to {known.max()}."
+@dataclass(frozen=True)
+class Climates:
+    """A decision's inputs at some stations. A year that lacks one input lacks all."""
+
+    first: xr.Dataset  # (station, year), and month for monthly arrays
+    second: xr.Dataset  # (station, member, year); an observed period is one member
+    is_observed: bool = False  # the second climate
+    #: Further observed years, on which the decision is calibrated too.
+    reference: xr.Dataset | None = None
+
+    def joined(self) -> xr.Dataset:
+        """All years along one axis, as ``Decision.problem`` takes them."""
+        members = self.second.sizes["member"]
+        reference = [] if self.reference is None else [self.reference]
+        periods = [self.first, self.second, *reference]
+        arrays = dict(self.first.data_vars.variables)
+        for name, array in self.first.data_vars.items():
+            if "year" not in array.dims:
+                continue
+            if name not in self.second:
+                del arrays[name]
+                continue
+            shape = (len(array), -1, *array.shape[2:])
+            parts = [period[name].to_numpy().reshape(shape) for period in periods]
+            arrays[name] = xr.Variable(array.dims, np.concatenate(parts, axis=1))
+        years = [self.first["year"].values, *[self.second["year"].values] * members]
+        years += [period["year"].values for period in reference]
+        numbers = [*range(members + 1), *[-1] * len(reference)]
+        climate = np.repeat(numbers, list(map(len, years)))
+        coords = {name: c.variable for name, c in self.first.coords.items() if "year" not in c.dims}
+        return xr.Dataset(arrays, coords).assign_coords(
+            year=np.concatenate(years),
+            climate=("year", climate),
+            observed=("year", (climate <= 0) | self.is_observed),
         )
-    weather = decision.inputs(dataset, setup).sel(year=wanted)
-    weather = weather.assign_coords(observed=("year", np.ones(len(wanted), dtype=bool)))
-    return weather.where(weather[setup.inputs].to_dataarray().notnull().all("variable"))
+
+    def at(self, stations: NDArray[Any]) -> "Climates":
+        """Some stations, by position. One may be asked for several times."""
+        first, second = (part.isel(station=stations) for part in (self.first, self.second))
+        reference = None if self.reference is None else self.reference.isel(station=stations)
+        return Climates(first, second, self.is_observed, reference)
+
+    def members_apart(self) -> "Climates":
+        """Each member as a station of its own, with all of one station's in a row."""
+        stations, members = (self.second.sizes[name] for name in ("station", "member"))
+        station, member = np.divmod(np.arange(stations * members), members)
+        repeated = replace(self, second=self.second.isel(member=[0])).at(station)
+        arrays = {
+            name: (array.dims, array.to_numpy()[station, member, None])
+            for name, array in self.second.data_vars.items()
+        }
+        return replace(repeated, second=repeated.second.assign(arrays))
 
 
-def join_years(*parts: xr.Dataset) -> xr.Dataset:
-    """Periods of the same stations as one dataset, with the variables that all of them have."""
-    names = [name for name in parts[0].data_vars if all(name in part for part in parts)]
-    return xr.concat([part[names] for part in parts], "year", coords="minimal", compat="override")
+@dataclass(frozen=True)
+class Outcome:
+    """A decision in two climates, at the stations where it applies."""
+
+    problem: Problem  # with mean losses by climate
+    numbers: dict[str, Floats]  # by station; ``plan_*`` by option too, and ``member_*`` by member
+    applies: NDArray[np.bool_]  # for each station that was asked for
+    refusals: Checks  # likewise
 
 
-def weather_for(input_data: InputData, spec: Spec, setup: Setup) -> xr.Dataset:
-    """Both periods. Under a scenario, the second has the years of ``spec.comparison.after``."""
-    first = inputs_in(input_data.dataset, parse_years(spec.before), spec.decision, setup)
-    if spec.scenario is None:
-        second = inputs_in(input_data.dataset, parse_years(spec.after), spec.decision, setup)
-    else:
-        second = as_made_up(_scenario_years(input_data, spec, spec.scenario, setup, first))
-    return join_years(first, second)
-
-
-def second_dataset(input_data: InputData, scenario: Scenario) -> xr.Dataset:
-    """The dataset that a scenario takes its years from."""
-    if scenario.dataset is None:
-        return input_data.dataset
-    if input_data.second is None or not has_identity(input_data.second.attrs, scenario.dataset):
-        raise UserError(
-            f"The scenario's dataset, with the identity {scenario.dataset[:16]}, is not on hand."
-        )
-    return input_data.second
-
-
-def corrects_bias(input_data: InputData, spec: Spec) -> bool:
-    """Whether a scenario's own dataset covers the first period, and so can be matched to it."""
-    if spec.scenario is None or spec.scenario.dataset is None:
-        return False
-    years = second_dataset(input_data, spec.scenario)["year"]
-    return bool(np.isin(parse_years(spec.before), years).sum() >= spec.comparison.years_needed[0])
-
-
-def _scenario_years(
-    input_data: InputData, spec: Spec, scenario: Scenario, setup: Setup, first: xr.Dataset
-) -> xr.Dataset:
-    scenario.check(setup.inputs)
-    source, stations = second_dataset(input_data, scenario), input_data.dataset["station"]
-    if scenario.dataset:
-        require_variables(source, setup.inputs, "The scenario")
-        spec.decision.setup(InputData(source, input_data.crop_models))  # it may need months too
-        if stations.size > 1 and not stations.isin(source["station"]).any():
-            raise UserError(f"'{source.attrs['title']}' has none of this dataset's station ids.")
-        places = stations.coords
-        source = (
-            source.reset_coords(drop=True).reindex(station=stations.values).assign_coords(places)
-        )
-    years = inputs_in(scenario.shift(source), parse_years(spec.after), spec.decision, setup)
-    if corrects_bias(input_data, spec):
-        # A model's climate is not the station's. Only its change since the first period counts.
-        modelled = inputs_in(source, parse_years(spec.before), spec.decision, setup)
-        years = move_means(years, modelled[[name for name in modelled if name in first]], first)
-    return years
-
-
-def station_weather(input_data: InputData, spec: Spec, station: str) -> dict[str, pd.DataFrame]:
-    """One station's inputs by calendar year, for "before" and "after"."""
-    setup = spec.decision.setup(input_data)
-    weather = weather_for(input_data.at(station), spec, setup)
-    table = pd.DataFrame({name: weather[name][0].to_series() for name in setup.inputs})
-    first = table.index.isin(spec.comparison.before)
-    table.index %= LATER
-    return {"before": table[first], "after": table[~first]}
+def weigh(climates: Climates, decision: Decision, setup: Setup, phi: str | float = "js") -> Outcome:
+    """Compare the first climate with the mixture of the second's members, without a test."""
+    asked = decision.mean_problem(climates.joined(), setup)
+    problem = asked.at(asked.applies)
+    means = problem.losses.transpose("station", "action", "climate").to_numpy()
+    numbers = compare_members(means, problem.rule, phi) if len(means) else {}
+    return Outcome(problem, numbers, asked.applies, asked.refusals)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from data_pipelines.analysis.preparation import prepare
 from data_pipelines.analysis.stations import analyse, require_affordable
 from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
@@ -63,8 +64,10 @@ def trials_for(spec: Spec, known_years: np.ndarray) -> list[Trial]:
         first, second = (np.intersect1d(years, known_years) for years in pair)
         if spec.scenario and spec.scenario.dataset:  # it has years of its own
             second = pair[1]
-        if len(first) and len(second):
-            fields: dict[str, Any] = {"before": format_years(first), "after": format_years(second)}
+        if len(first) and (len(second) or "after" not in spec.fields()):
+            fields: dict[str, Any] = {"before": format_years(first)}
+            if "after" in spec.fields():
+                fields["after"] = format_years(second)
             label = " against ".join(fields.values())
             if spec.min_years:
                 fields["min_years"] = min(spec.min_years, len(first), len(second))
@@ -81,8 +84,7 @@ def with_sensitivity(
 ) -> Result:
     """The result with every rerun's finding at every station."""
     trials = trials_for(result.spec, input_data.dataset["year"].to_numpy())
-    setup = result.spec.decision.setup(input_data)
-    require_affordable(result.spec, setup, len(result.tested), len(trials))
+    require_affordable(prepare(input_data, result.spec), len(result.tested), len(trials))
     stations = result.table.index
     regret = pd.DataFrame(np.nan, stations, range(len(trials)))
     changed = pd.DataFrame(False, stations, range(len(trials)))
@@ -97,7 +99,7 @@ def with_sensitivity(
         except UserError as error:
             problems[done] = str(error)
         else:
-            regret[done], changed[done] = rerun.table["regret"], stations.isin(rerun.changed.index)
+            regret[done], changed[done] = rerun.table["regret"], rerun.table["changed"]
     rows = [(t.setting, t.value, why) for t, why in zip(trials, problems, strict=True)]
     described = pd.DataFrame(rows, columns=["setting", "value", "problem"])
     return replace(result, sensitivity=Reruns(described, regret, changed))

@@ -1,13 +1,13 @@
 """Which kind of weather became more or less common at a station or in a region."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
-from data_pipelines.analysis.climates import weather_for
+from data_pipelines.analysis.preparation import prepare
 from data_pipelines.crops.season import months_in_season, require_months
 from data_pipelines.decisions.base import InputData, Setup
 from data_pipelines.decisions.coverage import keeps_most_years
@@ -45,14 +45,14 @@ def kinds_of_weather(
     input_data: InputData, spec: Spec, weights: Mapping[str, float], variables: Sequence[str]
 ) -> Kinds:
     """Compare the spec's periods in one or two variables, at stations with these weights."""
-    if spec.scenario:
+    prepared = prepare(input_data, spec, list(weights))
+    if not prepared.is_observed:
         raise UserError(
-            "This needs two observed periods. In a scenario, the second has the weather that you "
-            "set, so there is nothing to find."
+            "This needs two observed periods. Here the second has the weather that a scenario or a "
+            "model sets, so there is nothing to find."
         )
-    setup = spec.decision.setup(input_data)
-    dataset = input_data.dataset.sel(station=list(weights))
-    counted = weather_for(replace(input_data, dataset=dataset), spec, setup)[setup.inputs[0]]
+    dataset, setup = prepared.dataset, prepared.setup
+    counted = prepared.climates(np.arange(len(weights))).joined()[setup.inputs[0]]
     years = np.sort(counted["year"].to_numpy())
     values, step = _values(dataset, spec, setup, variables, years)
     values[counted.sel(year=years).isnull().to_numpy()] = np.nan

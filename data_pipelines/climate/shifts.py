@@ -1,77 +1,89 @@
-"""What if: a second period that was not observed, made by shifting one that was or by a model."""
+"""Moving years of weather into a changed climate.
+
+A *change* is a dataset with any of the variables of ``CHANGES``, over the dimension ``member`` and
+optionally ``station`` and ``month``. It may also have ``global_warming``, by member, and
+``NAME_yearly`` for data without months. A what-if, a projection and the world model's past all make
+one, and ``shifted`` applies it.
+"""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import xarray as xr
-from pydantic import BaseModel, ConfigDict, Field
 
-from data_pipelines.errors import UserError
+from data_pipelines.climate.counts import COUNTS, movable_counts, moved_counts
+from data_pipelines.weather.sun import DAYS_IN_MONTH
 from data_pipelines.weather.variables import VARIABLES
 
-#: A scenario's years are labelled this much later, so that the observed years can stay beside them.
-LATER = 10_000
-
-#: For each shift: the variables that it moves, and those that it should move but cannot.
-SHIFTS = {
-    "warming": (
-        ("temperature", "temperature_max", "temperature_min"),
-        ("hot_days", "frost_days", "heating_degree_days", "cooling_degree_days"),
-    ),
-    "rain_percent": (("precipitation",), ("rainy_days", "wet_days")),
-    "wind_percent": (("wind_speed",), ()),
+#: The weather variables that each variable of a change moves, by a difference or by a percentage.
+CHANGES = {
+    "warming": ("temperature", "temperature_max", "temperature_min"),
+    "rain_percent": ("precipitation",),
+    "wind_percent": ("wind_speed",),
+    "humidity_points": ("humidity",),
 }
-SHIFT_LIMITS = {"warming": (-10, 10), "rain_percent": (-90, 200), "wind_percent": (-90, 200)}
+#: Variables that belong with one of ``CHANGES`` without being moved by it directly.
+RELATED = {"warming": tuple(COUNTS), "rain_percent": ("rainy_days", "wet_days")}
+
+_DAYS = xr.DataArray(DAYS_IN_MONTH, dims="month")
 
 
-def _shift(name: str) -> Any:
-    low, high = SHIFT_LIMITS[name]
-    return Field(0.0, ge=low, le=high)
+def moving_with(name: str) -> str | None:
+    """The variable of a change that moves a weather variable, if any does."""
+    if name in COUNTS:
+        return "warming"
+    return next((shift for shift, names in CHANGES.items() if name in names), None)
 
 
-class Scenario(BaseModel):
-    """The second period's years, taken from another dataset or not, and then shifted."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-    warming: float = _shift("warming")
-    rain_percent: float = _shift("rain_percent")
-    wind_percent: float = _shift("wind_percent")
-    #: The identity of a second dataset with the same station ids.
-    dataset: str | None = Field(None, min_length=1)
-
-    def check(self, inputs: Iterable[str]) -> None:
-        """Refuse a shift that would leave one of a decision's inputs as it was."""
-        for shift, (_, stale) in SHIFTS.items():
-            for name in inputs:
-                if getattr(self, shift) and name in stale:
-                    what = "temperature" if shift == "warming" else "the amount of rain"
-                    raise UserError(
-                        f"This decision uses {VARIABLES[name].label.lower()}, and a shift in "
-                        f"{what} does not say how those change. Set that shift to 0, or take the "
-                        "scenario from a dataset that has them."
-                    )
-
-    def shift(self, dataset: xr.Dataset) -> xr.Dataset:
-        """The dataset with every year shifted."""
-        for shift in SHIFTS:
-            dataset = shifted(dataset, shift, getattr(self, shift))
-        return dataset
+def held(dataset: xr.Dataset, change: xr.Dataset, inputs: Iterable[str]) -> list[str]:
+    """The inputs of which a change says nothing, or that the dataset lacks the months to move."""
+    stuck = set(COUNTS) - set(movable_counts(dataset))
+    return [name for name in inputs if moving_with(name) not in change or name in stuck]
 
 
-def shifted(dataset: xr.Dataset, shift: str, amount: float | xr.Variable) -> xr.Dataset:
-    """The dataset with the yearly and monthly variables of one of the ``SHIFTS`` moved."""
-    names = [n for base in SHIFTS[shift][0] for n in (base, f"{base}_monthly") if n in dataset]
-    if shift == "warming":
-        return dataset.assign({name: dataset[name] + amount for name in names})
-    return dataset.assign({name: dataset[name] * (1 + amount / 100) for name in names})
+def shifted(dataset: xr.Dataset, change: xr.Dataset, names: Iterable[str]) -> xr.Dataset:
+    """Some variables, yearly and monthly, in each member. Those that move gain its dimension."""
+    names = list(names)
+    moved = {key: dataset[key] for n in names for key in (n, f"{n}_monthly") if key in dataset}
+    for name in names:
+        if (shift := moving_with(name)) in change and name not in COUNTS:
+            moved |= _moved(dataset, name, change, str(shift))
+    if "warming" in change:
+        moved |= moved_counts(dataset, change["warming"], names)
+    return bounded(xr.Dataset(moved))
 
 
-def as_made_up(weather: xr.Dataset) -> xr.Dataset:
-    """The same weather, labelled as years that were not observed."""
-    observed = np.zeros(weather.sizes["year"], dtype=bool)
-    return weather.assign_coords(year=weather["year"] + LATER, observed=("year", observed))
+def _moved(
+    dataset: xr.Dataset, name: str, change: xr.Dataset, shift: str
+) -> dict[str, xr.DataArray]:
+    amount, in_percent = change[shift], shift.endswith("_percent")
+    yearly, monthly = amount, dataset.get(f"{name}_monthly")
+    if "month" in amount.dims:
+        yearly = change.get(f"{shift}_yearly", xr.dot(amount, _DAYS / _DAYS.sum(), dim="month"))
+        if in_percent and monthly is not None and VARIABLES[name].kind == "total":
+            # A month counts for its share of the year's total, where the months are known.
+            total = monthly.sum("month", skipna=False)
+            by_share = xr.dot(monthly, amount, dim="month") / total.where(total > 0)
+            yearly = by_share.fillna(yearly)
+    parts = {name: yearly} | ({} if monthly is None else {f"{name}_monthly": amount})
+    precision = np.promote_types(dataset[name].dtype, np.float32)
+    if in_percent:
+        return {key: dataset[key] * (1 + by / 100).astype(precision) for key, by in parts.items()}
+    return {key: dataset[key] + by.astype(precision) for key, by in parts.items()}
+
+
+def bounded(weather: xr.Dataset) -> xr.Dataset:
+    """Weather held within what is possible: a share within 100%, a count within its days."""
+    kept = {}
+    for key in map(str, weather.data_vars):
+        name = key.removesuffix("_monthly")
+        unit = VARIABLES[name].unit if name in VARIABLES else ""
+        days = 366 if key == name else _DAYS.where(_DAYS >= 30, 29)
+        if unit == "%":
+            kept[key] = weather[key].clip(0, 100)
+        elif unit in ("days", "hours"):
+            kept[key] = weather[key].clip(0, days * (24 if unit == "hours" else 1))
+    return weather.assign(kept)
 
 
 def move_means(weather: xr.Dataset, source: xr.Dataset, target: xr.Dataset) -> xr.Dataset:
@@ -82,6 +94,8 @@ def move_means(weather: xr.Dataset, source: xr.Dataset, target: xr.Dataset) -> x
     """
     moved = {}
     for name in map(str, source.data_vars):
+        if "year" not in source[name].dims:
+            continue
         old, new = source[name].mean("year"), target[name].mean("year")
         if name.startswith(("temperature", "humidity")):
             moved[name] = weather[name] + (new - old)
@@ -90,4 +104,4 @@ def move_means(weather: xr.Dataset, source: xr.Dataset, target: xr.Dataset) -> x
                 old > 0, weather[name] * new / old.where(old > 0), weather[name] + new - old
             )
         moved[name] = moved[name].transpose(*weather[name].dims)
-    return weather.assign(moved)
+    return bounded(weather.assign(moved))

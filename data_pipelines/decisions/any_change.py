@@ -17,16 +17,19 @@ from data_pipelines.decisions.base import (
     InputData,
     Problem,
     Setup,
+    climate_starts,
     loss_table,
+    mean_table,
     parameter,
     usual,
+    ways,
 )
 from data_pipelines.decisions.coverage import usable_years
 from data_pipelines.errors import UserError, did_you_mean
 from data_pipelines.weather.dataset import require_variables, variables_of
 from data_pipelines.weather.variables import VARIABLES
 from hdiv_core.arrays import Floats
-from hdiv_core.periods.kernel_features import kernel_features
+from hdiv_core.periods.kernel_features import kernel_features, mean_features
 from hdiv_core.periods.rules import MatchMean
 
 #: The default variables, in order of preference.
@@ -115,14 +118,22 @@ class AnyChange(Decision):
         width = 4 * dataset.sizes["year"]
         return Setup(inputs, "MMD²", width, notes=[f"The periods are compared in {compared}."])
 
-    def problem(self, weather: xr.Dataset, setup: Setup) -> Problem:
+    def _points(self, weather: xr.Dataset, setup: Setup) -> Floats:
+        """The weather in units of the kernel's width, as (station, year, variable)."""
         values = np.stack([weather[name].to_numpy() for name in setup.inputs], axis=-1)
         values = values - usual(values, weather)[:, None]
         spread = np.sqrt(usual(values**2, weather))
         scale = np.where(spread > 1e-9, spread, 1) * self.bandwidth * np.sqrt(len(setup.inputs))
-        features = kernel_features(values / scale[:, None])
-        names = [f"Pattern {number + 1}" for number in range(features.shape[2])]
-        return Problem(loss_table(features, weather, names), np.full(len(values), ""), MatchMean())
+        return values / scale[:, None]
+
+    def problem(self, weather: xr.Dataset, setup: Setup) -> Problem:
+        features = kernel_features(self._points(weather, setup))
+        return Problem(loss_table(features, weather, _patterns(features)), rule=MatchMean())
+
+    def mean_problem(self, weather: xr.Dataset, setup: Setup) -> Problem:
+        means = mean_features(self._points(weather, setup), climate_starts(weather))
+        means = means[:, : int(weather["climate"].max()) + 1]
+        return Problem(mean_table(means, weather, _patterns(means)), rule=MatchMean())
 
     def name_plan(self, plan: Floats, options: list[str]) -> str:
         return ""
@@ -135,7 +146,12 @@ class AnyChange(Decision):
                 for name in setup.inputs
             ]
             advice.append(", ".join(filter(None, changes)) or "The same on average")
-        return {"advice": advice}
+        means = [tested[[f"{n}_{p}" for n in setup.inputs]].to_numpy() for p in ("before", "after")]
+        return {"advice": advice, "direction": list(map(ways, *means))}
+
+
+def _patterns(features: Floats) -> list[str]:
+    return [f"Pattern {number + 1}" for number in range(features.shape[2])]
 
 
 def _default_variables(dataset: xr.Dataset) -> list[str]:

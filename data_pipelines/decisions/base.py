@@ -1,9 +1,9 @@
 """What a decision is: parameters that describe themselves, and losses for given weather."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -14,11 +14,13 @@ from pydantic import BaseModel, ConfigDict, Field
 from data_pipelines.crops.model import CropModel
 from data_pipelines.limits import MAX_LABEL_LENGTH
 from data_pipelines.sources import Source
-from hdiv_core.arrays import Floats
+from hdiv_core.arrays import Floats, Integers
 from hdiv_core.periods.rules import PickOne, Rule
 
-#: Text of her own that is repeated in every row of a result.
+#: Text of the user's that is repeated in every row of a result.
 Label = Annotated[str, Field(max_length=MAX_LABEL_LENGTH)]
+#: By code, a sentence for each station, or "" where the check has nothing to say.
+Checks = dict[str, NDArray[np.str_]]
 ASSUMPTION = "An assumption of this tool"
 
 
@@ -65,9 +67,6 @@ class InputData:
     crop_models: Mapping[str, CropModel] = field(default_factory=dict)
     second: xr.Dataset | None = None  # for a scenario that takes its years from another dataset
 
-    def at(self, station: str) -> "InputData":
-        return replace(self, dataset=self.dataset.sel(station=[station]))
-
     @property
     def fingerprint(self) -> list[str]:
         """Equal for input data that give the same results, under the same names and credits."""
@@ -86,6 +85,8 @@ class Setup:
     crop_model: CropModel | None = None
     sources: list[Source] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what the reader should know about this run
+    #: Variables that it reads besides, which a year need not have.
+    also_reads: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -93,14 +94,21 @@ class Problem:
     """A decision at some stations."""
 
     losses: xr.DataArray  # (station, year, action); NaN for missing years and excluded actions
-    refusals: NDArray[np.str_]  # why the decision does not apply at a station, or ""
+    refusals: Checks = field(default_factory=dict)  # why the decision does not apply
     rule: Rule = field(default_factory=PickOne)
-    cautions: NDArray[np.str_] | None = None  # a reason to doubt a station's result, or ""
+    cautions: Checks = field(default_factory=dict)  # reasons for doubt; the codes are flags
+
+    @property
+    def applies(self) -> NDArray[np.bool_]:
+        clear = np.ones(len(self.losses), dtype=bool)
+        return np.all([clear, *(reasons == "" for reasons in self.refusals.values())], axis=0)
 
     def at(self, stations: NDArray[Any]) -> "Problem":
-        cautions = None if self.cautions is None else self.cautions[stations]
-        rule = self.rule.at(stations)
-        return Problem(self.losses[stations], self.refusals[stations], rule, cautions)
+        refusals, cautions = (
+            {code: sentences[stations] for code, sentences in checks.items()}
+            for checks in (self.refusals, self.cautions)
+        )
+        return Problem(self.losses[stations], refusals, self.rule.at(stations), cautions)
 
 
 @dataclass(frozen=True)
@@ -132,6 +140,8 @@ class Decision(BaseModel):
     gain: ClassVar[str] = ""
     #: False where nothing is chosen: ``advice`` then says what changed, and nothing is a cost.
     has_action: ClassVar[bool] = True
+    #: Values that give the numbers of version 1, where today's defaults do not.
+    version_1: ClassVar[dict[str, Any]] = {}
 
     @classmethod
     def parameters(cls) -> dict[str, Parameter]:
@@ -159,23 +169,44 @@ class Decision(BaseModel):
     def setup(self, input_data: InputData) -> Setup:
         """Check that the decision can run on the input data, and say how it will."""
 
+    def pinned(self, setup: Setup) -> Self:
+        """The decision with whatever ``setup`` chose for it, such as a model, set by identity."""
+        return self
+
     def inputs(self, dataset: xr.Dataset, setup: Setup) -> xr.Dataset:
         """The weather that the decision reads, over all of the dataset's years.
 
         It has a yearly value for each of ``setup.inputs``, which is NaN in a year that cannot be
         used. Override this to read seasons instead of calendar years.
         """
-        names = [name for base in setup.inputs for name in (base, f"{base}_monthly")]
+        names = [
+            name
+            for base in [*setup.inputs, *setup.also_reads]
+            for name in (base, f"{base}_monthly")
+        ]
         return dataset[[name for name in names if name in dataset]]
 
     @abstractmethod
     def problem(self, weather: xr.Dataset, setup: Setup) -> Problem:
-        """The losses for the years of both periods.
+        """The losses for the years of both climates, which lie along one axis.
 
         A year that lacks one input lacks all. Nothing here may depend on which period a year is
         in, or on other stations: that is what makes shuffling a station's years a fair test.
         Whatever is sized to the station's climate is sized on ``observed_years``.
+
+        A calendar year comes up once for each member, so work by position. By year, ``climate`` is
+        0 in the first period, the member's number from 1 on, and −1 in years that only calibrate.
         """
+
+    def mean_problem(self, weather: xr.Dataset, setup: Setup) -> Problem:
+        """``problem`` with the mean losses as (station, climate, action), which need no test.
+
+        Override this where the means can be had more cheaply than the years.
+        """
+        problem = self.problem(weather, setup)
+        known = weather[setup.inputs[0]].notnull().to_numpy()
+        means = climate_means(problem.losses.to_numpy(), weather, known)
+        return replace(problem, losses=mean_table(means, weather, problem.losses["action"].values))
 
     def axes(self, options: list[str]) -> dict[str, Floats]:
         """For actions that are amounts: each axis's label and every option's place on it."""
@@ -190,17 +221,50 @@ class Decision(BaseModel):
         old, new = self.name_plan(before, options), self.name_plan(after, options)
         return "" if old == new else f"Change from {old} to {new}"
 
+    def directions(self, before: Floats, after: Floats, options: list[str]) -> list[str]:
+        """For plans of (station, option), a code that is equal for changes that go the same way."""
+        if axes := self.axes(options):
+            amounts = np.column_stack(list(axes.values()))
+            return list(map(ways, before @ amounts, after @ amounts))
+        pairs = zip(before.argmax(axis=1), after.argmax(axis=1), strict=True)
+        return ["" if old == new else f"{options[old]}>{options[new]}" for old, new in pairs]
+
     def reword(self, tested: pd.DataFrame, setup: Setup) -> dict[str, list[str]]:
         """Columns of text to replace, given the tested stations with their mean weather."""
         return {}
 
-    def caution(self, before: Floats, after: Floats, setup: Setup) -> str:
-        """A warning about the change between these two plans, or ""."""
-        return ""
+    def cautions(self, before: Floats, after: Floats, problem: Problem, setup: Setup) -> Checks:
+        """Warnings about the changes between plans of (station, option)."""
+        return {}
 
-    def cautions(self, before: Floats, after: Floats, problem: Problem, setup: Setup) -> list[str]:
-        """``caution`` for plans of (station, option). Override this if it depends on the place."""
-        return [self.caution(old, new, setup) for old, new in zip(before, after, strict=True)]
+
+def ways(before: Floats, after: Floats) -> str:
+    """Such as "up" or "down same", a word for each amount, or "" if none moves."""
+    signs = np.sign(after - before).astype(int)
+    return " ".join(("same", "up", "down")[sign] for sign in signs) if signs.any() else ""
+
+
+def climate_starts(weather: xr.Dataset) -> Integers:
+    """Where each climate's years begin, with those that only calibrate last."""
+    return np.flatnonzero(np.diff(weather["climate"].to_numpy(), prepend=-2))
+
+
+def climate_means(values: Floats, weather: xr.Dataset, known: NDArray[np.bool_]) -> Floats:
+    """The means of (station, year, x) over each climate's known years, as (station, climate, x)."""
+    climate = weather["climate"].to_numpy()
+    shares = (climate == np.arange(climate.max() + 1)[:, None]) & known[:, None]
+    if not known.all():
+        values = np.where(known[..., None], values, 0)
+    with np.errstate(invalid="ignore"):  # a refused station may have infinite losses
+        return (shares / shares.sum(axis=2, keepdims=True).clip(1)) @ values
+
+
+def mean_table(
+    means: Floats, weather: xr.Dataset, options: Sequence[str] | NDArray
+) -> xr.DataArray:
+    """Label an array of (station, climate, action)."""
+    coords = {"station": weather["station"].values, "action": options}
+    return xr.DataArray(means, coords, ("station", "climate", "action"))
 
 
 def loss_table(losses: Floats, weather: xr.Dataset, options: list[str]) -> xr.DataArray:
@@ -210,7 +274,7 @@ def loss_table(losses: Floats, weather: xr.Dataset, options: list[str]) -> xr.Da
 
 
 def observed_years(values: Floats, weather: xr.Dataset) -> Floats:
-    """An array of (station, year, ...) with NaN in the years that a scenario made up."""
+    """An array of (station, year, ...) with NaN in the years that were shifted."""
     shape = (1, -1) + (1,) * (values.ndim - 2)
     return np.where(weather["observed"].to_numpy().reshape(shape), values, np.nan)
 
@@ -220,6 +284,6 @@ def usual(values: Floats, weather: xr.Dataset) -> Floats:
     return np.ma.masked_invalid(observed_years(values, weather)).mean(axis=1).filled(np.nan)
 
 
-def first_reason(*checks: tuple[NDArray[np.bool_], str]) -> NDArray[np.str_]:
-    """For each station, the reason of the first check that is true there, or ""."""
-    return np.select([where for where, _ in checks], [reason for _, reason in checks], "")
+def said_where(condition: NDArray[np.bool_], sentence: str) -> NDArray[np.str_]:
+    """One of ``Checks``: the sentence at the stations where the condition is true."""
+    return np.where(condition, sentence, "")

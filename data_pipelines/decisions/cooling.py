@@ -13,12 +13,14 @@ from scipy.special import ndtr
 
 from data_pipelines.decisions.base import (
     ASSUMPTION,
+    Checks,
     Decision,
     InputData,
     Problem,
     Setup,
     loss_table,
     parameter,
+    said_where,
 )
 from data_pipelines.decisions.coverage import keeps_most_years
 from data_pipelines.errors import UserError
@@ -178,7 +180,7 @@ class Cooling(Decision):
             f"{size:.4g} W/m², enough for {limit:.1f} °C outside" if size else "No cooling"
             for limit, size in zip(design, capacity, strict=True)
         ]
-        return Problem(loss_table(losses, weather, names), np.full(len(losses), ""))
+        return Problem(loss_table(losses, weather, names))
 
     def _degree_hours(self, daytime: Floats, design: Floats) -> Floats:
         """°C × working hours above each design temperature, as (station, year, option)."""
@@ -207,7 +209,6 @@ class Cooling(Decision):
             f"with {design[new]:.1f} °C outside instead of {design[old]:.1f} °C"
         )
 
-    def caution(self, before: Floats, after: Floats, setup: Setup) -> str:
-        if before[-1] or after[-1]:
-            return f"The best plant is the largest on offer, which is sized for {HOTTEST} °C"
-        return ""
+    def cautions(self, before: Floats, after: Floats, problem: Problem, setup: Setup) -> Checks:
+        largest = f"The best plant is the largest on offer, which is sized for {HOTTEST} °C"
+        return {"edge_of_choices": said_where((before + after)[:, -1] > 0, largest)}

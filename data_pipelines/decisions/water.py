@@ -19,10 +19,10 @@ from data_pipelines.decisions.base import (
     InputData,
     Problem,
     Setup,
-    first_reason,
     loss_table,
     observed_years,
     parameter,
+    said_where,
     usual,
 )
 from data_pipelines.weather.dataset import require_variables
@@ -163,8 +163,8 @@ class Water(Decision):
             f"One year has under {DOUBTFUL_YEAR:.0%} of the usual rain and weighs heavily. Check "
             "that it was a drought and not a gap in the record"
         )
-        cautions = first_reason((driest < DOUBTFUL_YEAR, doubt))
-        return Problem(losses, first_reason((normal < DRIEST, desert)), cautions=cautions)
+        cautions = {"doubtful_year": said_where(driest < DOUBTFUL_YEAR, doubt)}
+        return Problem(losses, {"desert": said_where(normal < DRIEST, desert)}, cautions=cautions)
 
     def axes(self, options: list[str]) -> dict[str, Floats]:
         return {"Backup supply (% of demand)": BACKUP_PERCENT}

@@ -17,7 +17,7 @@ from data_pipelines.errors import UserError, require_known_version
 from data_pipelines.files.guards import hdf5
 
 Kind = Literal["dataset", "crop model", "result"]
-FORMAT_VERSIONS: dict[Kind, int] = {"dataset": 1, "crop model": 2, "result": 1}
+FORMAT_VERSIONS: dict[Kind, int] = {"dataset": 1, "crop model": 2, "result": 2}
 
 
 def home() -> Path:

@@ -122,6 +122,8 @@ def _province_codes(positions: bytes, countries: tuple[str, ...]) -> np.ndarray:
 
 
 def _station_codes(table: pd.DataFrame, level: Level) -> np.ndarray:
+    if level == "province" and table.index.isin(known_regions(level).index).all():
+        return table.index.to_numpy(object)  # each station stands for a province
     if level == "province":
         positions = np.ascontiguousarray(table[["lat", "lon"]], dtype=float).tobytes()
         return _province_codes(positions, tuple(table["country"].tolist()))

@@ -1,5 +1,6 @@
 """What regions need to know of a set of stations. A result is one."""
 
+from dataclasses import dataclass
 from typing import Protocol
 
 import geopandas as gpd
@@ -23,3 +24,21 @@ class Network(Protocol):
 
     @property
     def default_weighting(self) -> str: ...
+
+    @property
+    def is_simulated(self) -> bool:
+        """Whether the stations are the world model's provinces."""
+
+
+@dataclass(frozen=True)
+class Stations:
+    """A network before any analysis."""
+
+    table: pd.DataFrame
+    is_simulated: bool = False
+    boundaries: None = None
+    default_weighting: str = "area"
+
+    @property
+    def tested(self) -> pd.DataFrame:
+        return self.table

@@ -17,7 +17,7 @@ from data_pipelines.places.catalogue import (
     regions_of,
     regions_with_codes,
 )
-from data_pipelines.places.network import Network
+from data_pipelines.places.network import Network, Stations
 
 #: Other names in common use, by code. One that is given twice is ambiguous.
 ALIASES = {
@@ -109,6 +109,22 @@ def find_region(network: Network, text: str) -> Region:
     if not found:
         raise UserError(f"There is no region '{text[:80]}'. {_suggestions(network, key[:80])}")
     return found[0]
+
+
+def stations_in(table: pd.DataFrame, text: str) -> list[str]:
+    """The stations of a table that lie in the region with this name. There is at least one."""
+    region = find_region(Stations(table), text)
+    if not len(region.stations):
+        raise UserError(
+            f"The dataset has no station in {region.full_name}. The world model has every province."
+        )
+    return region.stations.tolist()
+
+
+def provinces_in(text: str) -> list[str]:
+    """The codes of the provinces in the region with this name."""
+    countries = known_regions("province")["parent"]
+    return stations_in(pd.DataFrame({"country": countries}), text)
 
 
 def _suggestions(network: Network, key: str) -> str:

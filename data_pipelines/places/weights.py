@@ -6,6 +6,7 @@ as far as ``REACH_KM``. So ten airports around one city share the weight that on
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,8 @@ import shapely
 from scipy.spatial import KDTree
 
 from data_pipelines.places import geography
-from data_pipelines.places.catalogue import Region, regions_of
+from data_pipelines.places.catalogue import Region, known_regions, regions_of
+from data_pipelines.places.exposure import province_exposure
 from data_pipelines.places.network import Network
 from data_pipelines.places.outlines import land
 from hdiv_core.arrays import Floats, Integers, Mask
@@ -24,6 +26,13 @@ WEIGHTINGS = {
     "area": "each station weighted by the land that it stands for",
     "farmland": "each station weighted by the farmland that it stands for",
 }
+#: Likewise where the stations are the world model's provinces.
+PROVINCE_WEIGHTINGS = {
+    "equal": "every province counting the same",
+    "area": "each province weighted by its area",
+    "farmland": "each province weighted by its farmland",
+    "people": "each province weighted by its people",
+}
 #: Land further than this from every tested station is not covered, and adds to no weight.
 REACH_KM = 250.0
 
@@ -33,36 +42,41 @@ _MOST_ROWS, _MOST_POINTS = 1000, 20_000_000
 #: The user's outlines get up to so many times the points, and about so many in all.
 _OWN_FINENESS, _OWN_POINTS = 16, 250_000
 _FARMLAND_RADIUS_KM = 11.0
+_COLUMNS = {"area": 0, "farmland": 1, "people": 2}
 
 
 @dataclass(frozen=True)
 class Ground:
-    """A region's tested stations and what they stand for. The columns are land and farmland."""
+    """A region's tested stations and what they stand for: land, farmland and perhaps people."""
 
     stations: Integers  # positions in ``network.tested``
-    km2: Floats  # (station, 2)
-    total_km2: Floats  # (2,), with what no station covers
+    sizes: Floats  # (station, 2 or 3)
+    total: Floats  # (2 or 3,), with what no station covers
 
     def basis(self, weighting: str) -> str:
-        """The weighting, or the next best where the stations stand for no farmland or no land."""
-        covered = self.km2.sum(axis=0)
-        if weighting == "farmland" and covered[1] > 0:
+        """The weighting, or the next best where the stations stand for none of it."""
+        if weighting == "equal":
             return weighting
-        return "area" if weighting != "equal" and covered[0] > 0 else "equal"
+        usable = (name for name in (weighting, "area") if self.sizes[:, _COLUMNS[name]].any())
+        return next(usable, "equal")
 
     def weights(self, weighting: str) -> Floats:
         """They add up to 1."""
-        sizes = np.column_stack([np.ones(len(self.stations)), self.km2])
-        chosen = sizes[:, list(WEIGHTINGS).index(self.basis(weighting))]
+        basis = self.basis(weighting)
+        chosen = np.ones(len(self.stations)) if basis == "equal" else self.sizes[:, _COLUMNS[basis]]
         return chosen / chosen.sum()
 
     def coverage(self, weighting: str) -> float:
-        """The share of the land or farmland that is within reach of a tested station."""
-        column = int(self.basis(weighting) == "farmland")
-        total = self.total_km2[column]
+        """The share of the land, farmland or people that the tested stations stand for."""
         if not len(self.stations):
             return 0.0
-        return min(float(self.km2[:, column].sum() / total), 1.0) if total else np.nan
+        column = _COLUMNS.get(self.basis(weighting), 0)
+        total = self.total[column]
+        return min(float(self.sizes[:, column].sum() / total), 1.0) if total else np.nan
+
+
+def weightings_of(network: Network) -> dict[str, str]:
+    return PROVINCE_WEIGHTINGS if network.is_simulated else WEIGHTINGS
 
 
 def station_weights(network: Network, region: Region, weighting: str | None = None) -> pd.Series:
@@ -74,6 +88,8 @@ def station_weights(network: Network, region: Region, weighting: str | None = No
 
 def grounds(network: Network, regions: Sequence[Region]) -> list[Ground]:
     """The world and the continents are put together from their countries, so that all agree."""
+    if network.is_simulated:
+        return _of_provinces(network.tested.index, regions)
     tested, wide = network.tested, ("world", "continent")
     with_numbers = set(tested.index.tolist())
     drawn = {
@@ -93,12 +109,38 @@ def grounds(network: Network, regions: Sequence[Region]) -> list[Ground]:
             km2, total = np.zeros((len(tested), 2)), np.zeros(2)
             for country in countries:
                 if region.level == "world" or country.parent == region.code:
-                    km2[found[country.code].stations] = found[country.code].km2
-                    total += found[country.code].total_km2
+                    km2[found[country.code].stations] = found[country.code].sizes
+                    total += found[country.code].total
             stations = np.flatnonzero(tested.index.isin(region.stations))
             found[region.code] = Ground(stations, km2[stations], total)
     nothing = Ground(np.empty(0, dtype=np.intp), np.empty((0, 2)), np.zeros(2))
     return [found.get(region.code, nothing) for region in regions]
+
+
+@cache
+def _province_sizes() -> pd.DataFrame:
+    """km² of land and of farmland, and people, by province."""
+    shapes = known_regions("province")["geometry"]
+    lat = shapely.get_y(shapely.centroid(shapes.to_numpy()))
+    km2 = shapely.area(shapes.to_numpy()) * geography.KM_PER_DEGREE**2 * np.cos(np.radians(lat))
+    exposure = province_exposure().reindex(shapes.index)
+    sizes = {"area": km2, "farmland": exposure["cropland_ha"] / 100, "people": exposure["people"]}
+    return pd.DataFrame(sizes).fillna(0)
+
+
+def _of_provinces(tested: pd.Index, regions: Sequence[Region]) -> list[Ground]:
+    """A province of the world model stands for all of itself, and for nothing else."""
+    table = _province_sizes()
+    sizes, rows = table.to_numpy(float), {code: row for row, code in enumerate(table.index)}
+    position = {code: row for row, code in enumerate(tested)}
+    found = []
+    for region in regions:
+        codes = region.stations.tolist()
+        known = [code for code in codes if code in position]
+        stations = np.array([position[code] for code in known], dtype=np.intp)
+        own, whole = (sizes[[rows[code] for code in part]] for part in (known, codes))
+        found.append(Ground(stations, own, whole.sum(axis=0)))
+    return found
 
 
 def _surveyed(tested: pd.DataFrame, regions: Sequence[Region]) -> list[Ground]:

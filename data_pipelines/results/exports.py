@@ -10,7 +10,8 @@ import pandas as pd
 
 from data_pipelines.files.excel_writer import Workbook, put
 from data_pipelines.files.storage import replacing
-from data_pipelines.results.result import COLUMNS, REGION_COLUMNS, Result
+from data_pipelines.results.columns import COLUMNS, REGION_COLUMNS
+from data_pipelines.results.result import Result
 from data_pipelines.weather.variables import VARIABLES
 
 _PLACE = {

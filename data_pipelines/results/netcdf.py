@@ -1,14 +1,15 @@
 """Results as files. The ending picks the format, and only NetCDF can be opened again.
 
 In the NetCDF file the stations are the root group, so that any CF reader finds them. The regions,
-the analyst's own boundaries and the reruns of a sensitivity test are groups beside them.
+the user's boundaries, the members' costs and the reruns of a sensitivity test are groups
+beside them.
 """
 
 import json
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import geopandas as gpd
 import h5py
@@ -26,14 +27,17 @@ from data_pipelines.places.boundary_files import (
     require_few_regions,
 )
 from data_pipelines.results import exports
-from data_pipelines.results.result import (
+from data_pipelines.results.columns import (
+    CODE_COLUMNS,
     COLUMNS,
+    FIRST_COLUMNS,
     IN_UNIT,
     REGION_COLUMNS,
+    REGION_TEXTS,
     TEXT_COLUMNS,
-    Reruns,
-    Result,
 )
+from data_pipelines.results.result import MEMBER_COSTS, Origin, Reruns, Result
+from data_pipelines.results.version_1 import upgraded
 from data_pipelines.spec.spec import make_spec, parse_toml
 from data_pipelines.weather.checks import check_stations, require_room
 from data_pipelines.weather.dataset import STATION_ATTRIBUTES
@@ -41,7 +45,6 @@ from data_pipelines.weather.variables import VARIABLES
 
 _PLACE = ["name", "lat", "lon", "country"]
 _ABOUT = ["title", "spec", "unit", "inputs", "comment", "dataset_title", "dataset_identity"]
-_REGION_TEXTS = ("code", "level", "name", "weighting", "status", "flag")
 _RERUN_TEXTS = ["setting", "value", "problem"]
 _LARGEST = 1e300
 
@@ -86,6 +89,8 @@ def _groups(result: Result) -> dict[str, xr.Dataset]:
             regret=(("station", "rerun"), reruns.regret.to_numpy(float)),
             changed=(("station", "rerun"), reruns.changed.to_numpy(bool)),
         )
+    if result.members is not None:
+        groups["members"] = result.members.rename(station="tested")
     return groups
 
 
@@ -94,7 +99,7 @@ def _encoding(data: xr.Dataset) -> dict[Any, Any]:
     return {
         name: {"zlib": True, "shuffle": True} | ({"dtype": "S1"} if array.dtype.kind == "U" else {})
         for name, array in data.variables.items()
-        if array.size and name != "station"
+        if array.size and name not in data.indexes
     }
 
 
@@ -147,21 +152,35 @@ def open_result(path: Path) -> Result:
         for name in groups:
             part = _READERS[name](storage.read_group(path, name), table.index)
             result = replace(result, **{name: part})
+        if about["format_version"] == 1:
+            result = upgraded(result)
+        _check_parts(result)
     return result
 
 
 def _attribute(name: str, value: Any) -> Any:
-    return int(value) if name in ("format_version", "own_borders") else str(value)
+    return int(value) if name in ("format_version", "own_borders", "simulated") else str(value)
 
 
 def _check_whole(result: Result) -> None:
     means = [f"{name}_{period}" for name in result.inputs for period in ("before", "after")]
-    missing = {*COLUMNS, *means} - set(result.table) | {*_ABOUT, "sources"} - set(result.about)
+    columns = FIRST_COLUMNS if result.about["format_version"] == 1 else COLUMNS
+    missing = {*columns, *means} - set(result.table) | {*_ABOUT, "sources"} - set(result.about)
     if missing := missing | set(result.inputs) - set(VARIABLES):
         raise ValueError(f"it lacks {min(missing)}")
-    _check_kinds(result.table[[*COLUMNS, *means]], TEXT_COLUMNS)
+    _check_kinds(result.table[[*columns, *means]], TEXT_COLUMNS | CODE_COLUMNS)
     # Each of these raises now what a page would otherwise stumble on later.
     _ = result.sources, result.log, result.crop_skills()
+
+
+def _check_parts(result: Result) -> None:
+    if result.origin not in get_args(Origin) or result.table["changed"].dtype != bool:
+        raise ValueError("it does not say what changed")
+    if result.regions is not None:
+        _check_kinds(result.regions, REGION_TEXTS)
+    members = result.members
+    if members is not None and not members.indexes["station"].equals(result.tested.index):
+        raise ValueError("its members are not of its stations")
 
 
 def _check_kinds(table: pd.DataFrame, texts: Collection[str]) -> pd.DataFrame:
@@ -170,7 +189,7 @@ def _check_kinds(table: pd.DataFrame, texts: Collection[str]) -> pd.DataFrame:
         if name in texts:
             if values.dtype.kind != "O" or values.isna().any():
                 raise ValueError(f"'{name}' is not text")
-        elif values.dtype.kind not in "fiu" or (values.abs() > _LARGEST).any():
+        elif values.dtype.kind not in "fiub" or (values.astype(float).abs() > _LARGEST).any():
             raise ValueError(f"'{name}' does not hold numbers")
     return table
 
@@ -181,7 +200,11 @@ def _table(data: xr.Dataset, names: list[Any]) -> pd.DataFrame:
 
 
 def _read_regions(data: xr.Dataset, stations: pd.Index) -> pd.DataFrame:
-    regions = _check_kinds(_table(data, list(REGION_COLUMNS)), _REGION_TEXTS)
+    regions = _check_kinds(_table(data, [n for n in REGION_COLUMNS if n in data]), REGION_TEXTS)
+    first_columns = list(REGION_COLUMNS)[: list(REGION_COLUMNS).index("flag") + 1]
+    if missing := set(first_columns) - set(regions):
+        raise ValueError(f"its regions lack {min(missing)}")
+    regions = regions.reindex(columns=list(REGION_COLUMNS))
     if regions.duplicated(["code", "weighting"]).any():
         raise ValueError("a region is in it twice")
     return regions
@@ -195,7 +218,7 @@ def _read_boundaries(data: xr.Dataset, stations: pd.Index) -> gpd.GeoDataFrame:
         raise ValueError("an outline is broken") from error
     require_few_regions(len(boundaries))
     require_few_corners(boundaries.geometry, "The result")
-    _check_kinds(boundaries[["code", "name"]], _REGION_TEXTS)
+    _check_kinds(boundaries[["code", "name"]], REGION_TEXTS)
     has_lists = all(isinstance(ids, list) for ids in boundaries["stations"])
     is_known = has_lists and set().union(*boundaries["stations"]) <= set(stations)
     on_globe = (np.abs(shapely.get_coordinates(boundaries.geometry)) <= [180.001, 90.001]).all()
@@ -215,8 +238,14 @@ def _read_reruns(data: xr.Dataset, stations: pd.Index) -> Reruns:
     return Reruns(trials, regret, changed)
 
 
+def _read_members(data: xr.Dataset, stations: pd.Index) -> xr.Dataset:
+    costs = data[list(MEMBER_COSTS)].rename(tested="station").transpose("station", "member")
+    return costs.astype(float).assign_coords({name: costs[name].astype(str) for name in costs.dims})
+
+
 _READERS: dict[str, Callable[[xr.Dataset, pd.Index], Any]] = {
     "regions": _read_regions,
     "boundaries": _read_boundaries,
     "sensitivity": _read_reruns,
+    "members": _read_members,
 }

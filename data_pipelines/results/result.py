@@ -3,81 +3,29 @@
 import json
 from dataclasses import dataclass
 from importlib.metadata import version
+from typing import Literal
 
 import geopandas as gpd
 import numpy as np
 import pandas as pd
 import xarray as xr
 
+from data_pipelines.climate.projection import patterns_identity
 from data_pipelines.crops.model import CropModel
 from data_pipelines.decisions.base import Setup
 from data_pipelines.files import storage
+from data_pipelines.results.columns import CODE_COLUMNS, COLUMNS, FIRST_COLUMNS, TEXT_COLUMNS
+from data_pipelines.results.grades import graded
 from data_pipelines.sources import Source, encode_sources
 from data_pipelines.spec.spec import Spec
-from data_pipelines.weather.dataset import log_of, sources_of
+from data_pipelines.weather.dataset import is_simulated, log_of, sources_of
 
-#: A detected cost below this share of what is at stake is called negligible.
+#: A cost below this share of what is at stake is negligible.
 NEGLIGIBLE = 0.001
-
-TEXT_COLUMNS = {
-    "status": "detected, not_detected, too_few_years, not_applicable, or scenario (untested)",
-    "reason": "Why the station was not tested",
-    "unit": "Unit of the costs",
-    "action_before": "Best action in the first period",
-    "action_after": "Best action in the second period",
-    "action_pooled": "Best single action for both periods",
-    "advice": "The change from the old best action to the new",
-    "caution": "A reason to doubt this station's result",
-}
-_COSTS = {
-    "h_divergence": "Cost of one plan for both periods",
-    "regret": "Cost of keeping the old plan",
-    "impact": "Change that adapting cannot remove",
-}
-#: Columns that are in the decision's unit.
-IN_UNIT = {
-    **_COSTS,
-    **{
-        f"{name}_{end}": f"{meaning}, {end} end of the 90% range"
-        for name, meaning in _COSTS.items()
-        for end in ("low", "high")
-    },
-    "chance_level": "The h_divergence that 5% of shuffles of the years exceed",
-    "loss_before": "Expected loss of the best action in the first period",
-    "loss_after": "Expected loss of the best action in the second period",
-    "stake": "Size of the second period's loss under the old plan",
-}
-COLUMNS = {
-    **{name: TEXT_COLUMNS[name] for name in ("status", "reason")},
-    "years_before": "Years of the first period with every input",
-    "years_after": "Years of the second period with every input",
-    **_COSTS,
-    **TEXT_COLUMNS,
-    "p_value": "Share of shuffles of the years with as large an h_divergence",
-    "q_value": "Benjamini-Hochberg false discovery rate over all tested stations",
-    **IN_UNIT,
-    "regret_share": "regret as a share of stake",
-    "change_share": "Share of bootstrap draws in which the best action changes",
-    "permutations": "Shuffles behind the p-value",
-    "serial_correlation": "Lag-1 correlation that the test allowed for",
-}
-#: A region's costs are weighted means over its tested stations.
-REGION_COLUMNS = {
-    "code": "Identifier of the region, unique across levels",
-    "level": "world, continent, country, province or own",
-    "name": "Name of the region",
-    "weighting": "equal, area or farmland",
-    "stations": "Stations in the region",
-    "tested": "Stations that have numbers",
-    "changed": "Stations with a detected change or, in a scenario, a new best action",
-    "coverage": "Share of the land, or of the farmland, within reach of a tested station",
-    **{name: meaning for name, meaning in IN_UNIT.items() if not name.startswith("loss_")},
-    "regret_share": COLUMNS["regret_share"],
-    "p_value": "Share of shuffles, the same at every station, with as large an h_divergence",
-    "q_value": "Benjamini-Hochberg false discovery rate over the regions of the level",
-    "status": "detected, not_detected, scenario, no_data, or untested (for want of the dataset)",
-    "flag": "A reason to read the figure with care",
-}
+#: How the second climate was made. "estimated" is a past period of the world model.
+Origin = Literal["observed", "what-if", "projection", "estimated"]
+#: What ``Result.members`` holds. A member's regret is what the switch of plans gains in it.
+MEMBER_COSTS = ("regret", "impact", "damage")
 _SKILLS = ["skill", "skill_swings", "skill_margin", "skill_years", "countries", "country_years"]
 
 
@@ -96,7 +44,7 @@ class Result:
 
     ``with_regions`` adds ``regions``, with ``REGION_COLUMNS``, and any ``boundaries`` of the
     analyst's own, with code, name, stations (a list) and geometry. ``with_sensitivity`` adds
-    ``sensitivity``.
+    ``sensitivity``. With several members, ``members`` has ``MEMBER_COSTS`` by tested station.
     """
 
     table: pd.DataFrame
@@ -105,6 +53,22 @@ class Result:
     regions: pd.DataFrame | None = None
     boundaries: gpd.GeoDataFrame | None = None
     sensitivity: Reruns | None = None
+    members: xr.Dataset | None = None
+
+    @property
+    def origin(self) -> str:
+        """One of ``Origin``."""
+        return str(self.about["origin"])
+
+    @property
+    def is_observed(self) -> bool:
+        """Whether both climates were observed. Only then is there a test."""
+        return self.origin == "observed"
+
+    @property
+    def is_simulated(self) -> bool:
+        """Whether the years are the world model's, and the stations are provinces."""
+        return bool(self.about.get("simulated"))
 
     @property
     def unit(self) -> str:
@@ -120,12 +84,14 @@ class Result:
 
     @property
     def default_weighting(self) -> str:
-        """Farmland for a decision about crops, and area for any other."""
-        return "farmland" if "crop_model_identity" in self.about else "area"
+        """Farmland for a decision about crops, else people where they are known, else area."""
+        if "crop_model_identity" in self.about:
+            return "farmland"
+        return "people" if self.is_simulated else "area"
 
     @property
     def borders(self) -> gpd.GeoSeries | None:
-        """The analyst's own outlines, if she wants maps to show them in place of our borders."""
+        """The user's own outlines, if maps are to show them in place of the bundled borders."""
         if self.boundaries is None or not self.about.get("own_borders"):
             return None
         return self.boundaries.geometry
@@ -154,10 +120,8 @@ class Result:
 
     @property
     def changed(self) -> pd.DataFrame:
-        """The stations with a detected change or, in a scenario, with a new best action."""
-        if self.spec.scenario:
-            return self.table[self.table["regret"] > 0]
-        return self.table[self.table["status"] == "detected"]
+        """The stations where the best action moves and the gain is not negligible."""
+        return self.table[self.table["changed"]]
 
 
 def _encode_skills(model: CropModel, countries: pd.Series) -> str:
@@ -175,19 +139,41 @@ def _encode_skills(model: CropModel, countries: pd.Series) -> str:
     return json.dumps(skills)
 
 
-def make_result(table: pd.DataFrame, spec: Spec, dataset: xr.Dataset, setup: Setup) -> Result:
-    """Put a table of stations in its lasting shape."""
-    means = [f"{name}_{period}" for name in setup.inputs for period in ("before", "after")]
-    table = table.reindex(columns=["name", "lat", "lon", "country", *COLUMNS, *means])
-    table["unit"] = setup.unit
-    for name in TEXT_COLUMNS:
+def regret_share(rows: pd.DataFrame) -> pd.Series:
+    """The regret as a share of the stake, at stations or in regions."""
+    return (rows["regret"] / rows["stake"].replace(0, np.nan)).mask(rows["regret"] == 0, 0.0)
+
+
+def completed(table: pd.DataFrame, inputs: list[str], spec: Spec) -> pd.DataFrame:
+    """A table of stations with every column, those that follow from others filled in."""
+    means = [f"{name}_{period}" for name in inputs for period in ("before", "after")]
+    order = ["name", "lat", "lon", "country", *FIRST_COLUMNS, *means, *COLUMNS]
+    table = table.reindex(columns=list(dict.fromkeys(order)))
+    for name in (*TEXT_COLUMNS, *CODE_COLUMNS):
         table[name] = table[name].astype(object).fillna("").astype(str)
     table["stake"] = (table["loss_after"] + table["regret"]).abs()
-    table["regret_share"] = table["regret"] / table["stake"].replace(0, np.nan)
-    table.loc[table["regret"] == 0, "regret_share"] = 0.0
+    table["regret_share"] = regret_share(table)
+    table["damage"] = table["regret"] + table["impact"]
+    # A what-if must not take credit for what had changed already.
+    gain = table[["regret", "regret_shift"]].min(axis=1)
+    material = (gain > 0) & (gain >= NEGLIGIBLE * table["stake"] * spec.decision.has_action)
+    table["changed"] = material & table["status"].isin(["detected", "scenario"])
+    return table.assign(grade=graded(table))
+
+
+def make_result(
+    table: pd.DataFrame, spec: Spec, dataset: xr.Dataset, setup: Setup, origin: Origin
+) -> Result:
+    """Put a table of stations in its lasting shape."""
+    table = completed(table.assign(unit=setup.unit), setup.inputs, spec)
+    second = spec.after
+    if spec.projection:
+        second = spec.projection.period or f"{spec.projection.warming_level:g} °C of global warming"
     about = {
         **storage.stamp("result"),
-        "title": f"{spec.decision.title}, {spec.before} against {spec.after}",
+        "title": f"{spec.decision.title}, {spec.before} against {second}",
+        "origin": origin,
+        "simulated": int(is_simulated(dataset)),
         "source": f"hdiv {version('hdiv-atlas')}",
         "spec": spec.to_toml(),
         "unit": setup.unit,
@@ -198,6 +184,8 @@ def make_result(table: pd.DataFrame, spec: Spec, dataset: xr.Dataset, setup: Set
         "log": dataset.attrs.get("log", "[]"),
         "sources": encode_sources([*sources_of(dataset), *setup.sources]),
     }
+    if spec.projection:
+        about["projection_identity"] = patterns_identity()
     if setup.crop_model:
         about["crop_model_title"] = setup.crop_model.title
         about["crop_model_identity"] = setup.crop_model.arrays.attrs["identity"]

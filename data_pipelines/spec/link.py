@@ -57,4 +57,4 @@ def _unpack(text: str) -> Spec:
         raise UserError(_DAMAGED) from None
     if not unpacker.eof or not isinstance(fields, dict):
         raise UserError(_DAMAGED)
-    return make_spec(fields)
+    return make_spec({"version": 1} | fields)

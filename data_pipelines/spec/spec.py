@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 import tomli_w
+import xarray as xr
 from pydantic import (
     BaseModel,
     ConfigDict,
@@ -16,15 +17,26 @@ from pydantic import (
     model_validator,
 )
 
-from data_pipelines.climate.shifts import LATER, Scenario
+from data_pipelines.climate.projection import Projection
+from data_pipelines.climate.what_if import Scenario
 from data_pipelines.decisions import DECISIONS
 from data_pipelines.decisions.base import Decision
 from data_pipelines.errors import UserError, did_you_mean, require_known_version
-from data_pipelines.limits import MAX_PERIOD_YEARS, MAX_PERMUTATIONS, MAX_SPEC_BYTES, MB, checkpoint
-from data_pipelines.weather.periods import format_years, parse_years
+from data_pipelines.limits import (
+    MAX_NAME_LENGTH,
+    MAX_PERIOD_YEARS,
+    MAX_PERMUTATIONS,
+    MAX_SPEC_BYTES,
+    MB,
+    checkpoint,
+)
+from data_pipelines.weather.periods import format_years, latest_period, parse_years
 from hdiv_core.periods.comparison import Comparison
+from hdiv_core.periods.statistic import Statistic
 
-SPEC_VERSION = 1
+SPEC_VERSION = 2
+#: The first period of a projection, where no dataset suggests one.
+BASELINE = "1991-2020"
 DEFAULT_DECISION = "crop-shares"
 
 
@@ -35,7 +47,9 @@ class Spec(BaseModel):
 
     version: int = Field(SPEC_VERSION, ge=1, le=SPEC_VERSION)
     before: str = "1981-1999"
+    #: The years that the second climate is made from. A projection shifts those of ``before``.
     after: str = "2000-2019"
+    region: str | None = Field(None, min_length=1, max_length=MAX_NAME_LENGTH)
     min_years: int | None = Field(None, ge=1)
     permutations: int | None = Field(None, ge=1, le=MAX_PERMUTATIONS)
     serial_correlation: Literal["adjust", "ignore"] = "adjust"
@@ -45,12 +59,19 @@ class Spec(BaseModel):
     seed: int = Field(0, ge=0, lt=2**63)
     decision: SerializeAsAny[Decision] = DECISIONS[DEFAULT_DECISION].model_validate({})
     scenario: Scenario | None = None
+    projection: Projection | None = None
 
     @field_validator("before", "after", mode="before")
     @classmethod
     def _read_period(cls, period: Any) -> str:
         text = ",".join(map(str, period)) if isinstance(period, list) else str(period)
         years = parse_years(text)
+        if isinstance(period, list) and len(years) == 2 and years[1] > years[0] + 1:
+            first, last = years
+            raise ValueError(
+                f'that list is just two years. Write "{first}-{last}" for the years from one to '
+                f'the other, or "{first},{last}" for those two alone'
+            )
         if len(years) > MAX_PERIOD_YEARS:
             raise ValueError(f"a period may have {MAX_PERIOD_YEARS} years, not {len(years):,}")
         return format_years(years)
@@ -80,7 +101,7 @@ class Spec(BaseModel):
     @model_validator(mode="after")
     def _check_periods(self) -> Self:
         before, after = parse_years(self.before), parse_years(self.after)
-        if not self.scenario and (shared := set(before) & set(after)):
+        if not (self.scenario or self.projection) and (shared := set(before) & set(after)):
             raise UserError(f"The periods overlap: both have {format_years(shared)}.")
         shortest = min(len(before), len(after))
         if self.min_years and self.min_years > shortest:
@@ -91,10 +112,15 @@ class Spec(BaseModel):
         return self
 
     @property
+    def statistic(self) -> Statistic:
+        return Statistic(self.phi, self.estimator)
+
+    @property
     def comparison(self) -> Comparison:
+        """The test of two observed periods."""
         return Comparison(
             parse_years(self.before),
-            [year + (LATER if self.scenario else 0) for year in parse_years(self.after)],
+            parse_years(self.after),
             self.min_years,
             self.permutations,
             self.serial_correlation,
@@ -106,7 +132,10 @@ class Spec(BaseModel):
 
     def fields(self) -> dict[str, Any]:
         """Every setting, defaults too, so that it means the same if a default changes."""
-        return self.model_dump(mode="json", exclude_none=True)
+        fields = self.model_dump(mode="json", exclude_none=True)
+        if self.after == self.before and _shifts_first_period(fields):
+            del fields["after"]
+        return fields
 
     def to_toml(self) -> str:
         return tomli_w.dumps(self.fields())
@@ -121,6 +150,8 @@ def _validate(model: type[BaseModel], fields: Mapping[str, Any], owner: str) -> 
         problems = []
         for found in error.errors():
             name = ".".join(map(str, found["loc"]))
+            if name == "after" and fields.get("after") == fields.get("before"):
+                continue  # it has been said of the first period
             if found["type"] == "extra_forbidden":
                 hint = did_you_mean(name, model.model_fields)
                 problems.append(f"'{name}' is not a setting of {owner}.{hint}")
@@ -134,11 +165,40 @@ def _validate(model: type[BaseModel], fields: Mapping[str, Any], owner: str) -> 
         raise UserError(" ".join(problems)) from None
 
 
-def make_spec(fields: Mapping[str, Any]) -> Spec:
-    """A spec from the tables of a TOML file, a link or a form."""
-    version = fields.get("version")
+def _shifts_first_period(fields: Mapping[str, Any]) -> bool:
+    """Whether a spec without ``after`` takes the years of ``before``."""
+    scenario = fields.get("scenario")
+    own_years = isinstance(scenario, Mapping) and not scenario.get("dataset")
+    return own_years or fields.get("projection") is not None
+
+
+def _from_version_1(fields: dict[str, Any]) -> dict[str, Any]:
+    """The same spec with the settings that give version 1's numbers."""
+    decision = fields.get("decision", {"kind": DEFAULT_DECISION})
+    if isinstance(decision, Mapping) and (kind := DECISIONS.get(str(decision.get("kind")))):
+        fields["decision"] = kind.version_1 | dict(decision)
+    return fields | {"version": SPEC_VERSION}
+
+
+def make_spec(fields: Mapping[str, Any], dataset: xr.Dataset | None = None) -> Spec:
+    """A spec of today's version from the tables of a TOML file, a link or a form.
+
+    A projection without ``before`` starts from the dataset's latest 30 well-covered years.
+    """
+    fields, version = dict(fields), fields.get("version")
     if isinstance(version, int | float):
         require_known_version("This spec", version, SPEC_VERSION)
+    if version in (1, "1"):
+        fields = _from_version_1(fields)
+    if fields.get("projection") is not None:
+        if others := [name for name in ("after", "scenario") if fields.get(name) is not None]:
+            raise UserError(
+                f"A projection is the second period, so a spec cannot have '{others[0]}' as well. "
+                "Remove one of them."
+            )
+        fields.setdefault("before", BASELINE if dataset is None else latest_period(dataset))
+    if fields.get("after") is None and _shifts_first_period(fields):
+        fields["after"] = fields.get("before", Spec.model_fields["before"].default)
     return _validate(Spec, fields, "a spec")
 
 

@@ -118,6 +118,11 @@ def content_digest(dataset: xr.Dataset) -> str:
     return digest.hexdigest()[:16]
 
 
+def is_simulated(dataset: xr.Dataset) -> bool:
+    """Whether the years come from the world model. Its stations are provinces."""
+    return bool(dataset.attrs.get("simulated"))
+
+
 def variables_of(dataset: xr.Dataset) -> list[str]:
     """The weather variables that the dataset has yearly values for, in the usual order."""
     return [name for name in described(dataset.attrs) if name in dataset]

@@ -35,12 +35,22 @@ def format_years(years: Iterable[int]) -> str:
     return ",".join(parts)
 
 
-def suggested_periods(dataset: xr.Dataset) -> tuple[str, str]:
-    """The first and last 20 years with most stations reporting, or the halves of a shorter span."""
+def _well_covered(dataset: xr.Dataset) -> range:
+    """From the first to the last year in which at least half as many stations report as ever do."""
     reporting = (
         dataset[variables_of(dataset)].to_dataarray().notnull().any("variable").sum("station")
     )
     covered = dataset["year"].to_numpy()[reporting >= reporting.max() / 2]
-    span = range(covered[0], max(covered[-1], covered[0] + 1) + 1)
+    return range(covered[0], max(covered[-1], covered[0] + 1) + 1)
+
+
+def suggested_periods(dataset: xr.Dataset) -> tuple[str, str]:
+    """The first and last 20 well-covered years, or the halves of a shorter span."""
+    span = _well_covered(dataset)
     half = len(span) // 2
     return format_years(span[:half][:20]), format_years(span[half:][-20:])
+
+
+def latest_period(dataset: xr.Dataset) -> str:
+    """The last 30 well-covered years."""
+    return format_years(_well_covered(dataset)[-30:])

@@ -117,7 +117,8 @@ def serial_spread(years: Integers, n_before: int, rho: Floats) -> Floats:
     )
 
 
-def _rounded(values: Floats, tolerance: Floats) -> Floats:
+def rounded(values: Floats, tolerance: Floats) -> Floats:
+    """(station, resample) with zero for what is only rounding."""
     return np.where(np.abs(values) > tolerance[:, None], values, 0)
 
 
@@ -132,11 +133,11 @@ def costs_of(
     if block.statistic.is_cost:
         divergence = np.clip(divergence, 0, regret / 2)
     else:
-        divergence = _rounded(divergence, tolerance)
+        divergence = rounded(divergence, tolerance)
     return {
         "h_divergence": divergence,
         "regret": regret,
-        "impact": _rounded(impact, tolerance),
+        "impact": rounded(impact, tolerance),
         "changed": changed.astype(float),
     }
 
@@ -191,7 +192,7 @@ def null_distribution(block: Block, count: int) -> Floats:
             after += pooled[rows]
             tossed = tosses and tosses.columns(some)
             null[rows, some] = block.statistic.divergence(rule, before, after, losses, tossed)
-    return _rounded(null, block.tolerance)
+    return rounded(null, block.tolerance)
 
 
 def shuffle_test(block: Block, observed: Floats, count: int) -> dict[str, Floats]:

@@ -32,6 +32,11 @@ _SMALL_P, _MORE_SHUFFLES = 0.01, 9_999
 _LOSSES_AT_ONCE = 1_000_000
 
 
+def years_needed(period: Sequence[int], min_years: int | None) -> int:
+    """The fewest years that a station must have in a period."""
+    return min_years or math.ceil(0.75 * len(set(period)))
+
+
 @dataclass(frozen=True)
 class Comparison:
     """The periods and the settings of the test. ``compare_periods`` describes them."""
@@ -66,23 +71,27 @@ class Comparison:
     @property
     def years_needed(self) -> tuple[int, int]:
         """The fewest years that a station must have in each period."""
-        first, second = (math.ceil(0.75 * len(set(p))) for p in (self.before, self.after))
-        return self.min_years or first, self.min_years or second
+        return years_needed(self.before, self.min_years), years_needed(self.after, self.min_years)
 
     @property
     def shuffles(self) -> int:
         return self.n_resamples or blocks.FIRST_SHUFFLES
 
-    def second_round(self, p_values: Floats) -> tuple["Comparison", Integers]:
-        """Which of all the stations to measure again with more shuffles, and how.
+    def decide(
+        self, measured: xr.Dataset, again: Callable[["Comparison", Integers], xr.Dataset]
+    ) -> xr.Dataset:
+        """The verdicts at all stations. ``again`` measures some of them with more shuffles.
 
         Among thousands of stations, a few with a real change are detected only with p-values far
         below 0.001. But when many have a small one, they are all detected as they are.
         """
+        p_values = measured["p_value"].to_numpy()
         small = np.flatnonzero(p_values <= _SMALL_P)
         settled = _SMALL_P * np.isfinite(p_values).sum() <= FALSE_DISCOVERY_RATE * len(small)
-        again = small[:0] if self.n_resamples or settled else small
-        return replace(self, n_resamples=_MORE_SHUFFLES), again
+        if len(small) and not (self.n_resamples or settled):
+            for name, values in again(replace(self, n_resamples=_MORE_SHUFFLES), small).items():
+                measured[name].values[small] = values
+        return conclude(measured)
 
     def measure(self, losses: xr.DataArray, rule: Rule, *, test: bool = True) -> xr.Dataset:
         """All that can be said of each station on its own: everything but q and the status.
@@ -273,11 +282,10 @@ def compare_periods(
         list(before), list(after), min_years, n_resamples, serial_correlation, seed, phi, estimator
     )
     measured = comparison.measure(losses, PickOne())
-    finer, again = comparison.second_round(measured["p_value"].to_numpy())
-    if len(again):
-        for name, values in finer.measure(losses.isel(station=again), PickOne()).items():
-            measured[name].values[again] = values
-    result = _mark_undetectable(conclude(measured))
+    result = comparison.decide(
+        measured, lambda finer, stations: finer.measure(losses.isel(station=stations), PickOne())
+    )
+    result = _mark_undetectable(result)
     for name in PLANS:
         chosen = result[f"plan_{name}"].fillna(0).to_numpy().argmax(axis=1)
         action = xr.Variable("station", losses["action"].to_numpy()[chosen])

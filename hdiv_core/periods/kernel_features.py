@@ -1,8 +1,9 @@
 """Coordinates in which a kernel is a dot product, so that MMD² depends on the years by means."""
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
-from hdiv_core.arrays import Floats
+from hdiv_core.arrays import Floats, Integers
 
 #: Eigenvalues of a Gram matrix below this are rounding.
 _NOISE = 1e-10
@@ -19,9 +20,29 @@ def kernel_features(points: Floats) -> Floats:
     for values in np.moveaxis(np.where(known[..., None], points, 0), 2, 0):
         distance += (values[:, :, None] - values[:, None]) ** 2
     gram = np.exp(-distance / 2) * (known[:, :, None] & known[:, None])
+    return np.where(known[..., None], _factors(gram), np.nan)
+
+
+def mean_features(points: Floats, starts: Integers) -> Floats:
+    """The mean of ``kernel_features`` in each run of years, in as few coordinates as runs.
+
+    The runs begin at ``starts``, and the result is (station, run, coordinate).
+    """
+    known = np.isfinite(points.sum(axis=2))
+    run = np.searchsorted(starts, np.arange(points.shape[1]), side="right") - 1
+    gram = np.zeros((len(points), len(starts), len(starts)))
+    for station, (values, has) in enumerate(zip(points, known, strict=True)):
+        shares = (run[has] == np.arange(len(starts))[:, None]).astype(float)
+        shares /= shares.sum(axis=1, keepdims=True).clip(1)
+        kernel = cdist(values[has], values[has], "sqeuclidean")
+        np.exp(np.multiply(kernel, -0.5, out=kernel), out=kernel)
+        gram[station] = shares @ kernel @ shares.T
+    return _factors(gram, _NOISE**1.5)
+
+
+def _factors(gram: Floats, noise: float = _NOISE) -> Floats:
     sizes, directions = np.linalg.eigh(gram)
-    features = (directions * np.sqrt(np.where(sizes > _NOISE, sizes, 0))[:, None])[..., ::-1]
+    features = (directions * np.sqrt(np.where(sizes > noise, sizes, 0))[:, None])[..., ::-1]
     # An eigenvector's sign is arbitrary. With every mean below zero, the largest feature has the
     # lowest, and that is the one from which a comparison takes its tolerance for ties.
-    features *= np.where(features.sum(axis=1, keepdims=True) > 0, -1, 1)
-    return np.where(known[..., None], features, np.nan)
+    return features * np.where(features.sum(axis=1, keepdims=True) > 0, -1, 1)

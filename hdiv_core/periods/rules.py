@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Protocol, Self
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import softmax, xlogy
 
 from hdiv_core.arrays import Floats, Integers, Mask
 from hdiv_core.periods import serial
@@ -45,9 +45,17 @@ class Rule(Protocol):
         """The best action, as a weight on each option. Ties go to the lower ``tie_break``."""
         ...
 
+    def loss(self, plan: Floats, means: Floats) -> Floats:
+        """The expected loss of one plan for each station, given as (station, option)."""
+        ...
+
     def regret(self, before: Floats, after: Floats, tolerance: Floats) -> tuple[Floats, Mask]:
         """What the best action of ``before`` loses in ``after``, and whether the best changed."""
         ...
+
+
+def _weighted(plan: Floats, means: Floats) -> Floats:
+    return np.einsum("sk,skr->sr", plan, np.where(np.isfinite(means), means, 0))
 
 
 def _sure_sign(gap: Floats, n_before: int, reach: Floats) -> tuple[Mask, Mask]:
@@ -90,6 +98,9 @@ class PickOne:
         chosen = self._is_best(candidates, tolerance).argmax(axis=1)
         return (np.arange(means.shape[1])[:, None] == chosen[:, None]).astype(float)
 
+    def loss(self, plan: Floats, means: Floats) -> Floats:
+        return _weighted(plan, means)
+
     def regret(self, before: Floats, after: Floats, tolerance: Floats) -> tuple[Floats, Mask]:
         regret = self._where_best(before, after, tolerance).min(axis=1) - after.min(axis=1)
         return regret, regret > tolerance[:, None]
@@ -128,6 +139,9 @@ class Allocate:
     def plan(self, means: Floats, tie_break: Floats, tolerance: Floats) -> Floats:
         return self._shares(means)
 
+    def loss(self, plan: Floats, means: Floats) -> Floats:
+        return _weighted(plan, means) + (self.stiffness * xlogy(plan, plan).sum(axis=1))[:, None]
+
     def regret(self, before: Floats, after: Floats, tolerance: Floats) -> tuple[Floats, Mask]:
         old, new = self._shares(before), self._shares(after)
         change = np.subtract(after, before, out=np.zeros_like(old), where=old > 0)
@@ -164,6 +178,9 @@ class MatchMean:
 
     def plan(self, means: Floats, tie_break: Floats, tolerance: Floats) -> Floats:
         return means
+
+    def loss(self, plan: Floats, means: Floats) -> Floats:
+        return self.entropy(means) + 4 * _squared_length(means - plan[..., None])
 
     def regret(self, before: Floats, after: Floats, tolerance: Floats) -> tuple[Floats, Mask]:
         regret = 4 * _squared_length(after - before)

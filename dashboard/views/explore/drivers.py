@@ -40,7 +40,7 @@ def show_drivers(result: Result, station: str) -> None:
 def show_tipping(result: Result, station: str) -> None:
     spec = result.spec
     response = session.remembered(warming_response, spec, station)
-    latest = words.period(spec.before if spec.scenario else spec.after)
+    latest = words.period(spec.after if result.is_observed else spec.before)
     figure = style.chart(
         f"Warming beyond {latest} (°C)", f"Cost ({chart_text(result.unit)})", height=220
     )

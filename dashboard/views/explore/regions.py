@@ -130,7 +130,7 @@ def show_regions(
 
 def _show_ranking(result: Result, table: pd.DataFrame, measure: Measure) -> None:
     st.subheader("Ranking", anchor=False)
-    first = "" if measure.signed or result.spec.scenario else "Detected changes come first. "
+    first = "" if measure.signed or not result.is_observed else "Detected changes come first. "
     st.caption(f"{first}Tick a row, or click a region's mark on the map, to read its finding.")
     order = table["status"].map(_ORDER.index) * (not measure.signed)
     ordered = table.assign(order=order).sort_values(

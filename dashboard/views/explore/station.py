@@ -15,9 +15,8 @@ from dashboard.views.explore.drivers import show_drivers, show_tipping
 from dashboard.views.explore.weather_kinds import show_station_kinds
 from dashboard.widgets.charts import show
 from dashboard.widgets.saved import needs_dataset
-from data_pipelines.analysis.climates import station_weather
 from data_pipelines.analysis.drivers import responds_to_warming
-from data_pipelines.analysis.stations import Evidence, evidence
+from data_pipelines.analysis.evidence import Evidence, evidence, station_weather
 from data_pipelines.places import geography
 from data_pipelines.results.result import Result
 from data_pipelines.weather.variables import VARIABLES
@@ -53,13 +52,13 @@ def show_station(result: Result, station: str) -> None:
     if row["reason"]:
         return
 
-    shuffles = 0 if spec.scenario else int(row["permutations"])
+    shuffles = int(row["permutations"]) if result.is_observed else 0
     found, cells = session.remembered(evidence, spec, station, shuffles), _two_abreast()
     costed = spec.decision.has_action
     if costed:
         with next(cells):
             _show_actions(found, result)
-    if not spec.scenario:
+    if result.is_observed:
         with next(cells):
             _show_chance(found, row, result)
     if costed and row["regret"] > 0:
@@ -78,7 +77,7 @@ def _show_means(row: pd.Series, result: Result) -> None:
         for period, label in words.period_names(result.spec).items()
     }
     st.dataframe(pd.DataFrame(means, labels), placeholder="", alt="The weather of each period")
-    if not row["reason"] and not result.spec.scenario:
+    if not row["reason"] and result.is_observed:
         st.markdown(words.chance(row, result))
     needs_dataset("Charting each year's weather and the choices", result)
 

@@ -44,7 +44,7 @@ def _show(result: Result, weights: Callable[[], dict[str, float]]) -> None:
 
 
 def _choose_variables(result: Result) -> list[str]:
-    if result.spec.scenario:
+    if not result.is_observed:
         return result.inputs[:2]
     return st.multiselect(
         "Weather to look at",

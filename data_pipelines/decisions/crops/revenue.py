@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 
 from data_pipelines.crops import calories
 from data_pipelines.crops.model import CropModel
-from data_pipelines.decisions.base import Problem, Setup, first_reason, usual
+from data_pipelines.decisions.base import Checks, Problem, Setup, said_where, usual
 from data_pipelines.decisions.crops.settings import CropSettings
 from data_pipelines.places import geography
 from data_pipelines.weather.variables import VARIABLES
-from data_pipelines.wording import NO_SKILL
 from hdiv_core.arrays import Floats, Mask
 
 #: A crop with this share of a country's land is missed when the weather rules it out.
@@ -29,8 +28,8 @@ class Harvests:
     value: Floats  # (station, year, crop), with the user's prices, costs and aversion to risk
     plain_value: Floats  # (station, crop), in the usual year and without any of those
     area_share: Floats  # (station, crop), of the country's modelled crops; 0 for no candidate
-    refusals: NDArray[np.str_]
-    cautions: NDArray[np.str_]
+    refusals: Checks
+    cautions: Checks
     skilled: Mask  # (station, crop)
 
 
@@ -42,14 +41,18 @@ class CropProblem(Problem):
         return replace(self, **vars(super().at(stations)), skilled=self.skilled[stations])
 
 
-def _about(sentence: str, crops: Mask, model: CropModel) -> list[str]:
+def _about(sentence: str, crops: Mask, model: CropModel) -> NDArray[np.str_]:
     """For each station of (station, crop), the sentence with its crops named, or "" for none."""
     names = np.char.lower(model.crops)
     sentences = [""] * len(crops)
     for station in np.flatnonzero(crops.any(axis=1)):
         listed = ", ".join(names[crops[station]]).rsplit(", ", 1)
         sentences[station] = sentence.format(" and ".join(listed))
-    return sentences
+    return np.array(sentences)
+
+
+def _together(*parts: NDArray[np.str_]) -> NDArray[np.str_]:
+    return np.array([". ".join(filter(None, each)) for each in zip(*parts, strict=True)])
 
 
 def _leaves_range(values: Floats, observed: Mask, model: CropModel) -> Mask:
@@ -84,13 +87,19 @@ class CropDecision(CropSettings):
         lat, lon = weather["lat"].to_numpy(), weather["lon"].to_numpy()
         none_grown = grown.sum(axis=1) == 0
         which = "chosen" if self.crops else "modelled"
-        refusals = first_reason(
-            (np.isnan(lat) & self.near_farmland, "No position, so farmland cannot be checked"),
-            (~geography.near_farmland(lat, lon) & self.near_farmland, "No farmland nearby"),
-            (np.isnan(shares[:, 0]) & none_grown, "No crop statistics for this country"),
-            (none_grown, f"No {which} crop is grown widely enough in this country"),
-            (~candidate.any(axis=1) | mostly_unknown, "Weather outside the crop model's range"),
-        )
+        unplaced, remote = np.isnan(lat), ~geography.near_farmland(lat, lon)
+        no_crop = f"No {which} crop is grown widely enough in this country"
+        no_crops = np.where(np.isnan(shares[:, 0]), "No crop statistics for this country", no_crop)
+        refusals = {
+            "no_position": said_where(
+                unplaced & self.near_farmland, "No position, so farmland cannot be checked"
+            ),
+            "no_farmland": said_where(remote & self.near_farmland, "No farmland nearby"),
+            "no_crops": np.where(none_grown, no_crops, ""),
+            "outside_model": said_where(
+                ~candidate.any(axis=1) | mostly_unknown, "Weather outside the crop model's range"
+            ),
+        }
         doubts = {
             f"Under {self.min_area_percent:g}% of the country's cropland, and so left out: {{}}": (
                 named & ~grown
@@ -105,10 +114,8 @@ class CropDecision(CropSettings):
                 candidate & _leaves_range(values, weather["observed"].to_numpy(), model)
             ),
         }
-        sentences = zip(
-            *(_about(text, where, model) for text, where in doubts.items()), strict=True
-        )
-        cautions = np.array([". ".join(filter(None, each)) for each in sentences])
+        said = [_about(text, where, model) for text, where in doubts.items()]
+        cautions = {"crops_left_out": _together(*said[:2]), "outside_model": _together(*said[2:])}
 
         yields = model.yields(values, normal, countries, candidate)
         return Harvests(
@@ -145,10 +152,10 @@ class CropDecision(CropSettings):
         shortfall = (usual(value, weather)[:, None] - value).clip(0)
         return value - self.risk_aversion * shortfall
 
-    def cautions(self, before: Floats, after: Floats, problem: Problem, setup: Setup) -> list[str]:
+    def cautions(self, before: Floats, after: Floats, problem: Problem, setup: Setup) -> Checks:
         assert setup.crop_model
         assert isinstance(problem, CropProblem)
         moved = np.abs(after - before)
         drives = (moved >= DRIVING_SHARE * moved.max(axis=1, keepdims=True)) & (moved > 1e-9)
-        sentence = NO_SKILL + " for {} in this country"
-        return _about(sentence, drives & ~problem.skilled, setup.crop_model)
+        sentence = "The crop model has no skill for {} in this country"
+        return {"no_skill": _about(sentence, drives & ~problem.skilled, setup.crop_model)}

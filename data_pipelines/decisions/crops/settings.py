@@ -176,6 +176,10 @@ class CropSettings(Decision):
         width = len(model.crops)
         return CropSetup(model.features, unit, width, model, sources, notes, season_starts=starts)
 
+    def pinned(self, setup: Setup) -> Self:
+        assert setup.crop_model
+        return self.model_copy(update={"model": setup.crop_model.arrays.attrs["identity"]})
+
     def inputs(self, dataset: xr.Dataset, setup: Setup) -> xr.Dataset:
         assert isinstance(setup, CropSetup)
         if setup.season_starts is None:
@@ -188,11 +192,12 @@ class CropSettings(Decision):
         """The model that was asked for, or else the first that suits the dataset."""
         models, dataset = input_data.crop_models, input_data.dataset
         if self.model is not None:
-            if self.model not in models:
+            by_identity = {model.arrays.attrs["identity"]: model for model in models.values()}
+            if not (model := models.get(self.model) or by_identity.get(self.model)):
                 raise UserError(
                     f"There is no crop model '{self.model}'. On hand: {', '.join(models)}."
                 )
-            return models[self.model]
+            return model
         usable = list(usable_models(input_data).values())
         if not usable:
             options = dict.fromkeys(" and ".join(model.features) for model in models.values())

@@ -77,11 +77,8 @@ class CropShares(CropDecision):
         stiffness = logit_stiffness(observed, normal, self.elasticity)
         baseline = np.nansum(observed * normal, axis=1, keepdims=True)
         offset = normal - baseline - stiffness[:, None] * np.log(observed)
-        refusals = np.where(
-            (harvests.refusals == "") & (total == 0),
-            "No statistics on the shares of these crops in this country",
-            harvests.refusals,
-        )
+        unknown = "No statistics on the shares of these crops in this country"
+        refusals = harvests.refusals | {"no_shares": np.where(total == 0, unknown, "")}
         losses = loss_table(offset[:, None] - harvests.value, weather, setup.crop_model.crops)
         rule = Allocate(stiffness)
         return CropProblem(losses, refusals, rule, harvests.cautions, skilled=harvests.skilled)
@@ -89,6 +86,13 @@ class CropShares(CropDecision):
     def name_plan(self, plan: Floats, options: list[str]) -> str:
         shown = [k for k in np.argsort(-plan) if plan[k] >= 0.0005]
         return ", ".join(f"{options[k]} {plan[k]:.1%}" for k in shown)
+
+    def directions(self, before: Floats, after: Floats, options: list[str]) -> list[str]:
+        """From the crop that loses most land to the one that gains most."""
+        return [
+            f"{options[flow.argmin()]}>{options[flow.argmax()]}" if flow.max() > 1e-9 else ""
+            for flow in after - before
+        ]
 
     def advise(self, before: Floats, after: Floats, options: list[str]) -> str:
         change = after - before

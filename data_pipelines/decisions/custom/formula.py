@@ -8,8 +8,8 @@ import numpy as np
 import xarray as xr
 from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 
-from data_pipelines.climate.shifts import LATER
 from data_pipelines.decisions.base import (
+    Checks,
     Decision,
     InputData,
     Label,
@@ -18,6 +18,7 @@ from data_pipelines.decisions.base import (
     Variation,
     loss_table,
     parameter,
+    said_where,
 )
 from data_pipelines.decisions.custom.expression import FUNCTIONS, Expression
 from data_pipelines.errors import UserError
@@ -168,16 +169,17 @@ class Formula(Decision):
             year, action = np.unravel_index(undefined[station].argmax(), losses.shape[1:])
             refusals[station] = (
                 f"The formula has no value for a = {actions[action]:g} in "
-                f"{int(weather['year'][year]) % LATER}: it divides by zero, overflows, or takes "
+                f"{int(weather['year'][year])}: it divides by zero, overflows, or takes "
                 "the root or logarithm of too small a number"
             )
         table = loss_table(np.where(missing, np.nan, losses), weather, list(map(repr, actions)))
-        return Problem(table, refusals.astype(str))
+        return Problem(table, {"undefined": refusals.astype(str)})
 
-    def caution(self, before: Floats, after: Floats, setup: Setup) -> str:
-        if isinstance(self.actions, Grid) and len(before) > 2 and (before + after)[[0, -1]].any():
-            return "The best choice is the lowest or highest that you allowed"
-        return ""
+    def cautions(self, before: Floats, after: Floats, problem: Problem, setup: Setup) -> Checks:
+        is_range = isinstance(self.actions, Grid) and before.shape[1] > 2
+        at_an_end = ((before + after)[:, [0, -1]].sum(axis=1) > 0) & is_range
+        doubt = "The best choice is the lowest or highest that you allowed"
+        return {"edge_of_choices": said_where(at_an_end, doubt)}
 
     def axes(self, options: list[str]) -> dict[str, Floats]:
         return {"Your choice, a": np.array(options, dtype=float)}

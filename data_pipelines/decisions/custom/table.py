@@ -88,7 +88,7 @@ class Table(Decision):
             else ""
             for count, years in zip(beyond, np.isfinite(values).sum(axis=1), strict=True)
         ]
-        return Problem(losses, np.full(len(values), ""), cautions=np.array(cautions))
+        return Problem(losses, cautions={"beyond_table": np.array(cautions)})
 
 
 def check_table(points: Sequence[float], payoffs: Mapping[str, Sequence[float]]) -> None:

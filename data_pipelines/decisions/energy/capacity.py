@@ -13,13 +13,14 @@ import xarray as xr
 
 from data_pipelines.decisions.base import (
     ASSUMPTION,
+    Checks,
     Decision,
     InputData,
     Problem,
     Setup,
-    first_reason,
     loss_table,
     parameter,
+    said_where,
     usual,
 )
 from data_pipelines.decisions.coverage import keeps_most_years, months_where_whole
@@ -211,11 +212,12 @@ class EnergyCapacity(Decision):
         losses += (built + self.backup_cost) * 1000 / HOURS_IN_YEAR
 
         names = [f"{wind:g} MW wind, {solar:g} MW solar" for wind, solar in PLANS]
-        refusals = first_reason((np.isnan(lat), "No position, so the sun's path is unknown"))
+        refusals = {
+            "no_position": said_where(np.isnan(lat), "No position, so the sun's path is unknown")
+        }
         doubt = "Snow and winter cloud are not rainy days, so solar power is overstated here"
-        cautions = first_reason(
-            ((np.abs(lat) > SNOWY_LATITUDE) & ("rainy_days" in setup.inputs), doubt)
-        )
+        snowy = (np.abs(lat) > SNOWY_LATITUDE) & ("rainy_days" in setup.inputs)
+        cautions = {"snow": said_where(snowy, doubt)}
         return Problem(loss_table(losses, weather, names), refusals, cautions=cautions)
 
     def axes(self, options: list[str]) -> dict[str, Floats]:
@@ -234,7 +236,7 @@ class EnergyCapacity(Decision):
         ]
         return f"For each 100 MW of demand, build {', and '.join(moves)}" if moves else ""
 
-    def caution(self, before: Floats, after: Floats, setup: Setup) -> str:
-        if PLANS[[before.argmax(), after.argmax()]].max() == PLANS.max():
-            return f"A best plan has {PLANS.max():g} MW, the most on offer. More might be better"
-        return ""
+    def cautions(self, before: Floats, after: Floats, problem: Problem, setup: Setup) -> Checks:
+        largest = np.maximum(before @ PLANS, after @ PLANS).max(axis=1) == PLANS.max()
+        doubt = f"A best plan has {PLANS.max():g} MW, the most on offer. More might be better"
+        return {"edge_of_choices": said_where(largest, doubt)}

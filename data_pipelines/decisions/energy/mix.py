@@ -17,9 +17,9 @@ from data_pipelines.decisions.base import (
     InputData,
     Problem,
     Setup,
-    first_reason,
     loss_table,
     parameter,
+    said_where,
     usual,
 )
 from data_pipelines.weather import sun
@@ -178,7 +178,9 @@ class EnergyMix(Decision):
 
         names = [f"{w}% wind, {s}% solar, {100 - w - s}% conventional" for w, s in self._mixes()]
         unplaced = np.isnan(weather["lat"].to_numpy())
-        refusals = first_reason((unplaced, "No position, so the hours of daylight are unknown"))
+        refusals = {
+            "no_position": said_where(unplaced, "No position, so the hours of daylight are unknown")
+        }
         return Problem(loss_table(losses, weather, names), refusals)
 
     def axes(self, options: list[str]) -> dict[str, Floats]:

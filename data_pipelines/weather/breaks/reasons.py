@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from data_pipelines.weather.breaks.rules import COUNTED_FROM, RULES
 from data_pipelines.weather.breaks.steps import Floats, Mask
 from data_pipelines.weather.variables import VARIABLES
-from data_pipelines.wording import SUSPECTED_BREAK
 
 FULL_WEIGHT_SHARE = 0.2  # of a station's years in the analysis, on the shorter side of a break
 
@@ -32,7 +31,7 @@ def suspected_breaks(
         for station in np.flatnonzero(sizes.any(axis=1)):
             largest = np.abs(sizes[station]).argmax()
             phrases[station].append(_phrase(name, years[largest], sizes[station, largest]))
-    reasons = [f"{SUSPECTED_BREAK} in {' and in '.join(each)}" if each else "" for each in phrases]
+    reasons = [f"Suspected break in {' and in '.join(each)}" if each else "" for each in phrases]
     return np.array(reasons, dtype=str)
 
 

@@ -8,7 +8,6 @@ import shapely
 
 from dashboard.reports.compose import compose
 from dashboard.text import words
-from dashboard.text.changes import _direction
 from data_pipelines import bundled
 from data_pipelines.analysis.by_region import with_regions
 from data_pipelines.analysis.stations import analyse
@@ -84,20 +83,6 @@ def test_opposite_changes_are_told_apart():
 
 
 @pytest.mark.parametrize(
-    ("one", "other", "alike"),
-    [
-        ("Move 1.0% from rye to oats and rice", "Move 2.5% from rye to rice and oats", True),
-        ("Move 1.0% from rye to oats", "Move 1.0% from oats to rye", False),
-        ("Plan for 20% of demand, instead of 10%", "Plan for 5% of demand, instead of 10%", False),
-        ("Build 1,200 MW instead of 900 MW", "Build 30 MW instead of 20 MW", True),
-        ("0.5 °C warmer, 9% wetter", "0.5 °C warmer, 9% drier", False),
-    ],
-)
-def test_advice_is_grouped_by_direction(one, other, alike):
-    assert (_direction(one) == _direction(other)) == alike
-
-
-@pytest.mark.parametrize(
     ("region", "why"),
     [("Peru", "the dataset has no weather station"), ("France", "its one weather station could")],
 )
@@ -143,7 +128,7 @@ def test_several_results_have_a_summary_and_a_chapter_each():
     chapters = [block.text for block in report.body if getattr(block, "new_page", False)]
     assert chapters == [
         "1. Your own formula (1981–1999 against 2000–2019)",
-        "2. Your own formula (1981–1999 against 2000–2019 made 1 °C warmer)",
+        "2. Your own formula (1981–1999 against the same years made 1 °C warmer)",
         "Appendix",
     ]
 

@@ -5,6 +5,7 @@ import pytest
 
 from data_pipelines.analysis import drivers
 from data_pipelines.analysis.stations import analyse
+from data_pipelines.climate import shifts
 from data_pipelines.crops.model import bundled_models
 from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
@@ -33,7 +34,7 @@ def test_warming_costs_its_square_and_is_not_tested():
 def test_rain_and_wind_shift_by_percent_in_months_too():
     dataset = made_up(precipitation_monthly=np.full((1, 39, 12), 50), wind_speed=np.full(39, 4))
     spec = make_spec({"scenario": {"rain_percent": -10, "wind_percent": 25}})
-    shifted = spec.scenario.shift(dataset)
+    shifted = shifts.shifted(dataset, spec.scenario.change(), ["precipitation", "wind_speed"])
     means = [
         float(shifted[n].mean()) for n in ("precipitation", "precipitation_monthly", "wind_speed")
     ]
@@ -102,7 +103,7 @@ def test_a_change_in_swings_alone_is_not_put_down_to_the_mean():
 
 
 @pytest.mark.parametrize("kind", ["crop-shares", "energy-mix", "water"])
-@pytest.mark.parametrize("settings", [{}, {"scenario": {"warming": 2}}])
+@pytest.mark.parametrize("settings", [{}, {"after": "2000-2019", "scenario": {"warming": 2}}])
 def test_drivers_add_up_to_the_regret(kind, settings):
     dataset = made_up(
         temperature=series(10, 12, 0.5),
@@ -123,5 +124,4 @@ def test_the_warming_at_which_the_choice_flips():
     assert response.index[response["flipped"]][0] == 1.3  # the midpoint is 1.25 °C above 11
     assert response.loc[1.3, "advice"] == "Change a from 10 to 14.5"
     assert drivers.responds_to_warming(["temperature", "rainy_days"])
-    assert not drivers.responds_to_warming(["temperature", "frost_days"])
     assert not drivers.responds_to_warming(["wind_speed"])

@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data_pipelines.analysis import stations as analysis
+from data_pipelines.analysis import preparation
+from data_pipelines.analysis.evidence import evidence
 from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
 from tests.weather import YEARS, made_up, run, series
@@ -61,16 +62,14 @@ def test_one_change_among_many_stations_gets_the_shuffles_to_be_detected():
 
 def test_chunks_make_no_difference(dataset, monkeypatch):
     whole = run(dataset, "formula", **SQUARED).table
-    monkeypatch.setattr(analysis, "_CHUNK", 1)
+    monkeypatch.setattr(preparation, "_CHUNK", 1)
     pd.testing.assert_frame_equal(run(dataset, "formula", **SQUARED).table, whole)
 
 
 def test_the_evidence_is_what_the_row_was_made_from(dataset):
     result = run(dataset, "formula", **SQUARED)
     for station, row in result.tested.iterrows():
-        found = analysis.evidence(
-            InputData(dataset), result.spec, station, int(row["permutations"])
-        )
+        found = evidence(InputData(dataset), result.spec, station, int(row["permutations"]))
         matches = (found.shuffled >= row["h_divergence"] - 1e-12).sum()
         assert row["p_value"] == (1 + matches) / (1 + len(found.shuffled))
         assert found.mean_losses["after"].idxmin() == row["action_after"]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from data_pipelines.analysis.stations import evidence
+from data_pipelines.analysis.evidence import evidence
 from data_pipelines.crops.model import bundled_models
 from data_pipelines.decisions.base import InputData
 from data_pipelines.decisions.crops.choice import CropChoice

@@ -50,9 +50,9 @@ def test_farmland_leaves_out_the_desert(analysed):
 def test_areas_are_true(analysed):
     _, result = analysed([MADRID, (-17.8, 178.0)])
     spain, fiji = grounds(result, [find_region(result, name) for name in ("Spain", "Fiji")])
-    assert spain.total_km2[0] == pytest.approx(506_000, rel=0.02)
-    assert spain.km2[0, 0] == pytest.approx(np.pi * 250**2, rel=0.08)
-    assert fiji.total_km2[0] == pytest.approx(18_300, rel=0.06)
+    assert spain.total[0] == pytest.approx(506_000, rel=0.02)
+    assert spain.sizes[0, 0] == pytest.approx(np.pi * 250**2, rel=0.08)
+    assert fiji.total[0] == pytest.approx(18_300, rel=0.06)
 
 
 def test_one_station_is_flagged_and_agrees_with_the_station(analysed):

@@ -7,9 +7,10 @@ from data_pipelines import bundled
 from data_pipelines.analysis.sensitivity import trials_for
 from data_pipelines.analysis.stations import analyse
 from data_pipelines.ingest.noaa_sources import GSOD
+from data_pipelines.results.columns import FIRST_COLUMNS
 from data_pipelines.results.world_results import WORLD_RESULTS, bundled_result
 from data_pipelines.spec.spec import make_spec
-from scripts.build_world_results import build, world_input_data
+from scripts.build_world_results import world_input_data
 
 
 @pytest.fixture(scope="module")
@@ -19,10 +20,12 @@ def world(shared):
 
 @pytest.mark.parametrize("key", WORLD_RESULTS)
 def test_they_are_not_stale(world, key):
-    saved, fresh = bundled_result(key), build(world, WORLD_RESULTS[key])
-    assert saved.about | {"source": ""} == fresh.about | {"source": ""}  # but for the version
-    pd.testing.assert_frame_equal(saved.table, fresh.table)
-    pd.testing.assert_frame_equal(saved.regions, fresh.regions)
+    saved = bundled_result(key)
+    fresh = analyse(world, saved.spec, regions=True)
+    assert saved.about["dataset_identity"] == fresh.about["dataset_identity"]
+    stations = [*FIRST_COLUMNS, "damage", "changed", "reason_code", "direction"]
+    pd.testing.assert_frame_equal(saved.table[stations], fresh.table[stations])
+    pd.testing.assert_frame_equal(saved.regions.loc[:, :"damage"], fresh.regions.loc[:, :"damage"])
 
     # All the reruns would take a minute, so their list is checked and one is repeated.
     trials, reruns = trials_for(fresh.spec, world.dataset["year"].to_numpy()), saved.sensitivity

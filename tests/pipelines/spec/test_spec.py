@@ -55,7 +55,7 @@ def test_a_spec_survives_toml_and_a_link(decision):
 def test_a_link_holds_the_defaults_too():
     fields = make_spec({}).fields()
     assert (fields["version"], fields["before"], fields["decision"]["elasticity"]) == (
-        1,
+        2,
         "1981-1999",
         0.29,
     )
@@ -71,7 +71,7 @@ def test_a_link_holds_the_defaults_too():
         ({"min_years": 20}, "only 19 years long"),
         ({"permutations": 10**9}, "'permutations' should be less than or equal to 99999"),
         ({"serial_correlation": "yes"}, "'adjust' or 'ignore'"),
-        ({"version": 2, "novelty": 1}, "Upgrade hdiv"),
+        ({"version": 3, "novelty": 1}, "Upgrade hdiv"),
         ({"scenario": {"warming": 99}}, "'scenario.warming' should be less"),
         ({"decision": "water"}, "kind = "),
         ({"decision": {"kind": "crop-share"}}, "Did you mean 'crop-shares'"),

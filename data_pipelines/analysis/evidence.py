@@ -1,0 +1,48 @@
+"""What lies behind one station's row of a result."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from data_pipelines.analysis.climates import weigh
+from data_pipelines.analysis.preparation import prepare
+from data_pipelines.decisions.base import InputData, Problem
+from data_pipelines.spec.spec import Spec
+from hdiv_core.arrays import Floats
+
+_ONLY = np.array([0])
+
+
+@dataclass(frozen=True)
+class Evidence:
+    problem: Problem
+    mean_losses: pd.DataFrame  # options by "before" and "after"
+    plans: pd.DataFrame  # each option's weight in the best action of "before" and "after"
+    shuffled: Floats  # the divergence under each shuffle of the years
+
+
+def evidence(input_data: InputData, spec: Spec, station: str, shuffles: int = 0) -> Evidence:
+    """Work one tested station through again. Its shuffles are those of ``analyse``, if as many."""
+    prepared = prepare(input_data, spec, [station])
+    climates = prepared.climates(_ONLY)
+    outcome = weigh(climates, spec.decision, prepared.setup)
+    by_climate = outcome.problem.losses[0].to_pandas()
+    means = pd.DataFrame({"before": by_climate.iloc[0], "after": by_climate.iloc[1:].mean()})
+    plans = pd.DataFrame({name: outcome.numbers[f"plan_{name}"][0] for name in means}, means.index)
+    yearly, shuffled = spec.decision.problem(climates.joined(), prepared.setup), np.empty(0)
+    if shuffles:
+        shuffled = spec.comparison.null_distribution(yearly.losses, yearly.rule, shuffles)[0]
+    offered = means["before"].notna()
+    return Evidence(yearly, means[offered], plans[offered], shuffled)
+
+
+def station_weather(input_data: InputData, spec: Spec, station: str) -> dict[str, pd.DataFrame]:
+    """One station's inputs by calendar year, for "before" and "after", averaged over members."""
+    prepared = prepare(input_data, spec, [station])
+    climates = prepared.climates(_ONLY)
+    periods = {"before": climates.first, "after": climates.second.mean("member")}
+    return {
+        period: pd.DataFrame({name: weather[name][0].to_series() for name in prepared.setup.inputs})
+        for period, weather in periods.items()
+    }

@@ -1,0 +1,251 @@
+"""From a spec and the data to the two climates.
+
+Observed change, a what-if, a projection and the world model's past differ only here. Every later
+step takes a ``Preparation``, and asks at most whether its second climate was observed.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from data_pipelines import limits
+from data_pipelines.analysis.climates import Climates
+from data_pipelines.climate import projection, shifts
+from data_pipelines.climate.world import past_changes
+from data_pipelines.decisions.base import InputData, Setup
+from data_pipelines.errors import UserError
+from data_pipelines.places.search import stations_in
+from data_pipelines.progress import Progress
+from data_pipelines.results.result import Origin
+from data_pipelines.spec.spec import Spec
+from data_pipelines.weather.dataset import (
+    has_identity,
+    is_simulated,
+    require_variables,
+    sources_of,
+    station_table,
+)
+from data_pipelines.weather.periods import format_years, parse_years
+from data_pipelines.weather.variables import VARIABLES
+from data_pipelines.wording import listed
+from hdiv_core.arrays import Integers
+from hdiv_core.periods.comparison import years_needed
+
+#: Losses held in memory at once.
+_CHUNK = 4_000_000
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """An analysis, ready to give its climates at any of its stations."""
+
+    spec: Spec
+    setup: Setup
+    origin: Origin
+    dataset: xr.Dataset  # at the stations of the spec's region
+    source: xr.Dataset  # of the second climate's years, at the same stations
+    years: Sequence[int]  # that the second climate takes from it
+    change: xr.Dataset  # that moves those years; see ``climate.shifts``
+    corrects_bias: bool = False
+
+    @property
+    def is_observed(self) -> bool:
+        return self.origin == "observed"
+
+    @property
+    def held(self) -> list[str]:
+        """The inputs whose change is unknown. What a what-if leaves alone is the user's choice."""
+        if self.origin in ("observed", "what-if"):
+            return []
+        return shifts.held(self.source, self.change, self.setup.inputs)
+
+    @property
+    def mixes_in_past(self) -> bool:
+        """Whether a what-if shifts other observed years than the first period's."""
+        shifts_others = self.source is self.dataset and self.spec.before != self.spec.after
+        return self.origin == "what-if" and shifts_others
+
+    @property
+    def years_needed(self) -> tuple[int, int]:
+        first, least = parse_years(self.spec.before), self.spec.min_years
+        return years_needed(first, least), years_needed(self.years, least)
+
+    @cached_property
+    def first(self) -> xr.Dataset:
+        return self.inputs(self.dataset, parse_years(self.spec.before))
+
+    @cached_property
+    def unshifted(self) -> xr.Dataset:
+        """The years that the second climate is made from."""
+        if self.source is self.dataset and self.years == parse_years(self.spec.before):
+            return self.first
+        return self.inputs(self.source, self.years)
+
+    def inputs(self, dataset: xr.Dataset, years: Sequence[int]) -> xr.Dataset:
+        """The decision's inputs in some years, missing in any year that lacks one of them."""
+        wanted = _years_in(dataset, years)
+        weather = self.spec.decision.inputs(_around(dataset, wanted), self.setup).sel(year=wanted)
+        whole = weather[self.setup.inputs].to_dataarray().notnull().all("variable")
+        if whole.all():
+            return weather
+        return weather.assign(
+            {name: a.where(whole) for name, a in weather.data_vars.items() if "year" in a.dims}
+        )
+
+    def climates(self, stations: Integers) -> Climates:
+        """The two climates at some stations, by position."""
+        first = self.first.isel(station=stations)
+        source = _around(self.source, _years_in(self.source, self.years)).isel(station=stations)
+        change = self.change.isel(station=stations, missing_dims="ignore")
+        second = self.members(source, self.years, change)
+        if self.corrects_bias:
+            # A model's climate is not the station's. Only its change since the first period counts.
+            modelled = self.inputs(
+                self.source.isel(station=stations), first["year"].values.tolist()
+            )
+            second = shifts.move_means(second, modelled[[n for n in modelled if n in first]], first)
+        return Climates(first, second, self.is_observed)
+
+    def members(self, source: xr.Dataset, years: Sequence[int], change: xr.Dataset) -> xr.Dataset:
+        """The decision's inputs in some years of each member, as (station, member, year)."""
+        stations, members = source.sizes["station"], change.sizes["member"]
+        moved = shifts.shifted(source, change, [*self.setup.inputs, *self.setup.also_reads])
+        # A decision reads seasons from a dataset, so it gets each member as further stations.
+        yearless = source.drop_dims("year").isel(station=np.arange(stations).repeat(members))
+        rows = {}
+        for name, array in moved.data_vars.items():
+            dims = ["station", "year", *["month"] * ("month" in array.dims)]
+            sizes = {"member": members, **array.sizes}
+            values = array.variable.set_dims(sizes).transpose("station", "member", *dims[1:])
+            rows[name] = dims, values.to_numpy().reshape(-1, *values.shape[2:])
+        read = self.inputs(yearless.assign_coords(year=source["year"]).assign(rows), years)
+        arrays = {
+            name: (
+                ("station", "member", *array.dims[1:]),
+                array.to_numpy().reshape(stations, members, *array.shape[1:]),
+            )
+            for name, array in read.data_vars.items()
+            if "year" in array.dims
+        }
+        coords = read.isel(station=slice(None, None, members)).coords
+        return xr.Dataset(arrays, coords).assign_coords(member=change["member"].to_numpy())
+
+    def chunks(self, stations: Integers, progress: Progress | None = None) -> Iterator[Integers]:
+        """Stations in order, as many at a time as memory allows."""
+        years = self.first.sizes["year"] + len(self.years) * self.change.sizes["member"]
+        step = max(1, _CHUNK // (years * max(self.setup.width, 48)))
+        for start in range(0, len(stations), step):
+            limits.checkpoint()
+            if progress:
+                progress(start, len(stations), "Comparing the climates")
+            yield stations[start : start + step]
+
+    def positions(self, stations: Sequence[str] | pd.Index) -> Integers:
+        return self.dataset.indexes["station"].get_indexer(stations)
+
+
+def prepare(
+    input_data: InputData, spec: Spec, stations: Sequence[str] | None = None
+) -> Preparation:
+    """Check that a spec can run on the data, and get it ready at some stations or at its region's.
+
+    The decision is set up on the whole dataset, so no station's result depends on that choice.
+    """
+    dataset, setup = input_data.dataset, spec.decision.setup(input_data)
+    if stations is None and spec.region:
+        stations = stations_in(station_table(dataset), spec.region)
+    if stations is not None:
+        dataset = dataset.sel(station=list(stations))
+    before, after = parse_years(spec.before), parse_years(spec.after)
+    unchanged = xr.Dataset(coords={"member": ["observed"]})
+    prepared = Preparation(spec, setup, "observed", dataset, dataset, after, unchanged)
+    if spec.projection:
+        change = spec.projection.changes(dataset, _years_in(dataset, before).tolist())
+        prepared = replace(prepared, origin="projection", change=change)
+    elif spec.scenario:
+        prepared = replace(prepared, origin="what-if", change=spec.scenario.change())
+        if spec.scenario.dataset:
+            prepared = _with_second_dataset(prepared, input_data, spec.scenario.dataset)
+        spec.scenario.check(prepared.source, setup.inputs)
+    elif is_simulated(dataset):
+        known = (_years_in(dataset, years).tolist() for years in (before, after))
+        change = past_changes(dataset["station"].values.tolist(), *known)
+        prepared = replace(prepared, origin="estimated", years=before, change=change)
+    spec = spec.model_copy(update={"decision": spec.decision.pinned(setup)})
+    return replace(prepared, spec=spec, setup=_with_notes(prepared))
+
+
+def _years_in(dataset: xr.Dataset, years: Sequence[int]) -> Integers:
+    known = dataset["year"].to_numpy()
+    if not len(wanted := np.intersect1d(years, known)):
+        ahead = " For years to come, use a projection." if min(years) > known.max() else ""
+        raise UserError(
+            f"'{dataset.attrs['title']}' has no year of the period {format_years(years)}. "
+            f"It covers {known.min()} to {known.max()}.{ahead}"
+        )
+    return wanted
+
+
+def _around(dataset: xr.Dataset, years: Integers) -> xr.Dataset:
+    """Some years with one more at each end, since a season may cross the new year."""
+    near = np.flatnonzero(np.isin(dataset["year"], np.arange(years[0] - 1, years[-1] + 2)))
+    return dataset.isel(year=slice(near.min(), near.max() + 1))
+
+
+def _with_second_dataset(
+    prepared: Preparation, input_data: InputData, identity: str
+) -> Preparation:
+    spec, source, stations = prepared.spec, input_data.second, prepared.dataset["station"]
+    if source is None or not has_identity(source.attrs, identity):
+        raise UserError(
+            f"The scenario's dataset, with the identity {identity[:16]}, is not on hand."
+        )
+    require_variables(source, prepared.setup.inputs, "The scenario")
+    spec.decision.setup(InputData(source, input_data.crop_models))  # it may need months too
+    if not input_data.dataset["station"].isin(source["station"]).any():
+        raise UserError(f"'{source.attrs['title']}' has none of this dataset's station ids.")
+    covered = np.isin(parse_years(spec.before), source["year"]).sum()
+    source = source.reset_coords(drop=True).reindex(station=stations.values)
+    return replace(
+        prepared,
+        source=source.assign_coords(stations.coords),
+        corrects_bias=bool(covered >= prepared.years_needed[0]),
+    )
+
+
+def _with_notes(prepared: Preparation) -> Setup:
+    """The setup with what a reader must know of the second climate, and whom to credit for it."""
+    setup, spec, title = prepared.setup, prepared.spec, prepared.source.attrs["title"]
+    notes, sources = [], []
+    if is_simulated(prepared.dataset):
+        notes.append("The years are simulated by the world model, not observed.")
+    if prepared.origin == "what-if":
+        notes.append("This is a scenario, not an observation or a forecast, so nothing is tested.")
+        sources = sources_of(prepared.source)
+        if prepared.corrects_bias:
+            notes.append(f"'{title}' is adjusted to match each station in the first period.")
+        elif prepared.source is not prepared.dataset:
+            notes.append(
+                f"'{title}' does not cover the first period, so any bias that it has counts as "
+                "change."
+            )
+    elif prepared.origin == "projection":
+        sources = list(projection.SOURCES)
+        notes.append(
+            "The first period's years are shifted as each climate model projects, and the advice "
+            "is the one plan that does best across the models. Their range is narrower than the "
+            "true uncertainty, above all for rain."
+        )
+    elif prepared.origin == "estimated":
+        notes.append("Ranges come from the error of the estimated change between the periods.")
+    if prepared.held:
+        labels = listed([VARIABLES[name].label.lower() for name in prepared.held])
+        why = "no projection" if spec.projection else "no estimate of past change"
+        notes.append(f"There is {why} for {labels}, which is held as it was.")
+    if spec.region and prepared.is_observed:
+        notes.append("The q-values are over the stations of this region alone.")
+    return replace(setup, notes=[*notes, *setup.notes], sources=[*sources, *setup.sources])

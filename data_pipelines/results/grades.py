@@ -1,0 +1,62 @@
+"""How far a finding can be trusted, from the codes of the checks that it failed."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+GRADES = ("none", "low", "medium", "high")
+#: Each flag with the best grade that a finding can have with it, the gravest first.
+FLAGS = {
+    "undetectable": "none",
+    "break": "low",
+    "no_skill": "low",
+    "outside_model": "low",
+    "members_disagree": "low",
+    "doubtful_year": "low",
+    "beyond_table": "low",
+    "one_station": "medium",
+    "dominant_station": "medium",
+    "thin_coverage": "medium",
+    "members_split": "medium",
+    "held": "medium",
+    "edge_of_choices": "medium",
+    "crops_left_out": "medium",
+    "snow": "medium",
+    "no_farmland": "high",
+    "unplaced": "high",
+    "includes_russia": "high",
+}
+#: Below these shares of the members, a finding is ``members_disagree`` and ``members_split``.
+MOST_MEMBERS, NEARLY_ALL_MEMBERS = 2 / 3, 0.9
+
+
+def flag_column(checks: Mapping[str, Any], rows: int) -> list[str]:
+    """For each row, the codes of the checks that are true there, with spaces between them."""
+    codes = np.array(sorted(checks, key=list(FLAGS).index), dtype=object)
+    failed = np.array([np.broadcast_to(checks[code], rows) for code in codes], dtype=bool)
+    return [" ".join(codes[row]) for row in failed.reshape(len(codes), rows).T]
+
+
+def has_flag(rows: pd.DataFrame, code: str) -> pd.Series:
+    return rows["flags"].map(lambda flags: code in flags.split()).astype(bool)
+
+
+def grade_of(flags: str) -> str:
+    """The lowest grade among some flags'. One from a later release counts as low."""
+    return min((FLAGS.get(code, "low") for code in flags.split()), key=GRADES.index, default="high")
+
+
+def graded(rows: pd.DataFrame) -> pd.Series:
+    """The grade of each station or region. One without numbers has none."""
+    return rows["flags"].map(grade_of).where(rows["regret"].notna(), "none").astype(str)
+
+
+def agreement_checks(rows: pd.DataFrame) -> dict[str, pd.Series]:
+    """Whether the members agree that a switch of plans gains. Without a switch they pass."""
+    agreement = rows["agreement"].where(rows["regret"] > 0)
+    return {
+        "members_disagree": agreement < MOST_MEMBERS,
+        "members_split": agreement.between(MOST_MEMBERS, NEARLY_ALL_MEMBERS, inclusive="left"),
+    }
