@@ -1,1 +1,1 @@
-"""The outcome of a test of her own tables, as words and a picture, for the page and the command."""
+"""The outcome of a test of the user's tables, as words and a picture."""

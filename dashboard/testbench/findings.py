@@ -1,4 +1,4 @@
-"""Where in the columns and rows a test's finding lies. It describes, and tests nothing more."""
+"""Descriptive statistics that locate a test's finding in the columns and rows."""
 
 from dataclasses import dataclass
 

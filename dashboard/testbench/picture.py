@@ -17,7 +17,7 @@ _ROW_HEIGHT = 7.0  # cm
 
 
 def save_picture(drawn: list[Plot], said: Verdict, warnings: list[str], path: Path) -> None:
-    """The verdict is its title and the rest of the words its caption, so that it stands alone."""
+    """Save the plots as one image, with the verdict as its title and the details as its caption."""
     rows, columns = (len(drawn) + 1) // 2, min(len(drawn), 2)
 
     def draw(figure: Figure) -> None:

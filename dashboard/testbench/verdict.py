@@ -75,7 +75,7 @@ def _how_often(outcome: Outcome) -> str:
 
 
 def _amounts(values: np.ndarray, spread: float) -> list[str]:
-    """With enough decimals to tell a tenth of the spread, since 12.1 and 12.4 °C are not alike."""
+    """Format values with enough decimals to resolve a tenth of their spread."""
     decimals = max(0, 1 - math.floor(math.log10(spread or 1)))
     if decimals > 8 or np.abs(values).max() >= 1e12:
         return [f"{value:.4g}" for value in values]
@@ -107,7 +107,7 @@ def _difference(outcome: Outcome, found: Findings) -> str:
 
 
 def _alone_differs(a: np.ndarray, b: np.ndarray, columns: int) -> bool:
-    """Whether chance rarely gives so large a gap in any of so many columns, by Kuiper's formula."""
+    """Whether a column's gap is significant by Kuiper's test, given the number of columns."""
     root = (1 / len(a) + 1 / len(b)) ** -0.5
     scaled = gap(a, b) * (root + 0.155 + 0.24 / root)
     return scaled > 1 and 2 * (4 * scaled**2 - 1) * math.exp(-2 * scaled**2) * columns < 0.2

@@ -23,7 +23,7 @@ Splitter = Callable[[float], tuple[tuple[Floats, Any], tuple[Floats, Any]]]
 
 
 class Tester(Protocol):
-    """A test whose tuning is over."""
+    """A tuned test, ready for the held-out rows."""
 
     def __call__(
         self, x: Floats, y: Any, *, n_resamples: int, rng: np.random.Generator

@@ -106,7 +106,7 @@ class Record:
 def changed_kinds(
     record: Record, *, adjust: bool = True, n_resamples: int = 999, seed: int = 0
 ) -> list[Kind]:
-    """The kind that seems to have gained most, then the one that seems to have lost most."""
+    """The kinds of weather with the largest estimated gain and loss in frequency."""
     tuning = tuning_years(record.first)
     chosen = _choose(record.at(tuning))
     if not chosen:

@@ -50,7 +50,7 @@ class Block:
         return replace(self, losses=losses, rule=rule, spread=spread)
 
     def batches(self, resamples: int) -> Iterator[tuple[Integers, Mask]]:
-        """Batches of stations with similar numbers of options worth looking at, and those."""
+        """Batches of stations with similar numbers of contending options, and masks of these."""
         draws = resampling.bootstrap
         ratio = self.n_before / self.n_after
         reach = self.spread * [

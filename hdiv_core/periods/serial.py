@@ -56,7 +56,7 @@ def _without(series: Floats, pattern: Floats) -> Floats:
 
 
 def first_component(losses: Floats) -> Floats:
-    """Scaled to at most 1. Power iteration is far quicker than a decomposition per station."""
+    """The first principal component, scaled to at most 1, by power iteration for speed."""
     table = losses - losses.mean(axis=2, keepdims=True)
     present = ~np.isnan(table[..., :1])
     np.copyto(table, 0, where=~present)

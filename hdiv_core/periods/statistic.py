@@ -60,7 +60,7 @@ def toss(first: Floats, second: Floats, seed: int, *, in_order: bool = False) ->
 
 @dataclass(frozen=True)
 class Statistic:
-    """``compare_periods`` describes the choices."""
+    """A choice of φ and estimator, as described in ``compare_periods``."""
 
     phi: str | float = "js"
     estimator: Estimator = "exact"
@@ -78,7 +78,7 @@ class Statistic:
     def divergence(
         self, rule: Rule, before: Floats, after: Floats, losses: Floats, tosses: Tosses | None
     ) -> Floats:
-        """From the periods' mean losses, as (station, option, resample), and the yearly ones."""
+        """The divergence, from (station, option, resample) mean losses and the yearly losses."""
         if tosses is None:
             mixture = before + after
             mixture /= 2

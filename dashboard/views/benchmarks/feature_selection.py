@@ -50,6 +50,6 @@ def show() -> None:
 
 
 def _top(divergences: pd.Series) -> list[str]:
-    """The data has education twice, as a category and as a number. The paper names it once."""
+    """The leading features, with the two codings of education counted once as in the paper."""
     merged = divergences.rename({"education-num": "education"}).groupby(level=0).max()
     return list(merged.nlargest(_TOP).index)

@@ -39,7 +39,7 @@ def show() -> None:
 
 
 def _steadiness(curves: dict[str, Any], score: str) -> str:
-    """Where a score failed to rise, on all images and in the repeats."""
+    """A sentence on where a score failed to rise, on all images and in the repeats."""
     rises = np.array([np.diff(scores[score]) > 0 for scores in curves.values()])
     whole, repeats = rises[:, 0], rises[:, 1:].all(axis=-1)
     text = f"**{SCORES[score][0]} rose at {whole.sum()} of {whole.size} steps**"

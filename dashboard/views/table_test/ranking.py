@@ -1,4 +1,4 @@
-"""Her columns, ranked by how much each tells about an outcome."""
+"""The user's columns, ranked by how much each tells about an outcome."""
 
 import pandas as pd
 import streamlit as st

@@ -1,4 +1,4 @@
-"""Her tables or the example, and whatever must be settled to read them."""
+"""The choice of uploaded tables or the example, and the questions about how to read them."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -37,12 +37,12 @@ class Given:
 
     @property
     def key(self) -> str:
-        """Tells these tables from others, so that a choice of columns is not carried over."""
+        """A widget key for these tables, so that a choice of columns is reset when they change."""
         return str([(table.name, table.columns) for table in self.tables])
 
 
 def choose_tables(question: str) -> Given | None:
-    """None until she has given enough."""
+    """The chosen tables, or None until the user has supplied all that are needed."""
     if st.toggle("Try it on an example", help="The weather of Seoul, from the bundled sample."):
         tables = _example(question == "two-sample")
         names = " and ".join(table.name for table in tables)
@@ -86,7 +86,7 @@ def _example(two_periods: bool) -> list[Table]:
 
 
 def _read(file: UploadedFile, decimal: str | None) -> Table:
-    """Once for each file, and kept for this visitor alone."""
+    """Read an uploaded table, cached by file in the session."""
 
     def read() -> Table:
         with (

@@ -1,4 +1,4 @@
-"""Test your data: a hypothesis test on any tables that she brings."""
+"""Test your data: a hypothesis test on the user's tables."""
 
 import streamlit as st
 

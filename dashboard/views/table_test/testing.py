@@ -1,4 +1,4 @@
-"""The choices for a test of her tables, and its verdict."""
+"""The choices for a test of the user's tables, and its verdict."""
 
 import json
 from typing import Any

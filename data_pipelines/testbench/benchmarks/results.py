@@ -91,5 +91,5 @@ def as_table(cells: list[dict[str, Any]], level: float = 0.05) -> pd.DataFrame:
 
 @cache
 def bundled_cells(problem: str, level: float = 0.05) -> pd.DataFrame:
-    """Callers must not change the table."""
+    """A problem's bundled results as a table. It is cached, so callers must not change it."""
     return as_table(read(BUNDLED / f"{problem}.json")["cells"], level)

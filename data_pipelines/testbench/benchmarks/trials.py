@@ -25,7 +25,7 @@ class Batch:
     seed: int
 
     def generator(self, trial: int, purpose: str) -> np.random.Generator:
-        """It does not depend on the method, so all methods meet the same samples."""
+        """A trial's generator. It ignores the method, so all methods get the same samples."""
         place = f"{self.cell.problem.name} {self.cell.value:g} {purpose}"
         return np.random.default_rng([self.seed, zlib.crc32(place.encode()), self.null, trial])
 

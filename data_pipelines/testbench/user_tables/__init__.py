@@ -1,1 +1,1 @@
-"""A hypothesis test on the analyst's own tables: reading them, choosing columns, running it."""
+"""A hypothesis test on the user's tables: reading them, choosing columns, running it."""

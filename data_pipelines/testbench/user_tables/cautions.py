@@ -1,4 +1,4 @@
-"""Signs in the numbers that a verdict could mislead."""
+"""Warnings about data that break a test's assumptions."""
 
 import numpy as np
 import pandas as pd

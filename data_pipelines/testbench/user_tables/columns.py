@@ -1,4 +1,4 @@
-"""A table of any measurements, and what each of its columns is good for."""
+"""A table of measurements, and which of its columns can be tested."""
 
 import re
 import unicodedata
@@ -23,7 +23,7 @@ _IDENTIFIER = r"(.* )?(id|code|index)|id .*|station( no\.?| number)?|row|no\.|#|
 
 
 def name_key(name: str) -> str:
-    """What two names of one column have in common, whatever their case and spacing."""
+    """A column's name normalised for case and spacing."""
     return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", name)).strip().casefold()
 
 
@@ -70,7 +70,7 @@ class Table:
 
     @property
     def measurements(self) -> list[str]:
-        """The columns to test by default. Labels count only where there is nothing else."""
+        """The columns to test by default. Row labels are used only if there are no others."""
         numeric = [name for name in self.columns if name not in self.unusable]
         return [name for name in numeric if name not in self.labels] or numeric
 

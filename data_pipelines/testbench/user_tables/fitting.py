@@ -29,7 +29,7 @@ _MODEL_ROWS = 20_000
 
 @dataclass(frozen=True)
 class _Model:
-    """A mixture that is fitted to standardised columns, and speaks in the data's units."""
+    """A mixture that is fitted to standardised columns, with methods in the data's units."""
 
     mixture: GaussianMixture
     centre: Floats

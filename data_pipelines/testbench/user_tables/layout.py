@@ -1,4 +1,4 @@
-"""Where the table is in a file whose columns could be called anything, or nothing."""
+"""Locating the header and the data rows in a file with arbitrary or no column names."""
 
 import re
 from dataclasses import replace
@@ -49,14 +49,14 @@ def find_table(member: Member, decimal: str | None) -> tuple[Sheet, bool, list[s
 
 
 def _filled(row: list[str]) -> int:
-    """The cells with content, or 0 for a row that was cut at the wrong delimiter."""
+    """The number of non-empty cells, or 0 for a row that was split at the wrong delimiter."""
     if any(re.search(r"\t|\d\s*[;|]|[;|]\s*-?\d", cell) for cell in row):
         return 0
     return sum(map(bool, row))
 
 
 def _only_sheet(member: Member) -> Sheet:
-    """From the first row that is as long as the fullest one and at least half filled."""
+    """The sheet's rows, from the first that is of full length and at least half filled."""
     widths = [_filled(sheet.header) for sheet in read_sheets(member, _filled, rows=1)]
     width = max(widths, default=0)
 

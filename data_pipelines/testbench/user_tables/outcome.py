@@ -34,7 +34,7 @@ class Outcome:
 
     @property
     def columns(self) -> list[str]:
-        """In the order of the result's importance and locations."""
+        """The tested columns, in the order of the result's importance and locations."""
         return [*self.samples.x, *(self.other if self.request.question == "independence" else ())]
 
     def record(self) -> dict[str, Any]:
@@ -102,7 +102,7 @@ def answer(samples: Samples, asked: Request, progress: Progress) -> Outcome:
 
 
 def _without_constants(samples: Samples, asked: Request) -> Samples:
-    """A column with one value tells nothing, unless the other table has another value there."""
+    """Drop constant columns. For two samples, a column must be constant across both."""
     frames = samples.frames
     if asked.question == "two-sample":
         flat = [pd.concat(frames).nunique() < 2] * 2

@@ -51,7 +51,7 @@ def request(
     seed: int = 0,
     components: int | None = None,
 ) -> Request:
-    """Fill in what is not said. A method's name is enough to say which question is meant."""
+    """Build a request, with defaults for what is omitted. A method implies its question."""
     if question is not None and question not in QUESTIONS:
         raise UserError(
             f"There is no question '{question}'. Choose from: {', '.join(QUESTIONS)}."

@@ -1,4 +1,4 @@
-"""Which columns of a table tell most about one of them, and how much chance alone would."""
+"""Ranking columns by their H-divergence with an outcome, against a permutation baseline."""
 
 from collections.abc import Hashable
 

@@ -14,7 +14,7 @@ from data_pipelines.testbench.user_tables.columns import Table, quoted
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """``y`` is None for a model that is fitted to ``x`` itself."""
+    """The numbers to test. ``y`` is None for a model that is fitted to ``x`` itself."""
 
     names: list[str]
     x: pd.DataFrame
@@ -36,7 +36,7 @@ def choose(
     against: Sequence[str],
     drop_missing: bool,
 ) -> Samples:
-    """From one or two tables. Without ``columns`` and ``against``, all measurements are used."""
+    """Select the samples from one or two tables. By default all measurements are used."""
     if len(tables) == 2 and tables[0].name == tables[1].name:
         tables = [
             replace(table, name=f"{table.name} ({which})")
@@ -58,7 +58,7 @@ def shared_columns(tables: Sequence[Table]) -> list[str]:
 
 
 def shared_measurements(tables: Sequence[Table]) -> list[str]:
-    """Those of them to test by default."""
+    """The shared columns to test by default."""
     shared, tables = shared_columns(tables), _named_alike(tables)
     measured = [name for name in shared if all(t.find(name) not in t.labels for t in tables)]
     only_labels = any(t.measurements[0] in t.labels for t in tables)
@@ -144,7 +144,7 @@ def _named_alike(tables: Sequence[Table]) -> Sequence[Table]:
 
 
 def _left_out(table: Table, used: list[str]) -> list[str]:
-    """A sentence for each reason. Columns that she did not choose need none."""
+    """Notes on the columns that were left out, by reason, unless the user left them out."""
     by_reason = defaultdict(list)
     for name, reason in (table.unusable | table.labels).items():
         if name not in used:

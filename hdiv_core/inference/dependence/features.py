@@ -41,7 +41,7 @@ def _test(
     n_resamples: int,
     rng: np.random.Generator,
 ) -> TestResult:
-    """By permutation, or by draws from the normal limit of aᵀb/n where that is accurate."""
+    """Test by permutation, or by draws from the normal limit of aᵀb/n where that is accurate."""
     n = len(a)
     variances = np.outer(*(nulls.principal_variances(f.T @ f / n) for f in (a, b)))
     fourth = nulls.fourth_moment(a) * nulls.fourth_moment(b)

@@ -97,7 +97,7 @@ class Groups:
 
 
 class Grouped(NamedTuple):
-    """What a test of independence gets as its second argument."""
+    """The sample y with its groups: the second argument of a test of independence."""
 
     y: Floats
     groups: Groups

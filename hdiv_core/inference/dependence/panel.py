@@ -32,7 +32,7 @@ def swings(values: Floats, country: Integers, year: Integers) -> Floats:
 def dependence_pvalue(
     x: Floats, y: Floats, country: Integers, year: Integers, *, n_resamples: int = 999
 ) -> float:
-    """For two tables of ``swings``. Every third year tunes the test, and parts the runs."""
+    """The p-value for two tables of ``swings``. Every third year is set aside for tuning."""
     rng, tuning = np.random.default_rng(0), year % 3 == 0
     if tuning.all() or not tuning.any():
         return np.nan

@@ -22,7 +22,7 @@ def _differences(angles: Floats) -> Floats:
 
 
 def _separations(angles: Floats) -> Floats:
-    """What a rotation or a reflection of all the angles leaves alone."""
+    """Cosines of differences, which are invariant to rotation and reflection."""
     return np.cos(_differences(angles))
 
 

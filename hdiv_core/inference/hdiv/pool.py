@@ -100,7 +100,7 @@ def _standardiser(points: Floats) -> Callable[[Floats], Floats]:
 
 
 def conclude(pool: Pool, models: Sequence[Model], phi: Phi) -> TestResult:
-    """One model's divergence is the statistic. Several are standardised and softly maximised."""
+    """The test of one model's divergence, or of the soft maximum of several standardised ones."""
     divergences = np.array([model.divergence(phi) for model in models])
     spread = divergences.std(axis=1, keepdims=True)
     flat = spread < _ROUNDING / len(pool.points) * 10

@@ -106,7 +106,7 @@ def tune(
 
 
 def _best_bandwidth(points: Floats, rng: np.random.Generator) -> float:
-    """By the likelihood of held-out points."""
+    """The bandwidth with the highest cross-validated likelihood."""
     grid = {"bandwidth": np.geomspace(0.02, 2, 15)}
     search = GridSearchCV(KernelDensity(), grid, cv=KFold(min(5, len(points))), refit=False)
     return float(search.fit(rng.permutation(points)[:1000]).best_params_["bandwidth"])

@@ -24,7 +24,7 @@ class Contrast:
 
     @property
     def weights(self) -> Floats:
-        """Of unit length, and proportional to those of x's mean minus y's mean."""
+        """Row weights of unit length that give a multiple of x's mean minus y's mean."""
         weights = np.repeat([1 / self.n_x, -1 / self.n_y], [self.n_x, self.n_y])
         return weights / np.sqrt(1 / self.n_x + 1 / self.n_y)
 

@@ -143,7 +143,7 @@ def _start(
 
 
 def _along(ways: Floats, points: Floats) -> Floats:
-    """For each way, four spots to either side of the centre, within the points' range."""
+    """Four candidate locations on each side of the centre along each direction, within range."""
     units = ways / np.maximum(np.linalg.norm(ways, axis=1, keepdims=True), 1e-100)
     units *= np.std(points @ units.T, axis=0)[:, None]
     spots = np.multiply.outer([-3, -1.5, 1.5, 3], units).swapaxes(0, 1)

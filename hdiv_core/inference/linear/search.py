@@ -36,7 +36,7 @@ def median_kernel(
 
 
 def single(values: Floats) -> Floats:
-    """In single precision, which is enough to rank candidates and is faster."""
+    """Convert to single precision, which is enough to rank candidates and is faster."""
     return cast(Floats, values.astype(np.float32))
 
 

@@ -1,4 +1,4 @@
-"""The units in which distances are taken, and rows in amounts that fit in memory."""
+"""Standardised coordinates for distances, and processing rows in blocks."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass

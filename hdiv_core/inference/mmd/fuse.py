@@ -51,7 +51,7 @@ def test(
 
 
 def _widths(distances: Floats) -> Floats:
-    """Evenly from half the 5% quantile to twice the 95% quantile, leaving out equal rows."""
+    """Even widths from half the 5% to twice the 95% quantile of the non-zero distances."""
     low, high = np.quantile(distances[distances > 0], [0.05, 0.95]) if distances.any() else (1, 1)
     return np.linspace(low / 2, 2 * high, _WIDTHS)
 

@@ -49,7 +49,7 @@ def power_criterion(pooled: Floats, n_x: int, kernels: list[Kernel]) -> Floats:
 
 
 def _widths(pooled: Floats, rng: np.random.Generator) -> Floats:
-    """From half the distance between neighbours to twice the median distance.
+    """Widths from half the distance between neighbours to twice the median distance.
 
     A narrower kernel sees only a few pairs, and a wider one only the difference of the means.
     """

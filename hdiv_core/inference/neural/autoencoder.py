@@ -24,7 +24,7 @@ _SHARP = -4.0
 
 @dataclass(frozen=True)
 class Encoding:
-    """What the autoencoder makes of some rows. The decoder is given the mean code."""
+    """The autoencoder's outputs for some rows, decoded from the mean code."""
 
     code: Floats
     log_variance: Floats

@@ -32,7 +32,7 @@ def test(
     steps: int | None = None,
     learning_rate: float = 0.003,
 ) -> TestResult:
-    """By default it trains for 20 passes over the pool, in 40 to 400 steps.
+    """Train on the pool, by default for 20 passes in 40 to 400 steps, then refit each side.
 
     An autoencoder that learns its rows by heart leaves no difference in its residuals.
     """

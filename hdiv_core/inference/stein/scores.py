@@ -144,7 +144,7 @@ def mixture_score(mixture: Any) -> Callable[[ArrayLike], Floats]:
 
 
 def _inverse(covariance: Floats) -> Floats:
-    """Through the correlations, so that columns may be in any units."""
+    """Invert a covariance through its correlations, so that columns may be in any units."""
     variances = np.diag(covariance)
     if (variances <= 0).any():
         raise ValueError(f"The variance of column {np.argmax(variances <= 0)} must be positive.")

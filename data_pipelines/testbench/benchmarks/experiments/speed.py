@@ -52,7 +52,7 @@ def _kde_entropy(points: Floats, rng: np.random.Generator) -> float:
 
 
 def _against_refitting(per_mode: int, rng: np.random.Generator) -> list[dict[str, Any]]:
-    """Both sides use one model. The reference fits three for each permutation, as in the paper."""
+    """Time the fast tests against the paper's three fits per permutation, with the same model."""
     x, y = blob(per_mode, False, rng)
 
     def refitting(entropy: refit.Entropy) -> Callable[[], object]:

@@ -18,7 +18,7 @@ _BATCH = 32
 
 
 def pretrained_weights() -> dict[str, Tensor]:
-    """From Hugging Face, which keeps the 47 MB in its own cache."""
+    """The network's weights (47 MB), downloaded from Hugging Face into its cache."""
     try:
         return load_file(hf_hub_download(NETWORK, "model.safetensors"))
     except OSError as error:
@@ -26,7 +26,7 @@ def pretrained_weights() -> dict[str, Tensor]:
 
 
 def features(images: Floats, weights: Mapping[str, Tensor], side: int) -> Floats:
-    """Of (n, height, width, 3) values from 0 to 1, enlarged to ``side`` pixels each way."""
+    """Features of (n, height, width, 3) images from 0 to 1, enlarged to ``side`` pixels."""
     scaled = torch.from_numpy(((images - _MEAN) / _DEVIATION).astype(np.float32))
     with torch.inference_mode():
         found = [

@@ -31,7 +31,7 @@ def real_digits() -> tuple[Images, Images]:
 
 @cache
 def generated_digits() -> Images:
-    """The first call in a data folder trains the generator, which takes a few minutes."""
+    """The generator's images, cached in the data folder. Training takes a few minutes."""
     path = home() / "benchmark-inputs" / f"generated-digits-{_STEPS}.npz"
     path.parent.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(path.with_suffix(".lock")):
@@ -54,7 +54,7 @@ def _imitations() -> Images:
 
 
 def digits(total: float, null: bool, rng: np.random.Generator) -> tuple[Floats, Floats]:
-    """Both sides are rounded to 16 grey levels.
+    """Real and generated digits, both rounded to 16 grey levels.
 
     MNIST's full ink is mostly 252 to 254 and the generator's is 255, which no eye can see.
     """

@@ -30,7 +30,7 @@ def blobs(n: float, null: bool, rng: Rng) -> tuple[Floats, Floats]:
 
 
 def sinusoid(n: float, null: bool, rng: Rng, frequency: int = 4) -> tuple[Floats, Floats]:
-    """Density ∝ 1 + sin(ωx)·sin(ωy). It is 2 less itself at −y, so a rejected y changes sign."""
+    """Density ∝ 1 + sin(ωx)·sin(ωy). As p(x, y) + p(x, −y) is constant, a rejected y is negated."""
     x, y = rng.uniform(-np.pi, np.pi, (2, int(n), 1))
     kept = rng.uniform(0, 2, x.shape) < 1 + np.sin(frequency * x) * np.sin(frequency * y)
     return x, y if null else np.where(kept, y, -y)
