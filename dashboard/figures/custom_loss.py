@@ -7,37 +7,47 @@ import plotly.graph_objects as go
 import xarray as xr
 
 from dashboard.figures import style
+from dashboard.text import words
 from dashboard.text.markup import chart_text
+from data_pipelines.decisions.base import Setup
 from data_pipelines.decisions.custom.formula import MAX_LOSS, Formula
-from data_pipelines.weather.variables import VARIABLES
+from data_pipelines.weather.variables import Variable, described
+
+_PLACES = np.array([0.1, 0.5, 0.9])
 
 
-def formula_preview(formula: Formula, dataset: xr.Dataset, inputs: list[str]) -> go.Figure:
-    """The loss against the choice, in a low, a middle and a high year of the first input."""
-    actions = np.sort(formula.action_values())
-    middle = {name: float(dataset[name].median()) for name in inputs}
-    about = VARIABLES[inputs[0]]
-    figure = style.chart("Your choice, a", f"Loss ({chart_text(formula.unit)})", height=260)
-    levels = dataset[inputs[0]].quantile([0.1, 0.5, 0.9]).to_numpy()
-    for level, colour in zip(levels, style.SERIES, strict=False):
-        losses = formula.evaluate(actions, {**middle, inputs[0]: level})
+def formula_preview(formula: Formula, dataset: xr.Dataset, setup: Setup) -> go.Figure:
+    """The mean loss of each choice, where the first input is low, middling and high."""
+    first, about = dataset[setup.inputs[0]], described(dataset.attrs)[setup.inputs[0]]
+    years = dataset[setup.inputs].to_dataarray().notnull().all("variable").sum("year")
+    means = (first.sum("year") / first.count("year")).to_numpy()
+    long = np.flatnonzero(years >= max(years.max() / 2, 1))
+    figure = style.chart("Your choice, a", f"Mean loss ({chart_text(formula.unit)})", height=260)
+    if not len(long):
+        return figure
+    stations = long[np.argsort(means[long])][np.unique((len(long) * _PLACES).astype(int))]
+    weather = formula.inputs(dataset.isel(station=stations), setup)
+    weather.coords["observed"] = "year", np.ones(weather.sizes["year"], bool)
+    losses = formula.problem(weather, setup).losses
+    actions = np.array(formula.action_values())
+    order = np.argsort(actions)
+    curves = losses.where(abs(losses) < MAX_LOSS).mean("year").to_numpy()
+    for station, curve, colour in zip(stations, curves, style.SERIES, strict=False):
+        place = dataset["name"].item(station) or dataset["station"].item(station)
         figure.add_scatter(
-            x=actions,
-            y=np.where(np.abs(losses) < MAX_LOSS, losses, np.nan),
+            x=actions[order],
+            y=curve[order],
             mode="lines" if len(actions) > 12 else "lines+markers",
             line_color=colour,
-            name=f"{level:,.4g} {about.unit}" if level > 100 else f"{level:.1f} {about.unit}",
+            name=chart_text(f"{place}, {words.number(means[station])} {about.unit}"),
         )
-    return figure.update_layout(legend_title=about.label)
+    return figure.update_layout(legend_title=chart_text(about.label))
 
 
 def payoff_preview(
-    variable: str, unit: str, points: Sequence[float], payoffs: Mapping[str, Sequence[float]]
+    about: Variable, unit: str, points: Sequence[float], payoffs: Mapping[str, Sequence[float]]
 ) -> go.Figure:
-    about = VARIABLES[variable]
-    figure = style.chart(
-        f"{about.label} ({about.unit})", f"Payoff ({chart_text(unit)})", height=260
-    )
+    figure = style.chart(chart_text(about.heading), f"Payoff ({chart_text(unit)})", height=260)
     for index, (option, values) in enumerate(payoffs.items()):
         colour = style.SERIES[index % len(style.SERIES)]
         figure.add_scatter(

@@ -24,11 +24,17 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from data_pipelines.errors import Remedy, UserError, remedies_from
+from data_pipelines.errors import Remedy, UserError, did_you_mean, remedies_from
 from data_pipelines.files import storage
 from data_pipelines.sources import Source, decode_sources, encode_sources
 from data_pipelines.weather.checks import whole_dataset
-from data_pipelines.weather.variables import DAILY_SPREAD, OWN_VARIABLES, VARIABLES, described
+from data_pipelines.weather.variables import (
+    DAILY_SPREAD,
+    EARLIER_VARIABLES,
+    OWN_VARIABLES,
+    VARIABLES,
+    described,
+)
 
 LOG_COLUMNS = ["action", "what", "reason", "count", "example"]
 # Version 1 wrote these remedies at the end of a reason.
@@ -45,8 +51,6 @@ STATION_ATTRIBUTES = {
     "country": {"long_name": "Country, ISO 3166 alpha-3"},
 }
 _CELL_METHODS = {"mean": "mean", "total": "sum", "extreme": "maximum", "own": "point"}
-#: The variables of hdiv 0.1, whose links name a dataset by the digest of these alone.
-_EARLIER_VARIABLES = list(VARIABLES)[: list(VARIABLES).index("warm_nights")]
 
 
 def describe(
@@ -89,7 +93,7 @@ def describe(
 def _identities(dataset: xr.Dataset) -> dict[str, str]:
     """The dataset's identity, and the one that hdiv 0.1 gave to the same input."""
     added = [
-        name for name in dataset if str(name).removesuffix("_monthly") not in _EARLIER_VARIABLES
+        name for name in dataset if str(name).removesuffix("_monthly") not in EARLIER_VARIABLES
     ]
     return {
         "identity": content_digest(dataset),
@@ -141,6 +145,7 @@ def require_variables(dataset: xr.Dataset, names: Iterable[str], user: str) -> N
         raise UserError(
             f"{user} needs {' and '.join(missing)}, which the dataset lacks. "
             f"It has {', '.join(present)}."
+            + ("" if missing[0] in VARIABLES else did_you_mean(missing[0], present))
         )
 
 

@@ -54,6 +54,9 @@ VARIABLES: dict[str, Variable] = {
     "wettest_five_days": Variable("Heaviest five-day rain", "mm", "extreme", "mm"),
     "longest_dry_spell": Variable("Longest dry spell", "days", "extreme", "1"),
 }
+#: Those of hdiv 0.1. Its links name a dataset by these alone, and its formulas may have a number
+#: with the name of any other.
+EARLIER_VARIABLES = list(VARIABLES)[: list(VARIABLES).index("warm_nights")]
 #: By station and month: the standard deviation, in °C, of daily maxima about their month's mean.
 DAILY_SPREAD = "daily_spread"
 

@@ -5,16 +5,20 @@ kinds below, and every value is a float, so no formula can reach an object or gr
 """
 
 import ast
+import unicodedata
 import warnings
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
+import xarray as xr
 
+from data_pipelines.decisions.custom import seasons
 from data_pipelines.errors import UserError, did_you_mean
 from data_pipelines.limits import MAX_FORMULA_LENGTH, MAX_OPERATIONS
+from data_pipelines.weather.variables import VARIABLES
 from hdiv_core.arrays import Floats
 
 Operation = Callable[..., Any]
@@ -45,6 +49,30 @@ FUNCTIONS: dict[str, tuple[Operation, int | None, str]] = {
     "clip": (np.clip, 3, "clip(x, low, high)"),
     "where": (_where, 3, "where(test, x, y)"),
 }
+#: Functions of a variable's months. Name: (function, an example, what that means).
+OF_MONTHS: dict[str, tuple[Operation, str, str]] = {
+    "total": (seasons.total, "total(precipitation, mar, may)", "The rain of March to May"),
+    "mean": (seasons.mean, "mean(temperature, dec, feb)", "The mean of last December to February"),
+    "highest": (seasons.highest, "highest(temperature_max)", "The hottest month's mean maximum"),
+    "lowest": (seasons.lowest, "lowest(precipitation, jun, sep)", "The driest month of the four"),
+    "peak_season": (
+        seasons.peak_season,
+        "peak_season(precipitation, 4)",
+        "The rain of the four months in a row that are usually wettest at the place",
+    ),
+    "days_above": (
+        seasons.days_above,
+        "days_above(temperature_max, 35)",
+        "Days above 35 °C, estimated from monthly means",
+    ),
+    "days_below": (
+        seasons.days_below,
+        "days_below(temperature_min, 0, apr, may)",
+        "Frosts of April and May, estimated likewise",
+    ),
+}
+_ALL_FUNCTIONS = ", ".join([*FUNCTIONS, *OF_MONTHS, "usual"])
+_WEATHER = "@weather"  # no formula can write this name
 _OPERATORS: dict[type, Operation] = {
     ast.Add: np.add,
     ast.Sub: np.subtract,
@@ -87,22 +115,30 @@ class Step:
 
 
 class Expression:
-    """A checked formula over the given names. ``names`` holds those that it uses."""
+    """A checked formula over the ``allowed`` names, or over any.
 
-    def __init__(self, text: str, allowed: Collection[str]) -> None:
-        self._text = text.translate(_TYPOGRAPHY).strip()
+    ``names`` holds those that it uses, and ``months`` the months that it reads of each variable.
+    """
+
+    def __init__(self, text: str, allowed: Collection[str] | None = None) -> None:
+        self._text = unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY).strip()
         self._allowed = allowed
         self._operations = 0
         self.names: set[str] = set()
+        self.months: dict[str, set[int]] = {}
+        self.counts_days = False
         self._root = self._check(self._parse())
 
-    def __call__(self, values: Mapping[str, Floats | float]) -> Floats:
+    def __call__(
+        self, values: Mapping[str, Floats | float], weather: xr.Dataset | None = None
+    ) -> Floats:
         """The formula's value. Where it has none, as for log(−1), that is NaN or infinite."""
+        named = {**values, _WEATHER: weather}
 
         def run(step: Step | str | float) -> Any:
             if isinstance(step, Step):
                 return step.operation(*map(run, step.operands))
-            return values[step] if isinstance(step, str) else step
+            return named[step] if isinstance(step, str) else step
 
         with np.errstate(all="ignore"):
             return np.asarray(run(self._root), dtype=float)
@@ -118,7 +154,13 @@ class Expression:
         for place, character in enumerate(text):
             if character in "^²³":
                 raise FormulaError("write a power with **, as in x**2.", text, place)
-            if character == "#" or not (character.isascii() and character.isprintable()):
+            # Python would read a full-width or styled letter as the plain one.
+            in_name = f"a{character}".isidentifier() and unicodedata.is_normalized(
+                "NFKC", character
+            )
+            if character == "#" or not (
+                in_name or (character.isascii() and character.isprintable())
+            ):
                 raise FormulaError(f"{character!r} cannot be used.", text, place)
         try:
             with warnings.catch_warnings(action="ignore"):
@@ -132,13 +174,17 @@ class Expression:
         except (RecursionError, MemoryError):
             raise FormulaError("it is nested too deeply.", text, 0) from None
 
-    def _refuse(self, node: ast.expr, problem: str) -> FormulaError:
-        return FormulaError(problem, self._text, node.col_offset)
+    def _refuse(self, node: ast.expr, problem: str, unknown_name: str = "") -> FormulaError:
+        place = len(self._text.encode()[: node.col_offset].decode())  # the parser counts bytes
+        return FormulaError(problem, self._text, place, unknown_name)
 
-    def _step(self, node: ast.expr, operation: Operation, *operands: ast.expr) -> Step:
-        self._operations += max(1, len(operands) - 1)
+    def _count(self, node: ast.expr, operations: int) -> None:
+        self._operations += operations
         if self._operations > MAX_OPERATIONS:
             raise self._refuse(node, f"a formula may have {MAX_OPERATIONS} operations.")
+
+    def _step(self, node: ast.expr, operation: Operation, *operands: ast.expr) -> Step:
+        self._count(node, max(1, len(operands) - 1))
         return Step(operation, tuple(map(self._check, operands)))
 
     def _check(self, node: ast.expr) -> Step | str | float:
@@ -148,11 +194,11 @@ class Expression:
                     raise self._refuse(node, "this number is too large.")
                 return float(number)
             case ast.Name(id=name):
-                if name not in self._allowed:
+                if self._allowed is not None and name not in self._allowed:
                     hint = did_you_mean(name, self._allowed)
                     known = f" The names are {', '.join(self._allowed)}."
                     problem = f"'{name}' is not a known name.{hint or known}"
-                    raise FormulaError(problem, self._text, node.col_offset, name)
+                    raise self._refuse(node, problem, name)
                 self.names.add(name)
                 return name
             case ast.BinOp(op=op) if type(op) in _OPERATORS:
@@ -170,23 +216,69 @@ class Expression:
                     return reduce(np.multiply, (t(x[i], x[i + 1]) for i, t in enumerate(tests)))
 
                 return self._step(node, chain, node.left, *node.comparators)
+            case ast.Call(func=ast.Name(id="usual"), args=[value], keywords=[]):
+                self._count(node, 1)
+                return Step(seasons.usual, (_WEATHER, self._check(value)))
+            case ast.Call(func=ast.Name(id=name), keywords=[]) if name in OF_MONTHS:
+                return self._of_months(node, name, node.args)
             case ast.Call(func=ast.Name(id=name), keywords=[]):
                 return self._call(node, name, node.args)
             case ast.Tuple():
                 raise self._refuse(node, "a comma is out of place. Write decimals with a point.")
-        found = self._text[node.col_offset : node.end_col_offset][:40]
+        found = str(ast.get_source_segment(self._text, node))[:40]
         raise self._refuse(
             node,
             f"{found} is not allowed. A formula has numbers, names, + - * / **, comparisons, "
-            f"'x if test else y', and the functions {', '.join(FUNCTIONS)}.",
+            f"'x if test else y', and the functions {_ALL_FUNCTIONS}.",
         )
 
     def _call(self, node: ast.expr, name: str, arguments: list[ast.expr]) -> Step:
+        if name == "usual":
+            raise self._refuse(node, "write it as usual(x).")
         if name not in FUNCTIONS:
-            raise self._refuse(
-                node, f"'{name}' is not one of the functions {', '.join(FUNCTIONS)}."
-            )
+            raise self._refuse(node, f"'{name}' is not one of the functions {_ALL_FUNCTIONS}.")
         function, count, usage = FUNCTIONS[name]
         if len(arguments) != count if count else len(arguments) < 2:
             raise self._refuse(node, f"write it as {usage}.")
         return self._step(node, function, *arguments)
+
+    def _of_months(self, node: ast.expr, name: str, arguments: list[ast.expr]) -> Step:
+        function, example, _ = OF_MONTHS[name]
+        misuse = self._refuse(node, f"write it as in {example}.")
+        counts = name.startswith("days_")
+        if len(arguments) < 1 + counts or not isinstance(arguments[0], ast.Name):
+            raise misuse
+        variable, rest = str(self._check(arguments[0])), arguments[1 + counts :]
+        about = VARIABLES.get(variable)
+        if about is None or about.kind == "extreme":
+            hint = "" if about else did_you_mean(variable, VARIABLES)
+            raise self._refuse(arguments[0], f"'{variable}' has no monthly values.{hint}")
+        if counts and about.unit != "°C":
+            raise self._refuse(arguments[0], "only the days of a temperature can be counted.")
+        if name == "total" and about.kind == "mean":
+            raise self._refuse(node, f"{variable} does not add up. Use mean in place of total.")
+        extent: int | range
+        if name == "peak_season":
+            match rest:
+                case [ast.Constant(value=int() as extent)] if 1 <= extent <= 12:
+                    months = range(2 - extent, 13)
+                case _:
+                    raise misuse
+        elif len(rest) > 2:
+            raise misuse
+        else:
+            ends = [self._month(argument) for argument in rest] or [1, 12]
+            extent = months = seasons.season(ends[0], ends[-1])
+        self.months.setdefault(variable, set()).update(months)
+        self.counts_days |= counts
+        self._count(node, len(months) if counts else 1)
+        thresholds = map(self._check, arguments[1 : 1 + counts])
+        return Step(partial(function, variable, extent), (_WEATHER, *thresholds))
+
+    def _month(self, node: ast.expr) -> int:
+        match node:
+            case ast.Name(id=name) if name.lower() in seasons.MONTHS:
+                return seasons.MONTHS[name.lower()]
+            case ast.Constant(value=int() as number) if 1 <= number <= 12:
+                return number
+        raise self._refuse(node, "write a month as jan to dec, or as 1 to 12.")

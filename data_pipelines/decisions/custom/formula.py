@@ -1,13 +1,13 @@
 """``formula``: the analyst's own loss, of the weather and an action ``a``."""
 
 import math
-from collections.abc import Mapping
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import xarray as xr
 from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 
+from data_pipelines.climate.counts import spread_of
 from data_pipelines.decisions.base import (
     Checks,
     Decision,
@@ -21,14 +21,19 @@ from data_pipelines.decisions.base import (
     said_where,
 )
 from data_pipelines.decisions.custom.expression import FUNCTIONS, Expression
+from data_pipelines.decisions.custom.seasons import YEAR_BEFORE
 from data_pipelines.errors import UserError
 from data_pipelines.limits import MAX_ACTIONS, MAX_CONSTANTS
-from data_pipelines.weather.dataset import require_variables
-from data_pipelines.weather.variables import VARIABLES
+from data_pipelines.weather.dataset import require_variables, variables_of
+from data_pipelines.weather.variables import DAILY_SPREAD, EARLIER_VARIABLES, VARIABLES
 from hdiv_core.arrays import Floats
 
 #: Beyond this a loss counts as undefined: its square would overflow.
 MAX_LOSS = 1e100
+_ESTIMATED_DAYS = (
+    "Days above or below a threshold are estimated from each month's mean and the usual spread of "
+    "its days, not counted. Rare days are the least certain."
+)
 
 
 class Grid(BaseModel):
@@ -104,7 +109,7 @@ class Formula(Decision):
         if len(constants) > MAX_CONSTANTS:
             raise ValueError(f"a formula may have {MAX_CONSTANTS} named numbers")
         for name in constants:
-            if not name.isidentifier() or name in ("a", *VARIABLES, *FUNCTIONS):
+            if not name.isidentifier() or name in ("a", *EARLIER_VARIABLES, *FUNCTIONS):
                 raise ValueError(f"'{name}' cannot be the name of a number")
         return constants
 
@@ -129,16 +134,13 @@ class Formula(Decision):
             raise UserError(
                 "The formula does not use the choice, a, so there is nothing to choose."
             )
-        if not names & set(VARIABLES):
+        if not names - {"a", *self.constants}:
             raise UserError("The formula uses no weather variable, so the periods cannot differ.")
         return self
 
     def expression(self) -> Expression:
-        return Expression(self.loss, ["a", *self.constants, *VARIABLES])
-
-    def evaluate(self, actions: Floats, weather: Mapping[str, Floats | float]) -> Floats:
-        numbers = {name: knob.value for name, knob in self.constants.items()}
-        return self.expression()({"a": actions, **numbers, **weather})
+        """Any name passes here, since it may be a variable of the user's own."""
+        return Expression(self.loss)
 
     def variations(self) -> list[Variation]:
         used, knobs = self.expression().names, self.model_dump()["constants"]
@@ -153,15 +155,43 @@ class Formula(Decision):
         return self.actions.values() if isinstance(self.actions, Grid) else list(self.actions)
 
     def setup(self, input_data: InputData) -> Setup:
-        used = self.expression().names
-        inputs = [name for name in VARIABLES if name in used]
-        require_variables(input_data.dataset, inputs, "The formula")
-        return Setup(inputs, self.unit, len(self.action_values()))
+        dataset = input_data.dataset
+        known = dict.fromkeys([*VARIABLES, *variables_of(dataset)])
+        expression = Expression(self.loss, ["a", *self.constants, *known])
+        inputs = [name for name in known if name in expression.names - set(self.constants)]
+        require_variables(dataset, inputs, "The formula")
+        if lacking := [name for name in expression.months if f"{name}_monthly" not in dataset]:
+            raise UserError(
+                f"The formula reads the months of {lacking[0]}, and the dataset has only its "
+                "years. Use monthly or daily data."
+            )
+        notes = [_ESTIMATED_DAYS] * expression.counts_days
+        return Setup(inputs, self.unit, len(self.action_values()), notes=notes)
+
+    def inputs(self, dataset: xr.Dataset, setup: Setup) -> xr.Dataset:
+        expression, weather = self.expression(), dataset[setup.inputs]
+        for name, months in expression.months.items():
+            monthly = dataset[f"{name}_monthly"]
+            before = monthly.reindex(year=monthly["year"].to_numpy() - 1)
+            before = before.assign_coords(year=monthly["year"].to_numpy())
+            for key, array, read in (
+                (f"{name}_monthly", monthly, [month for month in months if month > 0]),
+                (name + YEAR_BEFORE, before, [month + 12 for month in months if month <= 0]),
+            ):
+                if read:
+                    weather[key] = array
+                    whole = array.sel(month=read).notnull().all("month")
+                    weather[name] = weather[name].where(whole)
+        if expression.counts_days:
+            weather[DAILY_SPREAD] = spread_of(dataset).variable
+        return weather
 
     def problem(self, weather: xr.Dataset, setup: Setup) -> Problem:
         actions = self.action_values()
         values = {name: weather[name].to_numpy()[..., None] for name in setup.inputs}
-        losses = self.evaluate(np.array(actions), values)
+        numbers = {name: knob.value for name, knob in self.constants.items()}
+        losses = self.expression()({"a": np.array(actions), **numbers, **values}, weather)
+        losses = np.broadcast_to(losses, (*values[setup.inputs[0]].shape[:2], len(actions)))
         missing = np.isnan(values[setup.inputs[0]])
         undefined = ~(np.abs(losses) < MAX_LOSS) & ~missing
         refusals = np.full(len(losses), "", dtype=object)

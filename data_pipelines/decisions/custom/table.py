@@ -17,10 +17,10 @@ from data_pipelines.decisions.base import (
     loss_table,
     parameter,
 )
-from data_pipelines.errors import UserError, did_you_mean
+from data_pipelines.errors import UserError
 from data_pipelines.limits import MAX_LABEL_LENGTH, MAX_OPTIONS, MAX_POINTS
 from data_pipelines.weather.dataset import require_variables, variables_of
-from data_pipelines.weather.variables import VARIABLES
+from data_pipelines.weather.variables import described
 
 MAX_NUMBER = 1e15
 #: A station gets a caution when this share of its years is beyond the ends of the table.
@@ -41,7 +41,7 @@ class Table(Decision):
         "follow straight lines between its rows, and stay level beyond the first and the last."
     )
 
-    variable: str = parameter(
+    variable: Label = parameter(
         ..., "Weather variable", "The yearly weather that the payoffs depend on."
     )
     unit: Label = parameter("units", "Unit", "The unit of the payoffs, for labels.")
@@ -57,12 +57,6 @@ class Table(Decision):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.variable not in VARIABLES:
-            raise UserError(
-                f"There is no weather variable '{self.variable}'."
-                f"{did_you_mean(self.variable, VARIABLES)} The variables are "
-                f"{', '.join(VARIABLES)}."
-            )
         check_table(self.points, self.payoffs)
         return self
 
@@ -79,11 +73,12 @@ class Table(Decision):
         payoffs = [np.interp(values, self.points, curve) for curve in self.payoffs.values()]
         losses = loss_table(-np.stack(payoffs, axis=-1), weather, list(self.payoffs))
 
+        unit = described(weather.attrs)[self.variable].unit
         first, last = self.points[0], self.points[-1]
         beyond = ((values < first) | (values > last)).sum(axis=1)
         cautions = [
             f"In {count} of {years} years the weather is beyond the table's {first:g} to "
-            f"{last:g} {VARIABLES[self.variable].unit}, where payoffs are taken to stay level"
+            f"{last:g} {unit}, where payoffs are taken to stay level"
             if count >= MANY_YEARS * years
             else ""
             for count, years in zip(beyond, np.isfinite(values).sum(axis=1), strict=True)

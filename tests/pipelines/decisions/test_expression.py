@@ -63,6 +63,12 @@ def test_a_tower_of_powers_overflows_instead_of_running():
         ("max(*a, 1)", 5, "not allowed"),
         ("a in a", 1, "not allowed"),
         ("__import__('os')", 1, "not one of the functions"),
+        ("total(temperature) + a", 1, "does not add up"),
+        ("mean(temperature, march, 13)", 26, "write a month as"),
+        ("highest(a)", 9, "'a' has no monthly values"),
+        ("days_above(35)", 1, "as in days_above\\(temperature_max, 35"),
+        ("peak_season(temperature, 0)", 1, "as in peak_season"),
+        ("ａ + 1", 1, "cannot be used"),
         ("a" + " " * 1000 + "+1", 1001, "1000 characters"),
         ("a" + "+1" * 101, 1, "100 operations"),
     ],
@@ -70,6 +76,11 @@ def test_a_tower_of_powers_overflows_instead_of_running():
 def test_a_mistake_is_refused_with_its_place(text, place, message):
     with pytest.raises(FormulaError, match=f"character {place}: .*{message}"):
         Expression(text, NAMES)
+
+
+def test_a_place_counts_letters_of_any_script():
+    with pytest.raises(FormulaError, match="character 6: 'zzz'"):
+        Expression("유량 + zzz", ["유량"])
 
 
 def test_the_mark_stands_under_the_place():
