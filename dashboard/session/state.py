@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import geopandas as gpd
-import pandas as pd
 import shapely
 import streamlit as st
 import xarray as xr
@@ -43,8 +42,6 @@ class Visit:
     set_aside: dict[str, dict[str, Any]] = field(default_factory=dict)
     #: Part of the controls' keys. A new edition makes them read the draft again.
     edition: int = 0
-    #: The payoff editor's key and first content, to which Streamlit applies the user's edits.
-    grid: tuple[str, pd.DataFrame] | None = None
     #: The analysis on the right of the Compare page.
     pinned: Spec | None = None
     #: The keys of the analyses whose sensitivity test was asked for.

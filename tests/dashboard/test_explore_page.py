@@ -101,19 +101,6 @@ def test_pasted_text_that_is_not_settings_loses_nothing():
     assert page.link() == before
 
 
-def test_a_table_of_her_own_options(tmp_path):
-    page = Page(link=query(decision=SQUARED))
-    page.set("Decision", "table")
-    (tmp_path / "pay.csv").write_text("°C;<b>Apples</b>;Citrus\n5;100,5;0\n20;0;100,5\n", "utf-8")
-    page.upload("Or upload the table", tmp_path / "pay.csv")
-    assert set(page.table()["action_after"].dropna()) == {"<b>Apples</b>", "Citrus"}
-
-    edit = {"edited_rows": {0: {"2": 500}}, "added_rows": [], "deleted_rows": []}
-    page.app.session_state[page.app.data_editor[0].key] = edit
-    page.run()
-    assert set(page.table()["action_after"].dropna()) == {"Citrus"}
-
-
 def test_a_crowded_map_is_thinned_and_keeps_the_open_station(monkeypatch):
     monkeypatch.setattr("dashboard.widgets.map.MOST_DRAWN", 10)
     page = Page()

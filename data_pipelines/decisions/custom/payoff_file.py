@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 
 from data_pipelines.decisions.custom.table import MAX_NUMBER, check_table
 from data_pipelines.errors import Question, UserError
@@ -13,14 +14,23 @@ from data_pipelines.files.archives import Member
 from data_pipelines.files.numbers import read_numbers
 from data_pipelines.files.sheets import Sheet, read_sheets
 from data_pipelines.ingest.table.headers import guess
+from data_pipelines.ingest.table.own_columns import label_and_unit, own_name
+from data_pipelines.ingest.units import UNITS_ON_OFFER, convert, find_unit
 from data_pipelines.limits import MAX_PAYOFF_BYTES, MB
-from data_pipelines.weather.variables import VARIABLES
+from data_pipelines.weather.dataset import variables_of
+from data_pipelines.weather.variables import VARIABLES, described
 
 _NUMBER = re.compile(r"'?[-+−–]?[\d.,]+([;\t|].*)?")
 
 
-def read_payoffs(path: Path, *, decimal: str | None = None) -> dict[str, Any]:
+def read_payoffs(
+    path: Path, *, decimal: str | None = None, dataset: xr.Dataset | None = None, variable: str = ""
+) -> dict[str, Any]:
     """The ``points`` and ``payoffs`` of a ``table`` decision, in rising order of the weather.
+
+    Where the first header tells which it is, they come with the ``variable`` and in its unit. A
+    header that tells only a unit means the given ``variable`` if that fits, and otherwise the first
+    of the ``dataset`` that does.
 
     ``decimal`` is "point" or "comma". Without it, a number such as 1,200 that nothing else in the
     file settles raises a ``Question``.
@@ -35,6 +45,9 @@ def read_payoffs(path: Path, *, decimal: str | None = None) -> dict[str, Any]:
             f"{sheet.origin} needs a column of weather values, then one for each of two or more "
             "options."
         )
+    with_unit = [column for column in columns if guess(sheet.header[column]).unit]
+    if len(with_unit) == 1 and guess(sheet.header[columns[0]]).name not in VARIABLES:
+        columns.sort(key=lambda column: column not in with_unit)
     weather, *options = columns
     _check_names(sheet, weather, options)
 
@@ -42,10 +55,46 @@ def read_payoffs(path: Path, *, decimal: str | None = None) -> dict[str, Any]:
     if (repeated := pd.Series(numbers[weather]).duplicated().to_numpy()).any():
         raise UserError(sheet.fault(weather, repeated, "is in an earlier row too. Keep one."))
     order = np.argsort(numbers[weather])
-    points = numbers[weather][order].tolist()
+    name, unit = _variable_and_unit(sheet.header[weather], sheet.origin, dataset, variable)
+    values = numbers[weather][order]
+    points = (convert(values, name, unit, 365.25).round(9) if unit else values).tolist()
     payoffs = {sheet.header[column]: numbers[column][order].tolist() for column in options}
     check_table(points, payoffs)
-    return {"points": points, "payoffs": payoffs}
+    return {"points": points, "payoffs": payoffs} | ({"variable": name} if name else {})
+
+
+def _variable_and_unit(
+    header: str, origin: str, dataset: xr.Dataset | None, chosen: str
+) -> tuple[str, str]:
+    """What the weather's header names, and the unit to convert from. Either may be ""."""
+    header = header.translate(str.maketrans("（）", "()"))
+    label, stated = label_and_unit(header)
+    about = VARIABLES if dataset is None else described(dataset.attrs)
+    named = {own_name(label).casefold(), label.casefold()}
+    names = [
+        name
+        for name, each in about.items()
+        if named & {name.casefold(), label_and_unit(each.label)[0].casefold()}
+    ]
+    if names and header.casefold() == about[names[0]].label.casefold():
+        return names[0], ""
+    if (column := guess(header)).name in VARIABLES:
+        name, stated = str(column.name), column.odd_unit or column.unit or ""
+    elif names:
+        name = names[0]
+    else:
+        present = [] if dataset is None else [chosen, *variables_of(dataset)]
+        units = ((name, find_unit(name, stated or label)) for name in present)
+        return next(((name, unit) for name, unit in units if unit), ("", ""))
+    if stated in ("", about[name].unit) or not about[name].unit:
+        return name, ""
+    if unit := find_unit(name, stated):
+        return name, unit
+    offer = ", ".join(UNITS_ON_OFFER.get(name, [about[name].unit]))
+    raise UserError(
+        f"{origin}, header '{header}': '{stated}' is not a unit of {name} that hdiv knows. "
+        f"Use {offer}."
+    )
 
 
 def _header_score(row: list[str]) -> int:

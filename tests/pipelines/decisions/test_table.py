@@ -71,6 +71,7 @@ def test_a_bad_table_is_explained(change, message):
     ("text", "encoding"),
     [
         ("°C,Rye,Maïs\n10,100,20.5\n15,80,80\n20,40,1200\n", "utf-8-sig"),
+        ("Rye,Maïs,Temp (°C)\n100,20.5,10\n80,80,15\n40,1200,20\n", "utf-8"),
         ("°C,Rye,Notes,Maïs\n10,100,a guess,20.5\n15,80,,80\n20,40,,1200\n", "utf-8"),
         ("°C;Rye;Maïs\r\n10,0;100,0;20,5\r\n15,0;80,0;80\r\n20;40;1.200\r\n", "cp1252"),
         (
@@ -81,7 +82,27 @@ def test_a_bad_table_is_explained(change, message):
 )
 def test_a_file_is_read_however_it_was_saved(tmp_path, text, encoding):
     (path := tmp_path / "payoffs.csv").write_bytes(text.encode(encoding))
-    assert read_payoffs(path) == GRID
+    assert read_payoffs(path).items() >= GRID.items()
+
+
+@pytest.mark.parametrize(
+    ("header", "variable", "points"),
+    [
+        ("Precipitation (mm)", "precipitation", [50, 68]),
+        ("Rainfall in inches", "precipitation", [1270, 1727.2]),
+        ("Temperature [°F]", "temperature", [10, 20]),
+        ("Heaviest one-day rain (mm)", "wettest_day", [50, 68]),
+        ("Wet days (1 mm or more)", "wet_days", [50, 68]),
+        ("°F", "temperature", [10, 20]),
+        ("Water (mm)", "precipitation", [50, 68]),
+        ("Weather", None, [50, 68]),
+    ],
+)
+def test_the_header_tells_the_variable_and_its_unit(tmp_path, header, variable, points):
+    (path := tmp_path / "payoffs.csv").write_text(f"{header},A,B\n50,1,2\n68,2,1\n", "utf-8")
+    dataset = made_up(temperature=series(1, 1, 1), precipitation=series(900, 900, 1))
+    table = read_payoffs(path, dataset=dataset, variable="temperature")
+    assert (table.get("variable"), table["points"]) == (variable, points)
 
 
 def test_a_workbook_whose_table_starts_in_the_middle(tmp_path):
@@ -99,6 +120,7 @@ def test_a_workbook_whose_table_starts_in_the_middle(tmp_path):
         ("t,A\n1,2\n2,3\n", "two or more options"),
         ("1,2,3\n2,3,4\n3,4,5\n", "first row must name"),
         ("A,B,Rainfall\n1,2,3\n2,3,4\n", "'Rainfall' looks like the weather"),
+        ("Rain (buckets),A,B\n1,2,3\n2,3,4\n", "'buckets' is not a unit of precipitation"),
         ("t,A,A\n1,2,3\n2,3,4\n", "column 3: a second option is named 'A'"),
         ("t,A,,C\n1,2,3,4\n2,3,4,5\n", "column 3: the option has no name"),
         ("t,A,B\n1,2,3\n\n2,,4\n", "row 4, column 'A': '' is not a number"),
