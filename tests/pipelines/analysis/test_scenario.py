@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from dashboard.text import words
 from data_pipelines.analysis import drivers
 from data_pipelines.analysis.stations import analyse
 from data_pipelines.climate import shifts
@@ -125,3 +126,62 @@ def test_the_warming_at_which_the_choice_flips():
     assert response.loc[1.3, "advice"] == "Change a from 10 to 14.5"
     assert drivers.responds_to_warming(["temperature", "rainy_days"])
     assert not drivers.responds_to_warming(["wind_speed"])
+
+
+def test_a_what_if_shifts_the_first_period_by_default():
+    dataset = made_up(temperature=np.where(LATER, 13, 10))
+    row = run(dataset, settings={"scenario": {"warming": 0.01}}, **SQUARED).table.iloc[0]
+    assert (row["regret"], row["changed"]) == (0, False)
+
+
+def test_a_what_if_on_later_years_shows_the_past_apart():
+    dataset = made_up(temperature=np.where(LATER, 13, 10))
+    tiny, large = (
+        run(dataset, settings={"after": "2000-2019", "scenario": {"warming": w}}, **SQUARED)
+        for w in (0.01, 2)
+    )
+    parts = ["regret", "regret_past", "regret_shift", "changed"]
+    assert large.table.iloc[0][parts].tolist() == pytest.approx([25, 9, 4, True])
+    assert tiny.changed.empty
+    assert "the shift itself would not change" in words.finding(tiny)
+    assert "the past one, up to 2000–2019, costs 9.0 units" in " ".join(words.doubts(large))
+
+
+def test_a_shift_that_touches_no_input_is_named():
+    dataset = made_up(temperature=series(10, 10, 1))
+    result = run(dataset, settings={"scenario": {"wind_percent": 20}}, **SQUARED)
+    assert "The shift in wind changes nothing here" in words.qualifications(result)[0]
+
+
+def with_model(observed, model, decision):
+    scenario = {"dataset": model.attrs["identity"]}
+    spec = make_spec({"after": "2041-2060", "scenario": scenario, "decision": decision})
+    return analyse(InputData(observed, second=model), spec).table.iloc[0]
+
+
+def test_a_break_in_years_that_are_never_read_drops_no_station():
+    observed = made_up(temperature=series(10, 10, 0.1))
+    observed["temperature_break"] = 5.0 * (observed["year"] == 2005) + 0 * observed["temperature"]
+    model = made_up(years=np.arange(2041, 2061), temperature=np.full(20, 12))
+    assert with_model(observed, model, SQUARED)["status"] == "scenario"
+    assert run(observed, **SQUARED).table["reason_code"].item() == "break"
+
+
+@pytest.mark.parametrize(("name", "most"), [("rainy_days", 366), ("humidity", 100)])
+def test_corrected_weather_stays_possible(name, most):
+    years, decision = np.arange(1981, 2061), SQUARED | {"loss": f"abs({name} - a)"}
+    model = made_up(years=years, **{name: np.where(years > 2020, 0.9, 0.5) * most})
+    row = with_model(made_up(**{name: np.full(39, 0.8 * most)}), model, decision)
+    assert row[f"{name}_after"] == most
+
+
+@pytest.mark.parametrize("settings", [{"before": "1999", "after": "2000"}, {"permutations": 1}])
+def test_a_test_that_could_detect_nothing_says_so(settings):
+    result = run(made_up(temperature=series(10, 20, 0.1)), settings=settings, **SQUARED)
+    assert result.table.iloc[0][["flags", "grade"]].tolist() == ["undetectable", "none"]
+    assert "could not detect a change of any size" in words.finding(result)
+
+
+def test_a_list_of_two_years_is_not_taken_for_a_period():
+    with pytest.raises(UserError, match='Write "1981-1999"'):
+        make_spec({"before": [1981, 1999]})

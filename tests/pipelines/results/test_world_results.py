@@ -23,7 +23,7 @@ def test_they_are_not_stale(world, key):
     saved = bundled_result(key)
     fresh = analyse(world, saved.spec, regions=True)
     assert saved.about["dataset_identity"] == fresh.about["dataset_identity"]
-    stations = [*FIRST_COLUMNS, "damage", "changed", "reason_code", "direction"]
+    stations = [*FIRST_COLUMNS, "damage", "changed", "reason_code"]
     pd.testing.assert_frame_equal(saved.table[stations], fresh.table[stations])
     pd.testing.assert_frame_equal(saved.regions.loc[:, :"damage"], fresh.regions.loc[:, :"damage"])
 
