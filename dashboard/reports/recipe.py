@@ -3,13 +3,18 @@
 import re
 import shlex
 import textwrap
+from contextlib import suppress
 from functools import cache
 
 from dashboard.reports.document import Block, Paragraph
 from dashboard.reports.subject import Subject
 from dashboard.text import words
 from data_pipelines import bundled
+from data_pipelines.crops.model import bundled_models
+from data_pipelines.errors import UserError
 from data_pipelines.files import storage
+from data_pipelines.places.boundaries import LAYER, NAME_COLUMN, SELECTION
+from data_pipelines.places.search import find_region
 from data_pipelines.places.weights import WEIGHTINGS
 from data_pipelines.results.result import Result
 from data_pipelines.results.world_results import WORLD_RESULTS, bundled_path
@@ -17,6 +22,7 @@ from data_pipelines.weather.dataset import has_identity
 
 #: Characters that fit on a printed line. A line that the page breaks cannot be copied back.
 _WIDTH = 76
+_PLACEHOLDERS = ("DATASET", "SCENARIO", "MODEL", "BOUNDARIES", "COLUMN")
 
 
 def recipe(subjects: list[Subject]) -> list[Block]:
@@ -32,22 +38,35 @@ def recipe(subjects: list[Subject]) -> list[Block]:
             Paragraph(origin, label=f"{subject.name}." if several else ""),
             Paragraph(copyable(str(subject.result.about["spec"])), "code"),
         ]
-    commands = _commands(subjects, stems)
-    terminal = "save the settings under that name, and run the commands below."
-    if names := list(dict.fromkeys(re.findall("DATASET|SCENARIO|BOUNDARIES", commands))):
-        terminal += f" Put the file's name in place of {words.listed(names)}."
     return [
         *blocks,
         Paragraph(_on_the_pages(subjects), label="In the dashboard:"),
-        Paragraph(terminal, label="On the command line:"),
-        Paragraph(commands, "code"),
+        Paragraph(_in_a_terminal(subjects, stems), label="On the command line:"),
+        Paragraph(_commands(subjects, stems), "code"),
     ]
 
 
 @cache
-def _comes_with_hdiv() -> set[tuple[str, str]]:
+def _bundled_results() -> set[tuple[str, str]]:
     about = (storage.stored_attributes(bundled_path(key)) for key in WORLD_RESULTS)
     return {(each["dataset_identity"], each["spec"]) for each in about}
+
+
+def _comes_with_hdiv(result: Result) -> bool:
+    return (result.about["dataset_identity"], result.about["spec"]) in _bundled_results()
+
+
+def _needs_dataset(result: Result) -> bool:
+    """Whether it was run on data that does not come with hdiv."""
+    sample = storage.stored_attributes(bundled.SAMPLE)
+    return not has_identity(sample, str(result.about["dataset_identity"]))
+
+
+def _is_computed(subject: Subject) -> bool:
+    """Whether 'hdiv run' can make this result again, with the report's region in it."""
+    drawn = subject.region.code == SELECTION
+    untested = subject.region.level == "own" and subject.figures["status"] == "untested"
+    return not (drawn or untested or _comes_with_hdiv(subject.result))
 
 
 def _origin(result: Result) -> str:
@@ -59,8 +78,13 @@ def _origin(result: Result) -> str:
     )
     if "crop_model_identity" in about:
         text += f", with the crop model of identity {str(about['crop_model_identity'])[:16]}"
-    if (about["dataset_identity"], about["spec"]) in _comes_with_hdiv():
-        text += ". Its result comes with hdiv, so the Reports page offers it without the dataset"
+    if _comes_with_hdiv(result):
+        text += (
+            ". Its result comes with hdiv, but that dataset does not, and a new download would "
+            "differ from it, so the result cannot be computed again"
+        )
+    elif _needs_dataset(result):
+        text += ". A result file does not hold its dataset, and cannot be computed again without it"
     return f"{text}."
 
 
@@ -83,32 +107,96 @@ def copyable(toml: str) -> str:
 
 def _on_the_pages(subjects: list[Subject]) -> str:
     region, weightings = subjects[0].region, {subject.weighting for subject in subjects}
-    steps = [
-        "on Explore, choose the dataset and paste the settings under “Save or load”. The Data page "
-        "shows each dataset's identity."
-    ]
-    if region.level == "own":
-        steps.append("Add the same boundaries.")
+    live = [subject.result for subject in subjects if not _comes_with_hdiv(subject.result)]
+    steps = []
+    if live:
+        steps.append(
+            "on Explore, choose the dataset and paste the settings under “Save or load”. The Data "
+            "page shows each dataset's identity."
+        )
+    if region.code == SELECTION:
+        steps.append(
+            "The region was drawn by hand on the map, and the address of the Reports page holds "
+            "it. Its test does not know how it was chosen."
+        )
+    elif region.level == "own":
+        column = subjects[0].result.about.get(NAME_COLUMN)
+        steps.append("Add the same boundaries" + (f", named by “{column}”." if column else "."))
+    saved = "" if len(live) == len(subjects) else "the saved world results and "
     weights = f", with {WEIGHTINGS[weightings.pop()]}" if len(weightings) == 1 else ""
-    reruns = any(subject.result.sensitivity for subject in subjects)
-    also = ", and add the sensitivity test" if reruns else ""
-    return " ".join([*steps, f"Then on Reports, choose {region.full_name}{weights}{also}."])
+    also = ", and add the sensitivity test" if any(result.sensitivity for result in live) else ""
+    last = f"on Reports, choose {saved}{region.full_name}{weights}{also}."
+    return " ".join([*steps, f"Then {last}" if steps else last])
+
+
+def _in_a_terminal(subjects: list[Subject], stems: list[str]) -> str:
+    computed = [subject for subject in subjects if _is_computed(subject)]
+    steps = ["save the settings under that name"] * bool(computed)
+    if files := [
+        f"{s}.nc" for s, one in zip(stems, subjects, strict=True) if not _is_computed(one)
+    ]:
+        steps.append(
+            f"save {words.listed(files)} from the Reports page (“Data files”, NetCDF), since "
+            "'hdiv run' cannot make the same result"
+        )
+    text = f"{', '.join(steps)}, and run the commands below."
+    values = [value for subject in computed for value in _run_options(subject).values()]
+    if names := [name for name in _PLACEHOLDERS if name in values]:
+        text += f" Put your own names in place of {words.listed(names)}."
+    return text
+
+
+def _run_options(subject: Subject) -> dict[str, str | None]:
+    """The options of 'hdiv run' with their values. None marks a switch."""
+    result, about, options = subject.result, subject.result.about, dict[str, str | None]()
+    if _needs_dataset(result):
+        options["--data"] = "DATASET"
+    if result.spec.scenario and result.spec.scenario.dataset:
+        options["--scenario-data"] = "SCENARIO"
+    ours = {model.arrays.attrs["identity"] for model in bundled_models().values()}
+    if "crop_model_identity" in about and about["crop_model_identity"] not in ours:
+        options["--model"] = "MODEL"
+    if subject.region.level == "own" or result.borders is not None:
+        options["--boundaries"] = "BOUNDARIES"
+        # A result of hdiv 0.1 does not record its column.
+        reading = {"--name-column": about.get(NAME_COLUMN, "COLUMN"), "--layer": about.get(LAYER)}
+        options |= {option: str(value) for option, value in reading.items() if value}
+    if result.borders is not None:
+        options["--replace-borders"] = None
+    if result.sensitivity:
+        options["--sensitivity"] = None
+    return options
+
+
+def _region_name(subject: Subject) -> str:
+    """What ``--region`` takes: a zone's name, unless that would find another region."""
+    region = subject.region
+    with suppress(UserError):
+        if region.level == "own" and find_region(subject.result, region.name) == region:
+            return region.name
+    return region.code
+
+
+def _command(start: str, options: dict[str, str | None]) -> str:
+    """A command in lines that are short enough to print."""
+    lines = [start]
+    for option, value in options.items():
+        part = option if value is None else f"{option} {shlex.quote(value)}"
+        if len(lines[-1]) + len(part) < _WIDTH - 2:
+            lines[-1] += f" {part}"
+        else:
+            lines.append(f"    {part}")
+    return " \\\n".join(lines)
 
 
 def _commands(subjects: list[Subject], stems: list[str]) -> str:
-    region, weightings = subjects[0].region, {subject.weighting for subject in subjects}
-    sample, lines = storage.stored_attributes(bundled.SAMPLE), []
-    for stem, subject in zip(stems, subjects, strict=True):
-        result, scenario = subject.result, subject.result.spec.scenario
-        options = {
-            "--data DATASET": not has_identity(sample, result.about["dataset_identity"]),
-            "--scenario-data SCENARIO": scenario and scenario.dataset,
-            "--boundaries BOUNDARIES": region.level == "own",
-            "--sensitivity": result.sensitivity,
-        }
-        wanted = [option for option, needed in options.items() if needed]
-        lines.append(" ".join([f"hdiv run {stem}.toml", *wanted, f"-o {stem}.nc"]))
-    weighting = f" --weighting {weightings.pop()}" if len(weightings) == 1 else ""
+    runs = [
+        _command(f"hdiv run {stem}.toml", _run_options(subject) | {"-o": f"{stem}.nc"})
+        for stem, subject in zip(stems, subjects, strict=True)
+        if _is_computed(subject)
+    ]
+    options: dict[str, str | None] = {"--region": _region_name(subjects[0])}
+    if len({subject.weighting for subject in subjects}) == 1:
+        options["--weighting"] = subjects[0].weighting
     results = " ".join(f"{stem}.nc" for stem in stems)
-    report = f"hdiv report {results} --region {shlex.quote(region.code)}{weighting} -o report.pdf"
-    return "\n".join([*lines, report])
+    return "\n".join([*runs, _command(f"hdiv report {results}", options | {"-o": "report.pdf"})])

@@ -1,6 +1,6 @@
 """What one visitor has chosen and uploaded, and the work and the cache that all visitors share."""
 
-from dashboard.session.address import publish, start
+from dashboard.session.address import publish, publish_report, start, zones_fit_address
 from dashboard.session.cache import cached, on_request
 from dashboard.session.choices import (
     bound,
@@ -28,6 +28,7 @@ from dashboard.session.data import (
     use_dataset,
 )
 from dashboard.session.gate import heavy_work, read_only, working
+from dashboard.session.report import CURRENT, end_look_up, region_key, report_choice, report_on
 from dashboard.session.results import (
     add_sensitivity,
     by_region,
@@ -39,10 +40,11 @@ from dashboard.session.results import (
     sensitivity_is_ready,
     with_zones,
 )
-from dashboard.session.saved import keep_result, open_saved, opened, saved_result, saved_results
+from dashboard.session.saved import keep_result, open_saved, opened, saved_result
 from dashboard.session.state import Zones, visit
 
 __all__ = [
+    "CURRENT",
     "Zones",
     "add_sensitivity",
     "bound",
@@ -58,6 +60,7 @@ __all__ = [
     "datasets",
     "draft",
     "drop_upload",
+    "end_look_up",
     "find_dataset",
     "has_sensitivity",
     "heavy_work",
@@ -74,17 +77,21 @@ __all__ = [
     "opened",
     "pin",
     "publish",
+    "publish_report",
     "read_only",
     "redraw",
     "refusals",
+    "region_key",
     "remembered",
+    "report_choice",
+    "report_on",
     "result",
     "saved_result",
-    "saved_results",
     "sensitivity_is_ready",
     "start",
     "use_dataset",
     "visit",
     "with_zones",
     "working",
+    "zones_fit_address",
 ]

@@ -93,5 +93,5 @@ def key(*names: str) -> str:
 
 def pin(spec: Spec) -> None:
     """Keep an analysis to compare others with."""
-    visit().pinned = spec
+    visit().pinned, visit().versus = spec, None
     redraw()

@@ -15,6 +15,7 @@ from data_pipelines.analysis.by_region import with_boundaries, with_regions
 from data_pipelines.analysis.sensitivity import with_sensitivity
 from data_pipelines.analysis.stations import analyse
 from data_pipelines.decisions.base import InputData
+from data_pipelines.errors import UserError
 from data_pipelines.places.boundaries import own_regions
 from data_pipelines.results.result import Reruns, Result
 from data_pipelines.spec.spec import Spec
@@ -54,10 +55,15 @@ def _reruns(spec: Spec) -> Reruns | None:
     return _of_analysis(make, spec, "sensitivity")
 
 
-def add_sensitivity(spec: Spec) -> None:
-    """Run the sensitivity test, and attach it to this analysis on every page from now on."""
-    _reruns(spec)
+def ask_for_sensitivity(spec: Spec) -> None:
+    """Attach the sensitivity test to this analysis on every page, running it if need be."""
     visit().tested.add(key_of(data_key(spec), spec))
+
+
+def add_sensitivity(spec: Spec) -> None:
+    """Run the test now. It is attached only if it finishes."""
+    _reruns(spec)
+    ask_for_sensitivity(spec)
 
 
 def has_sensitivity(spec: Spec) -> bool:
@@ -75,7 +81,12 @@ def result(spec: Spec) -> Result:
     if saved := opened():
         return with_zones(saved)
     found = _analysed(spec)
-    return with_zones(replace(found, sensitivity=_reruns(spec)) if has_sensitivity(spec) else found)
+    if has_sensitivity(spec):
+        try:
+            found = replace(found, sensitivity=_reruns(spec))
+        except UserError:  # beyond this server's budget: the analysis itself can still be shown
+            visit().tested.discard(key_of(data_key(spec), spec))
+    return with_zones(found)
 
 
 def with_zones(shown: Result) -> Result:
@@ -83,7 +94,7 @@ def with_zones(shown: Result) -> Result:
     zones = visit().zones
     if zones is None or (outlines := zones.outlines) is None:
         return shown
-    inputs = shown.table[["lat", "lon"]], outlines
+    inputs = shown.table[["lat", "lon"]], outlines, outlines.attrs
     boundaries = cached(lambda: own_regions(shown, outlines), "zones", *inputs, heavy=True)
     return with_boundaries(shown, boundaries, as_borders=zones.as_borders)
 

@@ -6,23 +6,17 @@ from data_pipelines.results.result import Result
 from data_pipelines.results.world_results import WORLD_RESULTS, bundled_result
 
 
-def saved_results() -> dict[str, Result]:
-    """The bundled results, then those that this visitor uploaded."""
-    return {key: saved_result(key) for key in [*WORLD_RESULTS, *visit().result_uploads]}
-
-
 def saved_result(key: str) -> Result:
     return bundled_result(key) if key in WORLD_RESULTS else visit().result_uploads[key]
 
 
 def keep_result(name: str, uploaded: Result) -> None:
-    """Open an uploaded result. It replaces one of the same name, or the oldest of too many."""
+    """Hold an uploaded result. It replaces one of the same name, or the oldest of too many."""
     uploads = visit().result_uploads
     uploads.pop(name, None)
     if len(uploads) >= MAX_RESULTS_HELD:
-        del uploads[next(iter(uploads))]
+        del uploads[next(key for key in uploads if key != visit().saved)]
     uploads[name] = uploaded
-    open_saved(name)
 
 
 def open_saved(key: str | None) -> None:

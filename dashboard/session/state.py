@@ -19,11 +19,23 @@ from data_pipelines.spec.spec import Spec
 class Zones:
     """The user's own boundaries, and how they were read."""
 
-    layers: Layers
+    layers: Layers  # empty if they came with the address
     layer: str
     column: str | None = None
     outlines: gpd.GeoDataFrame | None = None  # None if that layer and column give no regions
     as_borders: bool = False
+
+
+@dataclass
+class ReportChoice:
+    """What the Reports page is set to. None stands for the usual region or weighting."""
+
+    results: list[str]
+    region: str | None
+    weighting: str | None
+    ending: str
+    made_for: tuple[str, str]  # what Explore showed then
+    looked_up: bool = False  # another page chose the results, not the user
 
 
 @dataclass
@@ -44,6 +56,8 @@ class Visit:
     edition: int = 0
     #: The analysis on the right of the Compare page.
     pinned: Spec | None = None
+    #: The kind of decision that was chosen for the right in place of the pinned analysis.
+    versus: str | None = None
     #: The keys of the analyses whose sensitivity test was asked for.
     tested: set[str] = field(default_factory=set)
     #: The saved result that is shown in place of the draft's: a bundled key or an upload's name.
@@ -53,9 +67,12 @@ class Visit:
     upload_keys: dict[str, str] = field(default_factory=dict)  # ``key_of`` each of ``uploads``
     result_uploads: dict[str, Result] = field(default_factory=dict)
     zones: Zones | None = None
+    #: No rows, but the ``attrs`` of boundaries that were too detailed for the address.
+    lost_zones: gpd.GeoDataFrame | None = None
     zones_error: UserError | None = None
     #: The shape drawn on the map of stations, in degrees.
     selection: shapely.Geometry | None = None
+    report: ReportChoice | None = None
     #: The tab that the Data page opens on its next run.
     next_data_tab: str | None = None
 

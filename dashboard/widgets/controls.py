@@ -21,6 +21,7 @@ from data_pipelines.spec.spec import Spec, make_spec, parse_toml
 
 def show_controls() -> Spec:
     """Draw the controls, and return the session's spec."""
+    session.end_look_up()
     if saved := session.opened():
         with st.sidebar:
             show_saved_controls(saved)

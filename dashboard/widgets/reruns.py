@@ -9,6 +9,7 @@ from dashboard.figures import style
 from dashboard.text import reruns, words
 from dashboard.text.markup import chart_text, plain
 from dashboard.widgets import charts
+from dashboard.widgets.tables import show_dataframe
 from data_pipelines.analysis.sensitivity import Sensitivity
 from data_pipelines.results.result import Result
 
@@ -83,9 +84,7 @@ def _show_trials(trials: pd.DataFrame, result: Result) -> None:
     }
     if trials["problem"].any():
         table["Why it could not run"] = trials["problem"]
-    st.dataframe(
-        pd.DataFrame(table), hide_index=True, height="content", placeholder="", alt="Each rerun"
-    )
+    show_dataframe(pd.DataFrame(table), "Each rerun", height="content")
 
 
 def _show_stations(stations: pd.DataFrame, result: Result) -> None:
@@ -95,9 +94,9 @@ def _show_stations(stations: pd.DataFrame, result: Result) -> None:
             "Station": rows["name"],
             "Holds in": 100 * stations["holds"] / stations["reruns"],
             f"Cost ({result.unit})": words.rounded(rows["regret"]),
+            "What to change": rows["advice"],
             f"Lowest ({result.unit})": words.rounded(stations["lowest"]),
             f"Highest ({result.unit})": words.rounded(stations["highest"]),
-            "What to change": rows["advice"],
         }
     )
     share = st.column_config.ProgressColumn(
@@ -105,9 +104,5 @@ def _show_stations(stations: pd.DataFrame, result: Result) -> None:
         format="%.0f%%",
         max_value=100,
     )
-    st.dataframe(
-        table.sort_values(list(table.columns[1:3]), ascending=False),
-        hide_index=True,
-        column_config={"Holds in": share},
-        alt="How firmly each station's change holds",
-    )
+    table = table.sort_values(list(table.columns[1:3]), ascending=False)
+    show_dataframe(table, "How firmly each station's change holds", {"Holds in": share})

@@ -1,5 +1,7 @@
 """Saved results: opening one, and what it cannot do without its dataset."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from dashboard import session
@@ -15,7 +17,7 @@ from data_pipelines.results.result import Result
 from data_pipelines.results.world_results import WORLD_RESULTS
 
 
-def _titles() -> dict[str, str]:
+def saved_titles() -> dict[str, str]:
     """The bundled ones are not read until they are chosen."""
     titles = {key: f"{DECISIONS[kind].title} (world)" for key, kind in WORLD_RESULTS.items()}
     return titles | {key: key for key in session.visit().result_uploads}
@@ -23,7 +25,7 @@ def _titles() -> dict[str, str]:
 
 def choose_saved() -> None:
     """A list of the saved results, and a way to add one."""
-    titles, current = _titles(), session.visit().saved
+    titles, current = saved_titles(), session.visit().saved
     st.selectbox(
         "Saved result",
         list(titles),
@@ -31,6 +33,11 @@ def choose_saved() -> None:
         titles.__getitem__,
         **session.control(session.open_saved, "saved"),
     )
+    offer_result_upload(session.open_saved)
+
+
+def offer_result_upload(use: Callable[[str], None]) -> None:
+    """``use`` gets the key of the result, once it has been read."""
     file = st.file_uploader(
         "Open a result file",
         type="nc",
@@ -41,6 +48,7 @@ def choose_saved() -> None:
         try:
             with on_disk([file]) as (path,):
                 session.keep_result(path.name, with_regions(None, open_result(path)))
+            use(path.name)
         except UserError as error:
             show_error(error)
         else:
@@ -86,7 +94,7 @@ def choose_other_saved(result: Result) -> Result | None:
     """Another saved result of the same stations, if there is one."""
     titles = {
         key: title
-        for key, title in _titles().items()
+        for key, title in saved_titles().items()
         if key != session.visit().saved
         and session.saved_result(key).table.index.equals(result.table.index)
     }

@@ -33,7 +33,8 @@ _NO_LANGUAGE = (0x00, 0x57)
 _SPATIAL_INDEX = re.compile(
     r"""CREATE VIRTUAL TABLE (\w+|"[^"]+"|'[^']+') USING rtree ?\([\w, ]*\)""", re.IGNORECASE
 )
-_DAMAGE = (
+#: What the libraries raise on damaged boundaries.
+DAMAGE = (
     *(OSError, ValueError, LookupError, TypeError, AttributeError, RuntimeError, EOFError),
     *(zipfile.BadZipFile, zlib.error, sqlite3.Error, shapely.errors.ShapelyError),
     *(DataLayerError, DataSourceError, OverflowError),
@@ -56,7 +57,7 @@ def read_layers(path: Path) -> Layers:
     try:
         with warnings.catch_warnings(action="ignore"):
             layers = read(path)
-    except _DAMAGE as error:
+    except DAMAGE as error:
         raise UserError(f"{path.name} is damaged, or is not {kind}.") from error
     for rows in layers.values():
         require_few_corners(rows.geometry, path.name)

@@ -23,8 +23,12 @@ if right is None:
     st.stop()
 with row:
     measure = choose_measure(left, right)
-    area = choose_area(left.table)
+    area = choose_area(left.table[left.table.index.isin(right.table.index)])
 
+comparison.show_differences(left, right)
+if area.empty:
+    st.info("The two analyses have no place in common. Give them regions that overlap.")
+    st.stop()
 drawn = placed(left.table.loc[area]).index
 comparison.show_side_by_side([left, right], drawn, measure)
 comparison.show_agreement(left, right, area, drawn)

@@ -1,5 +1,9 @@
 """Two analyses side by side."""
 
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -7,31 +11,62 @@ from dashboard import session
 from dashboard.figures import agreement as classes
 from dashboard.figures.station_map import colour_range, station_map
 from dashboard.text import words
+from dashboard.text.differences import differences
 from dashboard.text.markup import plain
 from dashboard.text.measures import Measure, measures_of
 from dashboard.widgets.editors import EDITORS
 from dashboard.widgets.map import draw
+from dashboard.widgets.tables import show_dataframe
 from data_pipelines.decisions import DECISIONS
+from data_pipelines.decisions.base import Parameter
 from data_pipelines.results.result import Result
 from data_pipelines.spec.spec import Spec, make_spec
 
 _PINNED = "pinned"
 
 
+def _own_assumptions(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields of a decision that are not its defaults."""
+    return make_spec({"decision": fields}).decision.model_dump(mode="json", exclude_defaults=True)
+
+
+def with_decision(spec: Spec, kind: str, earlier: Mapping[str, Any] | None) -> Spec:
+    """The spec with another decision, which has the user's assumptions.
+
+    Those are the ones that it shares with the spec's decision, and any that it was given earlier.
+    """
+    ours, theirs = spec.decision.parameters(), DECISIONS[kind].parameters()
+
+    def meaning(about: Parameter) -> tuple[Any, ...]:
+        return about.label, about.unit, about.limits, about.choices
+
+    shared = {
+        name: value
+        for name, value in _own_assumptions(spec.fields()["decision"]).items()
+        if name in ours and name in theirs and meaning(ours[name]) == meaning(theirs[name])
+    }
+    given = _own_assumptions(earlier) if earlier else {}
+    return make_spec(spec.fields() | {"decision": {"kind": kind} | shared | given})
+
+
 def choose_other(spec: Spec) -> Spec:
     """The analysis on the right: the pinned one, or another decision with the same settings."""
-    pinned, reasons = session.visit().pinned, session.refusals()
-    kinds = [
-        k for k, why in reasons.items() if not (why or k in EDITORS or k == spec.decision.kind)
-    ]
+    state = session.visit()
+    ready = (DECISIONS.keys() - EDITORS.keys() | state.set_aside.keys()) - {spec.decision.kind}
+    kinds = [kind for kind, why in session.refusals().items() if kind in ready and not why]
     # A decision from another field says more than a variant of the same one.
     kinds.sort(key=lambda kind: DECISIONS[kind].stake == spec.decision.stake)
     titles = {kind: DECISIONS[kind].title for kind in kinds}
-    if pinned or not titles:
-        pinned = pinned or spec
+    pinned = state.pinned or spec
+    if state.pinned or not titles:
         titles = {_PINNED: f"Pinned: {words.title(pinned)}"} | titles
-    choice = st.selectbox(
-        "Compare with", list(titles), format_func=titles.__getitem__, key=session.key("versus")
+    choice = state.versus if state.versus in titles else next(iter(titles))
+    st.selectbox(
+        "Compare with",
+        list(titles),
+        list(titles).index(choice),
+        titles.__getitem__,
+        **session.control(partial(setattr, state, "versus"), "versus", spec.decision.kind),
     )
     st.button(
         "Pin the left",
@@ -40,9 +75,21 @@ def choose_other(spec: Spec) -> Spec:
         args=[spec],
         help="Copy the left analysis to the right. Then change any setting to see its effect.",
     )
-    if pinned and choice == _PINNED:
-        return pinned
-    return make_spec(spec.fields() | {"decision": {"kind": choice}})
+    return pinned if choice == _PINNED else with_decision(spec, choice, state.set_aside.get(choice))
+
+
+def show_differences(left: Result, right: Result) -> None:
+    rows = differences(left.spec, right.spec)
+    if left.about["dataset_identity"] != right.about["dataset_identity"]:
+        rows.insert(0, ("Weather data", *(str(r.about["dataset_title"]) for r in (left, right))))
+    with st.container(key="differences"):
+        if not rows:
+            st.caption(
+                "Both sides have the same settings. Change one in the sidebar: it changes the left."
+            )
+            return
+        table = pd.DataFrame(rows, columns=["What differs", "Left", "Right"]).map(plain)
+        st.table(table, hide_index=True, border="horizontal")
 
 
 def show_side_by_side(results: list[Result], stations: pd.Index, measure: Measure) -> None:
@@ -92,8 +139,4 @@ def show_agreement(left: Result, right: Result, stations: pd.Index, drawn: pd.In
             measures_of(result)[0].values(result.table)
         )
         table[f"{side}: the change"] = words.advice(result.table)
-    st.dataframe(
-        table.sort_values(["Finding", "Station"]),
-        hide_index=True,
-        alt="Each station's result on both sides",
-    )
+    show_dataframe(table.sort_values(["Finding", "Station"]), "Each station's result on both sides")

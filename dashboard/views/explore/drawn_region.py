@@ -7,7 +7,7 @@ import streamlit as st
 from dashboard import session
 from dashboard.views.explore.regions import choose_weighting, show_figures
 from data_pipelines.analysis.by_region import figures_of, with_boundaries
-from data_pipelines.places.boundaries import drawn_region
+from data_pipelines.places.boundaries import SELECTION, drawn_region
 from data_pipelines.places.catalogue import regions_of
 from data_pipelines.results.result import Result
 
@@ -35,8 +35,12 @@ def show_selection(result: Result) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             weighting = choose_weighting(result)
             st.button("Clear the selection", on_click=_clear)
+            row = table[table["weighting"] == weighting].iloc[0]
+            if row["tested"] and st.button("Get its report"):
+                session.report_on(SELECTION, weighting)
+                st.switch_page("views/reports/reports.py")
         with finding:
-            show_figures(table[table["weighting"] == weighting].iloc[0], "Your selection", result)
+            show_figures(row, "Your selection", result)
             st.caption(
                 "Draw for a reason, such as a river basin. A line drawn round the stations that "
                 "look worst will always seem to show a change."

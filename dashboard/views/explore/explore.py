@@ -6,12 +6,12 @@ import streamlit as st
 
 from dashboard import session
 from dashboard.text import words
-from dashboard.views.explore.boundaries import choose_boundaries
 from dashboard.views.explore.drawn_region import show_selection
 from dashboard.views.explore.regions import choose_level, show_regions
 from dashboard.views.explore.station import point_to_station, show_station
 from dashboard.views.explore.station_table import show_table
 from dashboard.widgets import controls, finding
+from dashboard.widgets.boundaries import choose_boundaries
 from dashboard.widgets.map import choose_area, choose_measure, choose_station, show_map
 
 

@@ -85,11 +85,7 @@ def _open(code: str) -> None:
 
 
 def _go_to_report(region: Region, weighting: str) -> None:
-    from dashboard.views.reports.choices import CURRENT  # here, since it loads the typesetters
-
-    st.session_state.update(
-        report_region=region.code, report_results=[CURRENT], report_weighting=weighting
-    )
+    session.report_on(session.region_key(region), weighting)
     st.switch_page("views/reports/reports.py")
 
 

@@ -6,6 +6,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from dashboard.widgets.tables import show_dataframe
+
 _TESTS = {
     "p-value": "How often shuffled years show as large a difference as the real ones.",
     "q-value": "The share of false alarms to expect among places with this much evidence or more. "
@@ -23,13 +25,6 @@ def show_rows(
             on_pick(table.index[position])
 
     explained = {name: st.column_config.Column(help=hint) for name, hint in _TESTS.items()}
-    st.dataframe(
-        table,
-        hide_index=True,
-        key=key,
-        on_select=picked,
-        selection_mode="single-row",
-        placeholder="",
-        column_config=explained | columns,
-        alt=alt,
+    show_dataframe(
+        table, alt, explained | columns, key=key, on_select=picked, selection_mode="single-row"
     )

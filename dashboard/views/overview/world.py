@@ -102,8 +102,7 @@ def go_to_report(name: str) -> None:
         return
     covering = [key for key, r in results.items() if r.tested.index.isin(region.stations).any()]
     if covering:
-        st.session_state.report_region = region.code
-        st.session_state.report_results = covering
+        session.report_on(region.code, results=covering)
         st.switch_page("views/reports/reports.py")
     why = "they have no weather station there"
     if count := len(region.stations):

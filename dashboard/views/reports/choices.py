@@ -1,13 +1,21 @@
-"""What to report on. Another page may set ``report_results`` and ``report_region`` beforehand."""
+"""What to report on. Another page may set it up beforehand, with ``session.report_on``."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from dashboard import session
 from dashboard.reports.formats import FORMATS
+from dashboard.text import words
+from dashboard.text.markup import plain
+from dashboard.widgets.saved import offer_result_upload, saved_titles
+from data_pipelines.analysis.by_region import with_boundaries
+from data_pipelines.errors import UserError
 from data_pipelines.places import geography
+from data_pipelines.places.boundaries import SELECTION, drawn_region
 from data_pipelines.places.catalogue import (
     WORLD,
     Level,
@@ -19,103 +27,154 @@ from data_pipelines.places.catalogue import (
 )
 from data_pipelines.places.weights import WEIGHTINGS
 from data_pipelines.results.result import Result
-from data_pipelines.results.world_results import WORLD_RESULTS
 
-#: No file can have this name, so no upload has it.
-CURRENT = "/current"
 _USUAL = "usual"
 _WEIGHTING_LABELS = {_USUAL: "Farmland for crops, else area", "equal": "Nothing: all equal"}
 
 
 @dataclass(frozen=True)
 class Order:
-    """Everything that decides a report's file."""
+    """Everything that decides a report's file. The results are by title."""
 
-    results: list[Result]
+    titled: dict[str, Result]
     region: Region
     weighting: str | None
     ending: str
 
+    @property
+    def results(self) -> list[Result]:
+        return list(self.titled.values())
+
+
+def _titles() -> dict[str, str]:
+    if session.opened():
+        return saved_titles()
+    live = "Explore's analysis"
+    with suppress(UserError):  # which is shown if this one is chosen
+        live = f"Explore: {words.title(session.current_spec())}"
+    return {session.CURRENT: live} | saved_titles()
+
 
 def choose_results() -> dict[str, Result]:
     """The chosen results by title, each with its regions."""
-    saved, state = session.saved_results(), st.session_state
-    titles = {CURRENT: "The analysis on the Explore page"} | {
-        key: f"World: {result.spec.decision.title}" if key in WORLD_RESULTS else key
-        for key, result in saved.items()
-    }
-    state.report_results = [key for key in state.get("report_results", [CURRENT]) if key in titles]
-    keys = st.multiselect(
+    choice, titles = session.report_choice(), _titles()
+
+    def use(keys: list[str]) -> None:
+        choice.results, choice.weighting, choice.looked_up = keys, None, False
+        session.redraw()
+
+    choice.results = [key for key in choice.results if key in titles]
+    st.multiselect(
         "Results",
         list(titles),
-        format_func=titles.__getitem__,
-        key="report_results",
-        persist_state="session",
+        choice.results,
+        titles.__getitem__,
         help="Several results make one report, with a summary and a chapter for each.",
+        **session.control(use, "report-results"),
     )
-    chosen: dict[str, Result] = {}
-    for key in keys:
-        result = session.current_result() if key == CURRENT else _with_zones(saved[key])
-        if not any(result.about == other.about for other in chosen.values()):
-            chosen[titles[key]] = result
-    return chosen
+    return {titles[key]: _result(key) for key in choice.results}
 
 
-def _with_zones(saved: Result) -> Result:
-    return session.by_region(session.with_zones(saved), saved=True)
+def offer_upload() -> None:
+    def use(name: str) -> None:
+        session.report_on(results=[name])
+        session.report_choice().looked_up = False
+
+    with st.popover("A colleague's result", icon=":material/upload_file:"):
+        offer_result_upload(use)
 
 
-def _region_names(results: list[Result]) -> dict[str, tuple[Level, str]]:
-    """By code: the analyst's own, the large regions, and the provinces that have a station."""
+def _result(key: str) -> Result:
+    if key == session.CURRENT:
+        return session.current_result()
+    return session.by_region(session.with_zones(session.saved_result(key)), saved=True)
+
+
+def _region_names(results: list[Result], chosen: str | None) -> dict[str, tuple[Level, str]]:
+    """By key: the user's own, the large regions, and the provinces that have a station."""
     names: dict[str, tuple[Level, str]] = {}
+    if session.visit().selection is not None:
+        names[SELECTION] = "own", "Your selection on the map"
     for result in results:
-        names |= {own.code: ("own", own.name) for own in regions_of(result, "own", empty=True)}
+        for own in regions_of(result, "own", empty=True):
+            names.setdefault(session.region_key(own), ("own", own.name))
     for level in ("world", "continent", "country"):
         names |= {code: (level, name) for code, name in known_regions(level)["name"].items()}
     wanted = {code for r in results if r.regions is not None for code in r.regions["code"].tolist()}
     provinces = known_regions("province")
-    provinces = provinces[provinces.index.isin([*wanted, st.session_state.get("report_region")])]
+    provinces = provinces[provinces.index.isin([*wanted, chosen])]
     full = provinces["name"] + ", " + provinces["parent"].map(geography.country_name)
     ordered = sorted(full.items(), key=lambda pair: folded(pair[1]))
     return names | {code: ("province", name) for code, name in ordered}
 
 
-def _choose_region(results: list[Result]) -> Region:
-    names, state = _region_names(results), st.session_state
-    if state.get("report_region") not in names:
-        countries = {code for result in results for code in result.table["country"].unique()} - {""}
-        state.report_region = countries.pop() if len(countries) == 1 else WORLD
-    code = st.selectbox(
+def _usual_region(results: list[Result]) -> str:
+    countries = {code for result in results for code in result.table["country"].unique()} - {""}
+    return countries.pop() if len(countries) == 1 else WORLD
+
+
+def _choose_region(results: list[Result]) -> tuple[Level, str] | None:
+    """A region's level and key, or None while the one that was asked for is not on hand."""
+    choice = session.report_choice()
+    names = _region_names(results, choice.region)
+    key = choice.region or _usual_region(results)
+    known = key in names
+    st.selectbox(
         "Region",
         list(names),
-        format_func=lambda code: names[code][1],
-        key="report_region",
-        persist_state="session",
+        list(names).index(key) if known else None,
+        lambda key: names[key][1],
         filter_mode="contains",
+        **session.control(partial(setattr, choice, "region"), "report-region", str(known)),
     )
-    if (level := names[code][0]) != "own":
-        return regions_with_codes(results[0], level, pd.Index([code]))[0]
-    own = (region for result in results for region in regions_of(result, "own", empty=True))
-    return next(region for region in own if region.code == code)
+    if known:
+        return names[key][0], key
+    missing = "your selection on the map" if key == SELECTION else f"“{key.removeprefix('own:')}”"
+    st.warning(
+        plain(f"The report was on {missing}, which is not among these regions. Choose another."),
+        icon=":material/polyline:",
+    )
+    return None
 
 
-def choose_order(results: dict[str, Result]) -> Order:
-    chosen = list(results.values())
-    region = _choose_region(chosen)
-    weighting = st.selectbox(
+def _with_selection(result: Result, *, saved: bool) -> Result:
+    if (shape := session.visit().selection) is None:  # the result has one of its own
+        return result
+    return session.by_region(with_boundaries(result, drawn_region(result, shape)), saved=saved)
+
+
+def choose_order(results: dict[str, Result]) -> Order | None:
+    choice = session.report_choice()
+    found = _choose_region(list(results.values()))
+    weightings = [_USUAL, *WEIGHTINGS]
+    choice.weighting = choice.weighting if choice.weighting in WEIGHTINGS else None
+    choice.ending = choice.ending if choice.ending in FORMATS else ".pdf"
+    st.selectbox(
         "Weigh stations by",
-        [_USUAL, *WEIGHTINGS],
-        format_func=lambda name: _WEIGHTING_LABELS.get(name, name.capitalize()),
-        key="report_weighting",
-        persist_state="session",
+        weightings,
+        weightings.index(choice.weighting or _USUAL),
+        lambda name: _WEIGHTING_LABELS.get(name, name.capitalize()),
+        **session.control(partial(setattr, choice, "weighting"), "report-weighting"),
     )
-    ending = st.segmented_control(
+    st.segmented_control(
         "Format",
         list(FORMATS),
-        default=".pdf",
+        default=choice.ending,
         required=True,
         format_func=lambda ending: FORMATS[ending].label,
-        key="report_format",
-        persist_state="session",
+        **session.control(partial(setattr, choice, "ending"), "report-format"),
     )
-    return Order(chosen, region, None if weighting == _USUAL else weighting, ending)
+    if found is None:
+        return None
+    level, key = found
+    if key == SELECTION:
+        results = {
+            title: _with_selection(result, saved=source != session.CURRENT)
+            for source, (title, result) in zip(choice.results, results.items(), strict=True)
+        }
+    if level == "own":
+        own = (one for result in results.values() for one in regions_of(result, level, empty=True))
+        region = next(one for one in own if session.region_key(one) == key)
+    else:
+        region = regions_with_codes(next(iter(results.values())), level, pd.Index([key]))[0]
+    return Order(results, region, choice.weighting, choice.ending)

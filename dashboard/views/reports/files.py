@@ -15,7 +15,7 @@ from dashboard.reports.pdf import first_page, missing_characters
 from dashboard.text import words
 from dashboard.text.markup import plain
 from dashboard.text.regions import LEVEL_LABELS
-from dashboard.views.reports.choices import CURRENT, Order
+from dashboard.views.reports.choices import Order
 from dashboard.widgets.downloads import offer_file
 from dashboard.widgets.finding import offer_copy
 from dashboard.widgets.progress import progress_bar
@@ -38,7 +38,7 @@ def _warn_of_missing(characters: frozenset[str]) -> None:
 
 
 def offer_report(order: Order) -> Report:
-    """The file itself is made when she asks for it, so that the page answers quickly."""
+    """The file itself is made when the user asks for it, so that the page answers quickly."""
     with st.spinner("Writing the report"):
         write = partial(compose, order.results, order.region, order.weighting)
         report = session.cached(write, "report", *write.args, heavy=True)
@@ -61,7 +61,7 @@ def show_preview(order: Order, report: Report) -> None:
 
 def offer_reruns() -> None:
     """Only the live analysis has the dataset that reruns need."""
-    if CURRENT not in st.session_state.report_results or session.opened():
+    if session.CURRENT not in session.report_choice().results:
         return
     result = session.current_result()
     if result.sensitivity is None and st.button(
@@ -136,3 +136,22 @@ def offer_data(results: dict[str, Result]) -> None:
         for ending, label in _DATA_FORMATS.items():
             name = f"hdiv-{result.spec.decision.kind}{ending}"
             offer_file(label, partial(_as_file, result, ending), name)
+
+
+def explain_address() -> None:
+    """Say what a reload or a copied address would bring back."""
+    state, chosen = session.visit(), session.report_choice().results
+    lost = {
+        "your result file": any(key in state.result_uploads for key in chosen),
+        "your uploaded dataset": session.CURRENT in chosen
+        and not session.is_shared(session.current_spec()),
+        "your boundaries, which are too detailed": not session.zones_fit_address(),
+    }
+    if names := [name for name, is_lost in lost.items() if is_lost]:
+        st.caption(
+            f"The page's address cannot hold {words.listed(names)}. After a reload you will be "
+            "asked to add what is missing."
+        )
+    else:
+        also = ", your boundaries included" if state.zones else ""
+        st.caption(f"The page's address holds this report{also}: copy it to come back or share it.")

@@ -5,14 +5,16 @@ import re
 import shlex
 import tomllib
 
+import geopandas as gpd
 import pypdf
 import pytest
+import shapely
 
 from dashboard.reports.compose import compose
 from dashboard.reports.formats import FORMATS
 from dashboard.reports.recipe import copyable
 from data_pipelines import bundled
-from data_pipelines.analysis.by_region import with_regions
+from data_pipelines.analysis.by_region import with_boundaries, with_regions
 from data_pipelines.analysis.stations import analyse
 from data_pipelines.library import load_input_data
 from data_pipelines.places.boundaries import own_regions, read_outlines
@@ -21,7 +23,6 @@ from data_pipelines.results.world_results import bundled_result
 from data_pipelines.spec.spec import make_spec
 from tests.dashboard.reports.made_up import THERMOSTAT, report_on, said, warming
 from tests.dashboard.reports.readers import text_of
-from tests.dashboard.zones import save_zones
 
 LONG = THERMOSTAT | {"loss": " + ".join(f"{n} * abs(temperature - a - 0.{n})" for n in range(1, 9))}
 
@@ -56,21 +57,36 @@ def test_a_long_formula_can_be_copied_out_of_the_pdf():
     assert make_spec(tomllib.loads(copied)) == result.spec
 
 
-def test_its_commands_make_the_same_report(hdiv, tmp_path, monkeypatch):
-    input_data, zones = load_input_data(bundled.SAMPLE), save_zones(tmp_path)
+def test_its_commands_make_the_same_report_on_the_same_zone(hdiv, tmp_path, monkeypatch):
+    # By the likeliest column, or in the other layer, the second region would be another area.
+    strips = [shapely.box(125, south, 131, south + 2) for south in (33, 35, 37)]
+    names = {"zone": ["South", "Middle", "North"], "river basin": ["Han", "Han", "Baker's 강"]}
+    zones = tmp_path / "zones.gpkg"
+    gpd.GeoDataFrame(names, geometry=strips[::-1], crs=4326).to_file(zones, layer="old")
+    gpd.GeoDataFrame(names, geometry=strips, crs=4326).to_file(zones, layer="new plan")
+    input_data, outlines = (
+        load_input_data(bundled.SAMPLE),
+        read_outlines(zones, "river basin", "new plan"),
+    )
     result = analyse(input_data, make_spec({"decision": THERMOSTAT, "seed": 3}))
-    result = with_regions(input_data, result, own_regions(result, read_outlines(zones, None, None)))
-    report = compose([result], regions_of(result, "own")[0], "equal")
+    result = with_boundaries(result, own_regions(result, outlines), as_borders=True)
+    result = with_regions(input_data, result)
+    report = compose([result], regions_of(result, "own")[1], "equal")
 
     settings, commands = code(report)
+    assert "own-" not in commands
+    assert max(map(len, commands.splitlines())) <= 80
     monkeypatch.chdir(tmp_path)
     (tmp_path / "formula.toml").write_text(settings, "utf-8")
-    for line in commands.replace("BOUNDARIES", zones.name).replace(".pdf", ".docx").splitlines():
+    commands = commands.replace("BOUNDARIES", zones.name).replace(".pdf", ".docx")
+    for line in commands.replace("\\\n", "").splitlines():
         assert hdiv(*shlex.split(line)[1:]).code == 0
     original = FORMATS[".docx"].render(report).content
     assert text_of((tmp_path / "report.docx").read_bytes(), ".docx") == text_of(original, ".docx")
 
 
-def test_it_says_which_files_are_needed():
+def test_it_says_which_files_are_needed_and_what_cannot_be_computed_again():
     assert "--data DATASET" in code(report_on(warming([2])))[-1]
-    assert "comes with hdiv" in said(report_on(bundled_result("world-water"), region="Fiji").body)
+    world = report_on(bundled_result("world-water"), region="Fiji")
+    assert "so the result cannot be computed again" in said(world.body)
+    assert code(world)[-1].startswith("hdiv report water.nc --region FJI")

@@ -40,7 +40,8 @@ def test_screen_report_and_files_agree():
 
 
 def test_regions_formats_the_zip_and_figures():
-    page = Page("reports", report_format=".docx")
+    page = Page("reports")
+    page.set("Format", ".docx")
     region = page.control("Region")
     region.select_index(region.options.index("Jeju, South Korea"))
     page.set("Weigh stations by", "equal")

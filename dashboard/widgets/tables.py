@@ -1,0 +1,35 @@
+"""Tables whose sentences can be read whole."""
+
+import math
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+#: A column of sentences is so many pixels wide, and a line of it holds so many characters.
+_WIDTH, _LINE = 340, 48
+#: Streamlit wraps text only in rows that are higher than this many pixels.
+_WRAPS_ABOVE = 64
+_LINE_HEIGHT, _MOST_LINES = 19, 6
+
+
+def show_dataframe(
+    table: pd.DataFrame, alt: str, columns: dict[str, Any] | None = None, **options: Any
+) -> None:
+    """Draw a table. Long text gets a wide column, and rows high enough to wrap it."""
+    longest = {
+        str(name): values.astype("str").str.len().max()
+        for name, values in table.items()
+        if values.dtype.kind == "O" and values.notna().any()
+    }
+    wide = {name: st.column_config.Column(width=_WIDTH) for name, n in longest.items() if n > 30}
+    lines = min(math.ceil(max(longest.values(), default=0) / _LINE), _MOST_LINES)
+    st.dataframe(
+        table,
+        hide_index=True,
+        placeholder="",
+        column_config=wide | (columns or {}),
+        row_height=max(_WRAPS_ABOVE + 1, 12 + _LINE_HEIGHT * lines) if lines > 1 else None,
+        alt=alt,
+        **options,
+    )
