@@ -10,6 +10,7 @@ from scipy import sparse
 
 from data_pipelines.analysis.losses import YearlyLosses
 from data_pipelines.analysis.preparation import prepare
+from data_pipelines.analysis.totals import region_totals
 from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
 from data_pipelines.places.boundaries import same_regions
@@ -33,7 +34,7 @@ _MEANS = [*regional.COSTS, "stake", "damage", "information_value"]
 _VERDICT = ["q_value", "status"]
 _NO_STATION = "No station"
 _NO_DATA = {"stations": 0, "tested": 0, "changed": 0, "coverage": 0.0, "status": "no_data"}
-_NO_DATA |= {"flag": _NO_STATION, "flags": "", "grade": "none"}
+_NO_DATA |= {"flag": _NO_STATION, "flags": "", "grade": "none", "exposure_unit": ""}
 
 
 def with_boundaries(
@@ -129,7 +130,7 @@ def figures_of(
             flagged.append(flags)
     table = pd.DataFrame(rows, columns=[*list(REGION_COLUMNS)[:8], "flag"])
     table = table.reindex(columns=list(REGION_COLUMNS))
-    table = table.assign(status="no_data", flags="", grade="none")
+    table = table.assign(status="no_data", flags="", grade="none", exposure_unit="")
     if not table["tested"].any():
         return table
     shares, stations = map(np.concatenate, zip(*entries, strict=True))
@@ -138,7 +139,7 @@ def figures_of(
 
     some = (table["tested"] > 0).to_numpy()
     table.loc[some, _MEANS] = (weights @ tested[_MEANS].to_numpy())[some]
-    table["regret_share"] = regret_share(table)
+    table = table.assign(regret_share=regret_share(table), **region_totals(table, result, weights))
     table.loc[some, "status"] = "untested" if result.is_observed else "scenario"
     if result.is_observed:
         if input_data and not losses:

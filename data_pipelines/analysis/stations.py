@@ -14,6 +14,7 @@ from data_pipelines.analysis.climates import Climates, weigh
 from data_pipelines.analysis.losses import YearlyLosses
 from data_pipelines.analysis.preparation import Preparation, prepare
 from data_pipelines.analysis.screening import screen, station_checks
+from data_pipelines.analysis.totals import with_totals
 from data_pipelines.decisions.base import Checks, InputData, Problem, Setup
 from data_pipelines.places.boundaries import own_regions
 from data_pipelines.progress import Progress
@@ -86,7 +87,8 @@ def analyse_prepared(
             found = found.assign(**ensemble.spread({n: members[n].values for n in MEMBER_COSTS}))
         table = _merged(table, found, prepared)
     result = make_result(table, prepared.spec, prepared.dataset, prepared.setup, prepared.origin)
-    return replace(result, members=members if len(result.tested) else None)
+    result = replace(result, members=members if len(result.tested) else None)
+    return with_totals(result, prepared.setup)
 
 
 def require_affordable(prepared: Preparation, stations: int, reruns: int = 1) -> None:

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,13 @@ Label = Annotated[str, Field(max_length=MAX_LABEL_LENGTH)]
 #: By code, a sentence for each station, or "" where the check has nothing to say.
 Checks = dict[str, NDArray[np.str_]]
 ASSUMPTION = "An assumption of this tool"
+ExposureName = Literal["people", "hectares", "floor_m2", "mwh"]
+EXPOSURE_UNITS: dict[ExposureName, str] = {
+    "people": "people",
+    "hectares": "hectares",
+    "floor_m2": "m² of office floor",
+    "mwh": "MWh a year",
+}
 
 
 @dataclass(frozen=True)
@@ -109,6 +116,15 @@ class Problem:
             for checks in (self.refusals, self.cautions)
         )
         return Problem(self.losses[stations], refusals, self.rule.at(stations), cautions)
+
+
+@dataclass(frozen=True)
+class Exposure:
+    """What a loss in USD is stated for one of. Times the amount, it is USD a year."""
+
+    name: ExposureName
+    assumptions: str  # sentences that go with every total
+    estimate: str = ""  # a sentence on ``estimated_exposure``, for totals that use it
 
 
 @dataclass(frozen=True)
@@ -207,6 +223,19 @@ class Decision(BaseModel):
         known = weather[setup.inputs[0]].notnull().to_numpy()
         means = climate_means(problem.losses.to_numpy(), weather, known)
         return replace(problem, losses=mean_table(means, weather, problem.losses["action"].values))
+
+    def exposure(self) -> Exposure | None:
+        """What turns a cost into a total, or None where the loss is not USD for each of them."""
+        return None
+
+    def estimated_exposure(self, places: pd.DataFrame, setup: Setup) -> pd.Series:
+        """The amount in provinces of the world model, or NaN where it cannot be estimated.
+
+        ``places`` has ``people``, ``cropland_ha``, ``country`` and ``income_usd`` by province code.
+        """
+        exposure = self.exposure()
+        column = exposure and {"people": "people", "hectares": "cropland_ha"}.get(exposure.name)
+        return places[column] if column else pd.Series(np.nan, places.index)
 
     def axes(self, options: list[str]) -> dict[str, Floats]:
         """For actions that are amounts: each axis's label and every option's place on it."""

@@ -16,6 +16,7 @@ import xarray as xr
 from data_pipelines.decisions.base import (
     ASSUMPTION,
     Decision,
+    Exposure,
     InputData,
     Problem,
     Setup,
@@ -165,6 +166,13 @@ class Water(Decision):
         )
         cautions = {"doubtful_year": said_where(driest < DOUBTFUL_YEAR, doubt)}
         return Problem(losses, {"desert": said_where(normal < DRIEST, desert)}, cautions=cautions)
+
+    def exposure(self) -> Exposure:
+        return Exposure(
+            "people",
+            "Every resident is counted as living in such a model town.",
+            "People are estimated from the country's population, and do not grow.",
+        )
 
     def axes(self, options: list[str]) -> dict[str, Floats]:
         return {"Backup supply (% of demand)": BACKUP_PERCENT}

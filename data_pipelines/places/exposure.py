@@ -1,8 +1,13 @@
 """What is at stake in a place: its people, cropland and income. See docs/world-model.md."""
 
+from functools import cache
+
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from data_pipelines import bundled
+from hdiv_core.arrays import Floats
 
 
 def province_exposure() -> pd.DataFrame:
@@ -23,3 +28,15 @@ def country_figures() -> pd.DataFrame:
     years = dict.fromkeys(["population_year", "income_year"], "Int16")
     table = pd.read_csv(bundled.COUNTRY_FIGURES, index_col="country", dtype=years)
     return table.assign(gdp_usd=table["population"] * table["income_usd"])
+
+
+@cache
+def _incomes() -> tuple[pd.Series, float]:
+    known = country_figures().dropna(subset="income_usd")
+    return known["income_usd"], known["gdp_usd"].sum() / known["population"].sum()
+
+
+def incomes(countries: ArrayLike) -> Floats:
+    """GDP per person in USD for alpha-3 codes, and the world's where a country's is unknown."""
+    known, world = _incomes()
+    return known.reindex(np.asarray(countries)).fillna(world).to_numpy(float)

@@ -15,6 +15,7 @@ CODE_COLUMNS = {
     "flags": "Codes of the checks that lowered the grade",
     "reason_code": "Code of the reason why the station was not tested",
     "direction": "Code of the way that the best action moves, such as up or down",
+    "exposure_unit": "What the exposure counts",
 }
 _COSTS = {
     "h_divergence": "Cost of one plan for both periods",
@@ -51,6 +52,15 @@ _APART = {
     "regret_shift": "In a what-if on later years: the regret of the shift alone",
 }
 _AGREEMENT = {"agreement": "Share of the members in which the new plan gains"}
+#: The costs that have a total, NAME_total.
+TOTALLED = ("damage", "regret")
+_SUMS = {f"{name}_total": f"{name} times the exposure, in USD a year" for name in TOTALLED}
+_TOTALS = {
+    "exposure": "How many people, hectares, m² of floor or MWh a year the costs fall on",
+    "exposure_unit": CODE_COLUMNS["exposure_unit"],
+    **_SUMS,
+    **_ranges(_SUMS),
+}
 #: Columns that are in the decision's unit.
 IN_UNIT = _TESTED | _LOSSES | _STAKE | _DAMAGE | _OF_MEMBERS | _APART
 
@@ -81,9 +91,10 @@ COLUMNS = {
     **_AGREEMENT,
     **_OF_MEMBERS,
     **_APART,
+    **_TOTALS,
 }
 
-#: A region's costs are weighted means over its tested stations.
+#: A region's costs are weighted means over its tested stations, and its totals are their sums.
 REGION_COLUMNS = {
     "code": "Identifier of the region, unique across levels",
     "level": "world, continent, country, province or own",
@@ -104,5 +115,16 @@ REGION_COLUMNS = {
     **{name: CODE_COLUMNS[name] for name in ("grade", "flags")},
     **_AGREEMENT,
     **_OF_MEMBERS,
+    **_TOTALS,
 }
-REGION_TEXTS = ("code", "level", "name", "weighting", "status", "flag", "grade", "flags")
+REGION_TEXTS = (
+    "code",
+    "level",
+    "name",
+    "weighting",
+    "status",
+    "flag",
+    "grade",
+    "flags",
+    "exposure_unit",
+)

@@ -100,4 +100,4 @@ def _regions(result: Result) -> pd.DataFrame:
     regions["changed"] = regions["code"].map(counts).fillna(0).astype(int)
     regions["damage"] = regions["regret"] + regions["impact"]
     regions["flags"] = _flags(regions["flag"], _REGION_FLAGS)
-    return regions.assign(grade=graded(regions))
+    return regions.assign(grade=graded(regions), exposure_unit="")

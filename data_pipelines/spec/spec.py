@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import tomli_w
 import xarray as xr
@@ -20,12 +20,13 @@ from pydantic import (
 from data_pipelines.climate.projection import Projection
 from data_pipelines.climate.what_if import Scenario
 from data_pipelines.decisions import DECISIONS
-from data_pipelines.decisions.base import Decision
+from data_pipelines.decisions.base import Decision, ExposureName
 from data_pipelines.errors import UserError, did_you_mean, require_known_version
 from data_pipelines.limits import (
     MAX_NAME_LENGTH,
     MAX_PERIOD_YEARS,
     MAX_PERMUTATIONS,
+    MAX_REGIONS,
     MAX_SPEC_BYTES,
     MB,
     checkpoint,
@@ -38,6 +39,10 @@ SPEC_VERSION = 2
 #: The first period of a projection, where no dataset suggests one.
 BASELINE = "1991-2020"
 DEFAULT_DECISION = "crop-shares"
+
+_Place = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
+_Amount = Annotated[float, Field(ge=0, le=1e13, allow_inf_nan=False)]
+_Amounts = Annotated[dict[_Place, _Amount], Field(max_length=MAX_REGIONS)]
 
 
 class Spec(BaseModel):
@@ -60,6 +65,8 @@ class Spec(BaseModel):
     decision: SerializeAsAny[Decision] = DECISIONS[DEFAULT_DECISION].model_validate({})
     scenario: Scenario | None = None
     projection: Projection | None = None
+    #: Amounts by a station's id or a region's name or code, for ``analysis.totals``.
+    exposure: dict[ExposureName, _Amounts] | None = None
 
     @field_validator("before", "after", mode="before")
     @classmethod

@@ -15,6 +15,7 @@ from data_pipelines.decisions.base import (
     ASSUMPTION,
     Checks,
     Decision,
+    Exposure,
     InputData,
     Problem,
     Setup,
@@ -219,6 +220,9 @@ class EnergyCapacity(Decision):
         snowy = (np.abs(lat) > SNOWY_LATITUDE) & ("rainy_days" in setup.inputs)
         cautions = {"snow": said_where(snowy, doubt)}
         return Problem(loss_table(losses, weather, names), refusals, cautions=cautions)
+
+    def exposure(self) -> Exposure:
+        return Exposure("mwh", "All of that demand is taken to be supplied by this plan.")
 
     def axes(self, options: list[str]) -> dict[str, Floats]:
         return {

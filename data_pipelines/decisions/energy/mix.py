@@ -14,6 +14,7 @@ import xarray as xr
 from data_pipelines.decisions.base import (
     ASSUMPTION,
     Decision,
+    Exposure,
     InputData,
     Problem,
     Setup,
@@ -182,6 +183,9 @@ class EnergyMix(Decision):
             "no_position": said_where(unplaced, "No position, so the hours of daylight are unknown")
         }
         return Problem(loss_table(losses, weather, names), refusals)
+
+    def exposure(self) -> Exposure:
+        return Exposure("mwh", "All of that demand is taken to be supplied by this plan.")
 
     def axes(self, options: list[str]) -> dict[str, Floats]:
         wind, solar = np.array(self._mixes(), dtype=float).T
