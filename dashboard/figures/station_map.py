@@ -24,6 +24,7 @@ _MARKS = {
     "undetectable": ("cross-thin", 0.5),
     "not_detected": ("diamond", 0.6),
     "negligible": ("circle-open", 0.6),
+    "doubtful": ("circle-x-open", 0.7),
     "detected": ("circle", 1.0),
 }
 #: A scenario detects nothing. Its stations take these two marks by whether the best action changes.
@@ -128,7 +129,7 @@ def station_map(
     values = measure.values(rows)
     size = marker_size(len(rows)) * (0.75 if compact else 1)
     marks = words.statuses(rows).replace("scenario", "not_detected")
-    marks[rows.index.isin(result.changed.index)] = "detected"
+    marks[rows.index.isin(result.sound.index)] = "detected"
     labels = words.STATUS_LABELS | ({} if result.is_observed else _SCENARIO_LABELS)
     for status, (symbol, relative) in _MARKS.items():
         group = rows[marks == status]

@@ -6,13 +6,10 @@ from dashboard.text import words
 from dashboard.text.measures import measures_of
 from data_pipelines.results.result import Result
 
-#: Flags that are grave enough to stand beside the advice itself.
-_DOUBTS = {"no_skill": "the crop model has no skill here", "break": "a suspect record"}
-
 
 def changes(result: Result, most: int) -> list[str]:
     """The commonest kinds of change, each told through a typical station."""
-    changed, column = result.changed, measures_of(result)[0].column
+    changed, column = result.sound, measures_of(result)[0].column
     groups = [rows.sort_values(column) for _, rows in changed.groupby("direction")]
     groups.sort(key=lambda rows: (len(rows), rows[column].sum()), reverse=True)
     sentences = [_change_at(rows, result) for rows in groups[:most]]
@@ -25,8 +22,6 @@ def changes(result: Result, most: int) -> list[str]:
 def _change_at(rows: pd.DataFrame, result: Result) -> str:
     typical, at = rows.iloc[len(rows) // 2], words.at(result)
     advice = words.continued(typical["advice"])
-    if doubts := [text for code, text in _DOUBTS.items() if code in typical["flags"].split()]:
-        advice += f" (doubtful: {' and '.join(doubts)})"
     others = words.counted(len(rows) - 1, f"more {words.place(result)}")
     alike = f", and in the same direction {at} {others}" if len(rows) > 1 else ""
     return f"{words.capitalised(at)} {typical['name']}{alike}: {advice}."

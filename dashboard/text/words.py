@@ -6,10 +6,11 @@ import re
 import numpy as np
 import pandas as pd
 
+from dashboard.text import grades
 from data_pipelines.climate.projection import PATHWAYS
 from data_pipelines.climate.shifts import moving_with
 from data_pipelines.places import geography
-from data_pipelines.results.grades import has_flag
+from data_pipelines.results.grades import has_flag, is_sound
 from data_pipelines.results.result import NEGLIGIBLE, Result
 from data_pipelines.spec.spec import Spec
 from data_pipelines.weather.variables import VARIABLES
@@ -17,6 +18,7 @@ from data_pipelines.wording import counted, listed
 
 STATUS_LABELS = {
     "detected": "Change detected",
+    "doubtful": "Doubtful change",
     "negligible": "Negligible change",
     "not_detected": "No change detected",
     "undetectable": "Too little data to tell",
@@ -36,6 +38,7 @@ def statuses(rows: pd.DataFrame) -> pd.Series:
     """Keys of ``STATUS_LABELS``. To a reader, a suspect record is not one that "does not apply"."""
     kinds = rows["status"].mask(rows["reason_code"] == "break", "suspect")
     kinds = kinds.mask((kinds == "detected") & ~rows["changed"], "negligible")
+    kinds = kinds.mask(rows["changed"] & ~is_sound(rows), "doubtful")
     return kinds.mask((kinds == "not_detected") & has_flag(rows, "undetectable"), "undetectable")
 
 
@@ -161,14 +164,14 @@ def placed_finding(result: Result) -> str:
 def quotation(result: Result) -> str:
     """The finding for someone who will not see the page: with its doubts and its source."""
     source = f"Source: hdiv, on the dataset “{result.about['dataset_title']}”."
-    priced = result.spec.decision.has_action and len(result.changed)
+    priced = result.spec.decision.has_action and len(result.sound)
     scope = ["This is the cost of not adapting, not the whole damage."] if priced else []
     return " ".join([placed_finding(result), *doubts(result), *scope, source])
 
 
 def finding(result: Result) -> str:
     """The result in one sentence."""
-    decision, tested, changed = result.spec.decision, result.tested, result.changed
+    decision, tested, changed = result.spec.decision, result.tested, result.sound
     if tested.empty:
         return _no_finding(result)
     among = (
@@ -181,6 +184,12 @@ def finding(result: Result) -> str:
         size = number(tested["h_divergence"].median())
         return f"{lead}, the typical change in weather {where} {among} is {size} on a scale to 2."
     subject = f"the best {decision.choice}" if decision.has_action else "the weather"
+    if changed.empty and len(result.changed):
+        some = _part_of(len(result.changed), len(tested), among)
+        return (
+            f"{lead}, no change in {subject} can be stated with confidence. "
+            f"The numbers differ {where} {some}, but {grades.main_reason(result.changed)}."
+        )
     if changed.empty:
         return f"{lead}, {_no_change(result, subject, among)}."
     among = f"{where} {_part_of(len(changed), len(tested), among)}{' tested' * observed}"
@@ -281,16 +290,16 @@ def notes(result: Result) -> list[str]:
 
 def doubts(result: Result) -> list[str]:
     """Reasons not to believe the changes that were detected."""
-    detected, sentences = result.changed, what_if_parts(result)
-    if weak := int(has_flag(detected, "no_skill").sum()):
+    sound, sentences = result.sound, what_if_parts(result)
+    if len(sound):
+        medium = sound[sound["grade"] == "medium"]
+        typical = medium if 2 * len(medium) > len(sound) else sound.drop(medium.index)
+        label = grades.GRADE_LABELS[typical["grade"].iloc[0]]
+        sentences.append(f"{label}: {grades.main_reason(typical)}.")
+    if len(sound) and len(weak := result.changed.drop(sound.index)):
         sentences.append(
-            f"{_at_some(weak, result)}, the change rests on a crop for which the "
-            "model has shown no skill: it may do no better than a guess without weather."
-        )
-    if kept := int(has_flag(detected, "break").sum()):
-        sentences.append(
-            f"{_at_some(kept, result)}, the record has a suspected change of instrument "
-            "or reporting, which may be all that was detected."
+            f"A change {at(result)} {counted(len(weak), f'more {place(result)}')} is not counted, "
+            f"as confidence in it is low: {grades.main_reason(weak)}."
         )
     if not result.spec.statistic.is_cost:
         sentences.append(
@@ -298,14 +307,6 @@ def doubts(result: Result) -> list[str]:
             "of not adapting, and a detected change need not mean a new best choice."
         )
     return sentences
-
-
-def _at_some(count: int, result: Result) -> str:
-    changed, noun = len(result.changed), place(result)
-    some = f"the {noun}" if count == 1 else f"every {noun}"
-    if count < changed:
-        some = f"{count:,} of the {counted(changed, noun)}"
-    return f"{capitalised(at(result))} {some} with a change"
 
 
 def station_finding(row: pd.Series, result: Result) -> str:
@@ -318,6 +319,8 @@ def station_finding(row: pd.Series, result: Result) -> str:
         return f"{row['advice']}{doubt}."
     if not row["advice"]:
         return f"The best {choice} is the same in both periods."
+    if row["status"] != "not_detected" and row["grade"] in ("low", "none"):
+        return f"The best {choice} differs between the periods, but no advice is given."
     if row["status"] != "not_detected":
         price = cost(row["regret"], row["regret_share"], result)
         return f"{row['advice']}. Not doing so {costs(result)} {price}."
@@ -373,5 +376,5 @@ def cost_context(row: pd.Series, name: str, result: Result) -> str:
 
 
 def advice(rows: pd.DataFrame) -> pd.Series:
-    """What to change, kept back where the difference may be chance."""
-    return rows["advice"].where(rows["status"] != "not_detected", "")
+    """What to change, kept back where the difference may be chance or its grade is low."""
+    return rows["advice"].where((rows["status"] != "not_detected") & is_sound(rows), "")

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from data_pipelines.analysis.neighbours import neighbour_checks
 from data_pipelines.analysis.preparation import Preparation
 from data_pipelines.results.grades import FLAGS, agreement_checks, flag_column, has_flag
 from data_pipelines.weather.breaks import suspected_breaks
@@ -65,6 +66,7 @@ def station_checks(
         "break": screened["caution"] != "",
         "held": pd.Series(bool(prepared.held), found.index),
     }
+    checks |= _weather_checks(found, screened, prepared)
     cautions = [screened["caution"], found["caution"]]
     if "agreement" in found:
         checks |= agreement_checks(found)
@@ -78,6 +80,27 @@ def station_checks(
         flags=flag_column(checks, len(found)),
         caution=[". ".join(filter(None, texts)) for texts in zip(*cautions, strict=True)],
     )
+
+
+def _weather_checks(
+    found: pd.DataFrame, screened: pd.DataFrame, prepared: Preparation
+) -> dict[str, pd.Series]:
+    """How far the change in the weather itself can be believed. A what-if's is the user's own."""
+    inputs, origin = prepared.setup.inputs, prepared.origin
+    measured = origin == "observed" and not prepared.dataset.attrs.get("gridded")
+    everywhere = {
+        "station_wind": measured and "wind_speed" in inputs,
+        "projected_wind": origin == "projection" and "wind_speed" in inputs,
+        "past_rain": origin == "estimated" and "precipitation" in inputs,
+    }
+    checks = {code: pd.Series(failed, found.index) for code, failed in everywhere.items()}
+    if measured:
+        detected = found.index[found["status"] == "detected"]
+        checks |= dict(neighbour_checks(prepared, detected).reindex(found.index, fill_value=False))
+    if origin == "projection" and prepared.spec.decision.builds_for_drought:
+        wetter = screened["precipitation_after"] > screened["precipitation_before"]
+        checks["less_for_more_rain"] = wetter & (found["direction"] == "down")
+    return checks
 
 
 def _without_change(found: pd.DataFrame, prepared: Preparation) -> pd.DataFrame:

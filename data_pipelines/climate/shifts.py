@@ -44,7 +44,8 @@ def held(dataset: xr.Dataset, change: xr.Dataset, inputs: Iterable[str]) -> list
 def shifted(dataset: xr.Dataset, change: xr.Dataset, names: Iterable[str]) -> xr.Dataset:
     """Some variables, yearly and monthly, in each member. Those that move gain its dimension."""
     names = list(names)
-    moved = {key: dataset[key] for n in names for key in (n, f"{n}_monthly") if key in dataset}
+    moved: dict[str, xr.DataArray | xr.Variable] = {}
+    moved |= {key: dataset[key] for n in names for key in (n, f"{n}_monthly") if key in dataset}
     for name in names:
         if (shift := moving_with(name)) in change and name not in COUNTS:
             moved |= _moved(dataset, name, change, str(shift))
@@ -55,21 +56,30 @@ def shifted(dataset: xr.Dataset, change: xr.Dataset, names: Iterable[str]) -> xr
 
 def _moved(
     dataset: xr.Dataset, name: str, change: xr.Dataset, shift: str
-) -> dict[str, xr.DataArray]:
-    amount, in_percent = change[shift], shift.endswith("_percent")
-    yearly, monthly = amount, dataset.get(f"{name}_monthly")
-    if "month" in amount.dims:
-        yearly = change.get(f"{shift}_yearly", xr.dot(amount, _DAYS / _DAYS.sum(), dim="month"))
-        if in_percent and monthly is not None and VARIABLES[name].kind == "total":
-            # A month counts for its share of the year's total, where the months are known.
-            total = monthly.sum("month", skipna=False)
-            by_share = xr.dot(monthly, amount, dim="month") / total.where(total > 0)
-            yearly = by_share.fillna(yearly)
-    parts = {name: yearly} | ({} if monthly is None else {f"{name}_monthly": amount})
+) -> dict[str, xr.Variable]:
     precision = np.promote_types(dataset[name].dtype, np.float32)
-    if in_percent:
-        return {key: dataset[key] * (1 + by / 100).astype(precision) for key, by in parts.items()}
-    return {key: dataset[key] + by.astype(precision) for key, by in parts.items()}
+    in_percent, amount = shift.endswith("_percent"), change[shift].variable
+
+    def move(values: xr.DataArray, by: xr.Variable) -> xr.Variable:
+        if in_percent:
+            return values.variable * (1 + by / 100).astype(precision)
+        return values.variable + by.astype(precision)
+
+    yearly, monthly = amount, f"{name}_monthly"
+    if f"{shift}_yearly" in change:
+        yearly = change[f"{shift}_yearly"].variable
+    elif "month" in amount.dims:
+        yearly = (amount * _DAYS.variable).sum("month", skipna=False) / DAYS_IN_MONTH.sum()
+    moved = {name: move(dataset[name], yearly)}
+    if monthly in dataset:
+        moved[monthly] = move(dataset[monthly], amount)
+        if in_percent and "month" in amount.dims and VARIABLES[name].kind == "total":
+            # A month counts for its share of the year's total, where the months are known.
+            old, new = (
+                a.sum("month", skipna=False) for a in (dataset[monthly].variable, moved[monthly])
+            )
+            moved[name] = (dataset[name].variable * new / old.where(old > 0)).fillna(moved[name])
+    return moved
 
 
 def bounded(weather: xr.Dataset) -> xr.Dataset:

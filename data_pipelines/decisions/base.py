@@ -156,6 +156,8 @@ class Decision(BaseModel):
     gain: ClassVar[str] = ""
     #: False where nothing is chosen: ``advice`` then says what changed, and nothing is a cost.
     has_action: ClassVar[bool] = True
+    #: True where the action is an amount that guards against dry years.
+    builds_for_drought: ClassVar[bool] = False
     #: Values that give the numbers of version 1, where today's defaults do not.
     version_1: ClassVar[dict[str, Any]] = {}
 

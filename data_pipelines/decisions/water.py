@@ -61,6 +61,7 @@ class Water(Decision):
     )
     choice: ClassVar[str] = "size of backup supply"
     stake: ClassVar[str] = "the cost of water"
+    builds_for_drought: ClassVar[bool] = True
     limits: ClassVar[str] = (
         "The town is a model, not the real one: its river is sized to the station's usual rain and "
         "follows each year's total. Reservoirs even out the seasons but carry nothing into the "

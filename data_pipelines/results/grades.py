@@ -11,14 +11,21 @@ GRADES = ("none", "low", "medium", "high")
 FLAGS = {
     "undetectable": "none",
     "break": "low",
+    "unshared": "low",
+    "small_step": "low",
+    "station_wind": "low",
+    "projected_wind": "low",
+    "past_rain": "low",
+    "less_for_more_rain": "low",
     "no_skill": "low",
     "outside_model": "low",
     "members_disagree": "low",
     "doubtful_year": "low",
     "beyond_table": "low",
+    "thin_coverage": "low",
     "one_station": "medium",
     "dominant_station": "medium",
-    "thin_coverage": "medium",
+    "no_neighbours": "medium",
     "members_split": "medium",
     "held": "medium",
     "edge_of_choices": "medium",
@@ -51,6 +58,11 @@ def grade_of(flags: str) -> str:
 def graded(rows: pd.DataFrame) -> pd.Series:
     """The grade of each station or region. One without numbers has none."""
     return rows["flags"].map(grade_of).where(rows["regret"].notna(), "none").astype(str)
+
+
+def is_sound(rows: pd.DataFrame) -> pd.Series:
+    """Whether each finding may be a headline, be ranked, or be given as advice."""
+    return rows["grade"].isin(["medium", "high"])
 
 
 def agreement_checks(rows: pd.DataFrame) -> dict[str, pd.Series]:

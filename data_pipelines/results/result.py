@@ -15,7 +15,7 @@ from data_pipelines.crops.model import CropModel
 from data_pipelines.decisions.base import Setup
 from data_pipelines.files import storage
 from data_pipelines.results.columns import CODE_COLUMNS, COLUMNS, FIRST_COLUMNS, TEXT_COLUMNS
-from data_pipelines.results.grades import graded
+from data_pipelines.results.grades import graded, is_sound
 from data_pipelines.sources import Source, encode_sources
 from data_pipelines.spec.spec import Spec
 from data_pipelines.weather.dataset import is_simulated, log_of, sources_of
@@ -122,6 +122,11 @@ class Result:
     def changed(self) -> pd.DataFrame:
         """The stations where the best action moves and the gain is not negligible."""
         return self.table[self.table["changed"]]
+
+    @property
+    def sound(self) -> pd.DataFrame:
+        """The ``changed`` stations whose grade allows a headline or advice."""
+        return self.changed[is_sound(self.changed)]
 
 
 def _encode_skills(model: CropModel, countries: pd.Series) -> str:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from data_pipelines.decisions.base import ways
 from data_pipelines.places.catalogue import LEVELS, regions_of
-from data_pipelines.results.grades import flag_column, graded
+from data_pipelines.results.grades import flag_column, graded, has_flag
 from data_pipelines.results.result import NEGLIGIBLE, Result, completed
 
 _REASONS = {
@@ -51,7 +51,7 @@ _NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?")
 def upgraded(result: Result) -> Result:
     """A result of version 1 with today's columns."""
     table = result.table.copy()
-    table["flags"] = _flags(table["caution"], _CAUTIONS)
+    table["flags"] = _flags(result, table, "caution", _CAUTIONS)
     found = [table["reason"].str.contains(re.sub(r"\(", "(?:", p)) for p in _REASONS.values()]
     table["reason_code"] = np.select(found, list(_REASONS), "")
     moves = [_move(result, row) for row in table.to_dict("records")]
@@ -65,8 +65,12 @@ def upgraded(result: Result) -> Result:
     return result if result.regions is None else replace(result, regions=_regions(result))
 
 
-def _flags(texts: pd.Series, patterns: dict[str, str]) -> list[str]:
-    return flag_column({code: texts.str.contains(p) for code, p in patterns.items()}, len(texts))
+def _flags(
+    result: Result, rows: pd.DataFrame, column: str, patterns: dict[str, str], **more: pd.Series
+) -> list[str]:
+    checks = {code: rows[column].str.contains(pattern) for code, pattern in patterns.items()} | more
+    reads_wind = "wind_speed" in result.inputs and not result.spec.scenario
+    return flag_column(checks | {"station_wind": rows["regret"].notna() & reads_wind}, len(rows))
 
 
 def _move(result: Result, row: dict) -> tuple[str, float, float]:
@@ -92,12 +96,13 @@ def _move(result: Result, row: dict) -> tuple[str, float, float]:
 def _regions(result: Result) -> pd.DataFrame:
     assert result.regions is not None
     regions, changed = result.regions.copy(), result.table["changed"]
-    counts = {
-        region.code: int(changed[region.stations].sum())
-        for level in LEVELS
-        for region in regions_of(result, level)
-    }
+    stations = {r.code: r.stations for level in LEVELS for r in regions_of(result, level)}
+    counts = {code: int(changed[ids].sum()) for code, ids in stations.items()}
     regions["changed"] = regions["code"].map(counts).fillna(0).astype(int)
     regions["damage"] = regions["regret"] + regions["impact"]
-    regions["flags"] = _flags(regions["flag"], _REGION_FLAGS)
+    # The stations' weights are not stored, so a region takes on a flag that half of them have.
+    flagged = pd.DataFrame({code: has_flag(result.tested, code) for code in _CAUTIONS})
+    shares = {code: flagged[flagged.index.isin(ids)].mean() for code, ids in stations.items()}
+    shared = pd.DataFrame(shares, list(_CAUTIONS)).T.reindex(regions["code"]) >= 0.5
+    regions["flags"] = _flags(result, regions, "flag", _REGION_FLAGS, **shared)
     return regions.assign(grade=graded(regions), exposure_unit="")

@@ -58,7 +58,7 @@ def test_any_change_speaks_of_no_cost():
 
 
 def test_stations_left_out_are_counted():
-    assert words.qualifications(result(12, np.nan)) == ["Not tested: 1 station with too few years."]
+    assert words.left_out(result(12, np.nan)) == ["Not tested: 1 station with too few years."]
 
 
 def test_a_view_spans_the_date_line():
