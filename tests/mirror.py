@@ -1,4 +1,4 @@
-"""A stand-in on loopback for NOAA's and FAO's servers, which misbehaves on request.
+"""A stand-in on loopback for NOAA's, NASA's and FAO's servers, which misbehaves on request.
 
 Import the fixture with ``from tests.mirror import mirror``. It points every base URL at the
 server, which starts empty. Fill it with ``put``, or with ``tests.pipelines.fetch.stock``.
@@ -52,7 +52,7 @@ class Mirror(ThreadingHTTPServer):
         return {service.setting: f"{root}/{service.setting}" for service in SERVICES} | proxies
 
     def put(self, service, path, content):
-        """Serve text, bytes or the file at a ``Path``."""
+        """Serve text, bytes, the file at a ``Path``, or what a function makes of the query."""
         if isinstance(content, Path):
             content = content.read_bytes()
         body = content.encode() if isinstance(content, str) else content
@@ -65,7 +65,7 @@ class Mirror(ThreadingHTTPServer):
     def fail(self, fragment, *faults, method="GET"):
         """Answer the next requests whose path contains ``fragment`` with these faults, in turn.
 
-        A fault is a status, a status with headers such as ``(429, {"Retry-After": "7"})``,
+        A fault is a status, a tuple of status, headers and perhaps a body,
         "html" (a web page with status 200), "truncate" (half of the file, as if it were whole),
         "drop" (the connection closes halfway), "stall" (it hangs halfway) or None (no fault).
         """
@@ -124,6 +124,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.on_request()
         url = urlsplit(self.path)
         body = self.server.files.get(unquote(url.path))
+        if callable(body):
+            body = body({name: values[0] for name, values in parse_qs(url.query).items()})
         if "list-type=2" in url.query:
             body = self.server.listing(url.path, parse_qs(url.query))
         if isinstance(fault, int | tuple):

@@ -16,8 +16,9 @@ def fetch(
     source: Annotated[
         str,
         typer.Argument(
-            help="gsoy (yearly, the quickest), gsom (monthly), ghcn-daily, gsod or ssod (daily, "
-            "with wind), or faostat (crop yields and prices)."
+            help="power (NASA's monthly grid, for a country's provinces); NOAA's stations: gsoy "
+            "(yearly), gsom (monthly), ghcn-daily, gsod or ssod (daily, with wind); or faostat "
+            "(crop yields and prices)."
         ),
     ],
     years: Annotated[
@@ -50,7 +51,7 @@ def fetch(
         str | None, typer.Option(metavar="ADDRESS", help="Summarise on this Dask cluster.")
     ] = None,
 ) -> None:
-    """Download from NOAA or FAO, build a checked dataset, and refit the crop models on it."""
+    """Download from NASA, NOAA or FAO, build a checked dataset, and refit the crop models."""
     from data_pipelines import fetch as downloads
 
     request = downloads.Request(
@@ -61,8 +62,8 @@ def fetch(
         all_stations=all_stations,
         out=out,
     )
-    with progress_bar("Finding the files"):
-        plan = downloads.plan(request)
+    with _showing_progress() as progress:
+        plan = downloads.plan(request, progress)
     print(*plan.summary, *(f"Terms: {terms}" for terms in plan.terms), sep="\n", flush=True)
     if dry_run:
         return
@@ -81,12 +82,16 @@ def _someone_can_answer() -> bool:
 
 @contextmanager
 def _showing_progress() -> Iterator[Progress]:
-    """A bar on a terminal. In a log, a line at each quarter of a step."""
+    """A bar on a terminal. In a log, a line at each quarter of a step and for any trouble."""
     logged: set[tuple[str, int]] = set()
     with progress_bar("Starting") as bar:
 
         def show(done: int, total: int, what: str) -> None:
             bar(done, total, what)
+            retry = what.partition("\n")[2]
+            if not sys.stderr.isatty() and retry and (retry, 0) not in logged:
+                logged.add((retry, 0))
+                print(f"{retry}.", file=sys.stderr, flush=True)
             step, quarter = what.partition(":")[0], 4 * done // max(total, 1)
             if not sys.stderr.isatty() and 0 < quarter < 4 and (step, quarter) not in logged:
                 logged.add((step, quarter))

@@ -56,6 +56,12 @@ _NOT_COUNTRIES = [
     (REGION, "5000", "1", "World|Monde|Mundo"),
 ]
 _FIRST_REGION_CODE = 5000
+_PADDING = "'’ "
+# FAO's codes of goods made from crops, of animals and their products, and of totals.
+_PROCESSED = {51, 60, 162, 165, 237, 244, 252, 256, 257, 258, 261, 268, 271, 281, 290, 329, 331}
+_NOT_CROPS = {*_PROCESSED, 30, 334, 564, 675, 767, *range(866, 1243), *range(1700, 2100), 17530}
+# In CPC: animals, manufactured goods, totals, and then cotton seed, palm kernels and cotton lint.
+_NOT_CROPS_IN_CPC = re.compile(r"(02|2\d)\d[\d.]*|F\d+|0143|01491\.02|01921\.02")
 _OLD_M49_OF_MAINLAND_CHINA = "1248"
 
 
@@ -148,12 +154,20 @@ def _item_key(system: System, text: str) -> tuple[System, str]:
     return _key("cpc" if system == "fao" and text.strip("' ").startswith("01") else system, text)
 
 
+def _is_not_a_crop(system: System, text: str) -> bool:
+    if system == "fao" and (code := plain_code(text)).isdecimal() and int(code) in _NOT_CROPS:
+        return True
+    return system == "cpc" and bool(_NOT_CROPS_IN_CPC.fullmatch(text.strip(_PADDING)))
+
+
 def crop_of(labels: Labels) -> int | Dropped:
     """The FAO item code of a crop. Codes outrank names, which FAO changes now and then."""
     keys = [_item_key(system, text) for system, text in labels if text.strip()]
     codes = [key for key in keys if key[0] != "name"]
     if codes and not any(key in _ITEMS for key in codes):
-        return NOT_A_CROP
+        if any(_is_not_a_crop(*label) for label in labels):
+            return NOT_A_CROP
+        return Dropped(f"unknown item code: {' '.join(text.strip(_PADDING) for _, text in labels)}")
     crops = {_ITEMS[key] for key in keys if key in _ITEMS}
     if len(crops) > 1:
         raise _contradiction(labels, "crop", "Item Code (CPC)")

@@ -1,4 +1,4 @@
-"""Downloads from NOAA and FAO, in two steps: ``plan`` says what it takes, and ``run`` does it."""
+"""Downloads from NOAA, NASA and FAO: ``plan`` says what one takes, and ``run`` does it."""
 
 from data_pipelines.fetch.execution import Outcome, run
 from data_pipelines.fetch.planning import Plan, plan

@@ -1,6 +1,7 @@
 """Whether what arrived is the data that was asked for. Servers send error pages as status 200."""
 
 import gzip
+import json
 import re
 import zipfile
 import zlib
@@ -43,6 +44,16 @@ def _expanded_start(path: Path, start: bytes) -> bytes:
     return start
 
 
+def _check_json(path: Path) -> None:
+    """The one service that sends JSON has its values under ``properties``."""
+    try:
+        json.loads(path.read_bytes())["properties"]["parameter"]
+    except ValueError as error:
+        raise BadContent("is damaged or cut short") from error
+    except (LookupError, TypeError) as error:
+        raise BadContent("is not in the expected format") from error
+
+
 def check(path: Path, remote: Remote) -> None:
     """Raise ``BadContent`` unless the file at ``path`` is whole and of the expected kind."""
     with path.open("rb") as stream:
@@ -52,6 +63,8 @@ def check(path: Path, remote: Remote) -> None:
         raise BadContent("is empty")
     if text.startswith(b"<"):
         raise BadContent("is a web page, not data")
+    if remote.name.endswith(".json"):
+        _check_json(path)
     magic = {".gz": b"\x1f\x8b", ".zip": b"PK"}.get(Path(remote.name).suffix, b"")
     first_line = text.partition(b"\n")[0].decode("latin-1")
     if not start.startswith(magic) or not re.search(remote.starts, first_line, re.IGNORECASE):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -11,21 +11,19 @@ from statistics import fmean
 from typing import TypeVar
 
 from data_pipelines.errors import UserError
-from data_pipelines.fetch.cache import Cache, Record, open_cache
-from data_pipelines.fetch.client import Client, Failed, require_success
+from data_pipelines.fetch.cache import Cache, Record, now, open_cache
+from data_pipelines.fetch.client import ABSENT, Absent, Client, Failed, require_success
 from data_pipelines.fetch.listing import Entry, list_files
 from data_pipelines.fetch.remote import Remote
 from data_pipelines.fetch.services import Service
-from data_pipelines.fetch.transfer import ABSENT, Partial, Transfer
+from data_pipelines.fetch.transfer import Partial, Transfer
 from data_pipelines.progress import Progress
 
 T = TypeVar("T")
 R = TypeVar("R")
-"""Told how much of a step is done, out of how much, and what the step is."""
 
-REQUESTS_AT_ONCE = 4
-FAILURES_IN_A_ROW = 8
-"""After this many, the line or the server is down, and trying the other files is pointless."""
+FAILED_ROUNDS = 2
+"""When this many rounds of requests fail in a row, the line or the server is down."""
 SIZE_SAMPLE = 16
 _REPORT_SECONDS = 0.2
 
@@ -51,21 +49,32 @@ def unavailable(service: Service, url: str, reason: object) -> UserError:
 class Downloader:
     """Open it with ``open_downloader``. ``notes`` collects what the user should be told."""
 
-    def __init__(self, client: Client, cache: Cache) -> None:
+    def __init__(self, client: Client, cache: Cache, progress: Progress) -> None:
         self.client = client
         self.cache = cache
+        self.progress = progress
         self.notes: list[str] = []
+        #: Which of a file's two paths the server has delivered from, once that is known.
+        self._working_path: int | None = None
 
     def _each(
-        self, work: Callable[[T], R], items: Iterable[T], tick: Callable[[], None] = lambda: None
+        self,
+        service: Service,
+        work: Callable[[T], R],
+        items: Iterable[T],
+        state: Callable[[], tuple[int, int, str]],
     ) -> Iterator[tuple[T, R | Failed]]:
-        """Results as they finish. Leaving early stops the requests that are under way."""
-        waiting = iter(items)
+        """Results as they finish, with reports of the ``state``. Any trouble is on a second line.
+
+        Leaving early, as when a report raises, stops the requests that are under way.
+        """
+        waiting, at_once = iter(items), service.requests_at_once
         running: dict[Future[R], T] = {}
-        with ThreadPoolExecutor(REQUESTS_AT_ONCE) as pool:
+        self.client.hear()
+        with ThreadPoolExecutor(at_once) as pool:
             try:
                 while True:
-                    for item in islice(waiting, REQUESTS_AT_ONCE - len(running)):
+                    for item in islice(waiting, at_once - len(running)):
                         running[pool.submit(work, item)] = item
                     if not running:
                         return
@@ -73,46 +82,71 @@ class Downloader:
                         error = future.exception()
                         result = error if isinstance(error, Failed) else future.result()
                         yield running.pop(future), result
-                    tick()
+                    done, total, what = state()
+                    self.progress(done, total, f"{what}\n{self.client.trouble}".strip())
             finally:
                 if running:
                     self.client.stop()
                     pool.shutdown()
                     self.client.stopping.clear()
 
+    def _at_either_path(self, ask: Callable[[Remote], R], remote: Remote) -> R:
+        """If both paths fail, the usual one's failure is raised."""
+        if not remote.other_path:
+            return ask(remote)
+        choices, failures = [remote, replace(remote, path=remote.other_path)], []
+        for index in (0, 1) if self._working_path is None else [self._working_path]:
+            try:
+                answer = ask(choices[index])
+            except Failed as error:
+                failures.append(error)
+            else:
+                self._working_path = index
+                return answer
+        raise failures[0]
+
+    def _fetch(self, remote: Remote, arrived: Callable[[int], None] = lambda _: None) -> Record:
+        """Bring a copy up to date, or note that the server has none. Raises ``Failed``."""
+        try:
+            return self._at_either_path(
+                lambda file: Transfer(self.client, self.cache, file, arrived).run(), remote
+            )
+        except Absent:
+            # A copy outlives its original: NOAA retires whole collections.
+            known = self.cache.record(remote) or Record(remote.name, remote.url, now(), now())
+            return self.cache.enter(replace(known, confirmed=now()))
+
     def require(self, remote: Remote) -> Path:
         """The copy of a file such as a station list. An old copy serves if the server is down."""
         if not self.cache.is_fresh(remote) or not self.cache.holds(remote):
-            try:
-                found = Transfer(self.client, self.cache, remote, lambda _: None).run()
-            except Failed as error:
-                if not ((old := self.cache.record(remote)) and old.sha256):
-                    raise unavailable(remote.service, remote.url, error) from error
+            state = (0, 1, "Downloading the list of stations")
+            ((_, found),) = self._each(remote.service, self._fetch, [remote], lambda: state)
+            if not ((old := self.cache.record(remote)) and old.sha256):
+                reason = found if isinstance(found, Failed) else "is not on the server"
+                raise unavailable(remote.service, remote.url, reason)
+            if isinstance(found, Failed):
                 self.notes.append(
-                    f"{remote.url} {error}; the copy of {old.retrieved[:10]} is used."
+                    f"{remote.url} {found}; the copy of {old.retrieved[:10]} is used."
                 )
-            else:
-                if not found.sha256:
-                    raise unavailable(remote.service, remote.url, "is not on the server")
         return self.cache.path(remote)
 
     def listed(self, service: Service, bucket: str, prefixes: Iterable[str]) -> list[Entry]:
         """The files under any of the prefixes, in the order of their keys."""
         url, entries = service.url(bucket), []
-        for _, found in self._each(partial(list_files, self.client, url), prefixes):
+        ask = partial(list_files, self.client, url)
+        for _, found in self._each(service, ask, prefixes, lambda: (0, 1, "Listing the files")):
             if isinstance(found, Failed):
                 raise unavailable(service, url, found)
             entries += found
         return sorted(entries, key=lambda entry: entry.key)
 
     def _ask_size(self, remote: Remote) -> int | None:
-        """Bytes on the server: 0 for no file or a web page, None if it does not say."""
+        """Bytes on the server, or None if it does not say."""
         with self.client.request("HEAD", remote.url) as response:
-            if response.status_code in ABSENT:
-                return 0
+            is_page = response.is_success and "html" in response.headers.get("Content-Type", "")
+            if is_page or response.status_code in ABSENT:
+                raise Absent
             require_success(response)
-            if "html" in response.headers.get("Content-Type", ""):
-                return 0
             length = response.headers.get("Content-Length", "")
             return int(length) if length.isdecimal() else None
 
@@ -120,23 +154,23 @@ class Downloader:
         """The mean size in bytes of an even sample of the files, or None if none is known."""
         count = min(len(remotes), SIZE_SAMPLE)
         sample = [remotes[(2 * n + 1) * len(remotes) // (2 * count)] for n in range(count)]
-        answers = self._each(self._ask_size, sample)
-        sizes = [size for _, size in answers if isinstance(size, int)]
+        ask, state = partial(self._at_either_path, self._ask_size), (0, 1, "Asking for the size")
+        answers = [size for _, size in self._each(sample[0].service, ask, sample, lambda: state)]
+        sizes = [size for size in answers if isinstance(size, int)]
+        sizes += [0 for size in answers if isinstance(size, Absent)]
         return round(fmean(sizes)) if sizes else None
 
     def to_download(self, remotes: Sequence[Remote]) -> tuple[int, int | None]:
         """How many files need a request, and about how many bytes they have left."""
         due = [remote for remote in remotes if not self.cache.is_fresh(remote)]
-        unlisted = [remote for remote in due if remote.size is None]
+        unlisted = [remote for remote in due if remote.size is None and not remote.estimate]
         typical = self.typical_size(unlisted) if unlisted else 0
         if typical is None:
             return len(due), None
-        size = typical * len(unlisted) + sum(remote.size or 0 for remote in due)
+        size = typical * len(unlisted) + sum(remote.size or remote.estimate or 0 for remote in due)
         return len(due), max(0, size - sum(Partial(self.cache, remote).size for remote in due))
 
-    def download(
-        self, remotes: Sequence[Remote], size: int | None, progress: Progress
-    ) -> Downloaded:
+    def download(self, remotes: Sequence[Remote], size: int | None) -> Downloaded:
         """Bring all the files up to date. ``size`` is the estimate of ``to_download``."""
         due = [remote for remote in remotes if not self.cache.is_fresh(remote)]
         # Each file counts for a thousand steps, so that one large file shows its advance too.
@@ -150,20 +184,21 @@ class Downloader:
                 under_way[remote.name] = min(999, int(1000 * count / expected)) if expected else 0
 
             before = self.cache.record(remote)
-            after = Transfer(self.client, self.cache, remote, arrived).run()
+            after = self._fetch(remote, arrived)
             return after.sha256 != (before.sha256 if before else "")
 
-        def report() -> None:
+        def state() -> tuple[int, int, str]:
             done = 1000 * finished + sum(under_way.copy().values())
-            progress(done, 1000 * len(due), f"Downloading: {finished:,} of {len(due):,} files")
+            return done, 1000 * len(due), f"Downloading: {finished:,} of {len(due):,} files"
 
-        for remote, result in self._each(transfer, due, report):
+        service = remotes[0].service
+        for remote, result in self._each(service, transfer, due, state):
             finished += 1
             under_way.pop(remote.name, None)
             in_a_row = in_a_row + 1 if isinstance(result, Failed) else 0
             if not isinstance(result, Failed):
                 outcome.new += result
-            elif in_a_row < FAILURES_IN_A_ROW:
+            elif in_a_row < FAILED_ROUNDS * service.requests_at_once:
                 outcome.failed[remote.url] = str(result)
             else:
                 raise unavailable(remote.service, remote.url, result)
@@ -176,7 +211,7 @@ class Downloader:
 
 
 @contextmanager
-def open_downloader() -> Iterator[Downloader]:
+def open_downloader(progress: Progress | None = None) -> Iterator[Downloader]:
     """A downloader that has the cache to itself."""
     with open_cache() as cache, closing(Client()) as client:
-        yield Downloader(client, cache)
+        yield Downloader(client, cache, progress or (lambda done, total, what: None))

@@ -50,8 +50,8 @@ class Outcome:
 
 
 class _Run:
-    def __init__(self, plan: Plan, downloader: Downloader, progress: Progress) -> None:
-        self.plan, self.downloader, self.progress = plan, downloader, progress
+    def __init__(self, plan: Plan, downloader: Downloader) -> None:
+        self.plan, self.downloader, self.progress = plan, downloader, downloader.progress
         self.cache = downloader.cache
         self.outcome = Outcome(plan.out, plan.out.with_suffix(".downloads.csv"))
         self.used: list[Record] = []
@@ -63,7 +63,7 @@ class _Run:
                 f"The download is about {size_in_words(batch.size)}, and {self.cache.folder} has "
                 f"{size_in_words(free)} free. Make room, or set HDIV_HOME to a larger disk."
             )
-        got = self.downloader.download(batch.files, batch.size, self.progress)
+        got = self.downloader.download(batch.files, batch.size)
         self.outcome.downloaded += got.new
         self.outcome.failed |= got.failed
         lacking = len(batch.files) - len(got.files) - len(got.absent)
@@ -83,8 +83,9 @@ class _Run:
 
     def make_weather(self, selection: Selection, scheduler: str | None) -> None:
         plan, cache = self.plan, self.cache
-        self.downloader.require(selection.station_list)
-        self.used += filter(None, [cache.record(selection.station_list)])
+        if station_list := selection.station_list:
+            self.downloader.require(station_list)
+            self.used += filter(None, [cache.record(station_list)])
         got = self.download(plan.weather)
         request, is_dataset = plan.request, plan.out.suffix.lower() == ".nc"
         ids = None if selection.stations is None else list(selection.stations.index)
@@ -99,7 +100,7 @@ class _Run:
             verb = "Wrote"
             self.save(dataset, inputs, is_dataset)
         self.describe(dataset, verb)
-        if got.absent:
+        if got.absent and station_list:
             self.outcome.summary.append(
                 f"NOAA does not have {len(got.absent):,} of the {len(plan.weather.files):,} files. "
                 "That is usual: its lists include years and stations without data."
@@ -127,6 +128,8 @@ class _Run:
         lost = log[(log["action"] == "dropped") & log["what"].isin(["file", "station"])]
         for _, what, reason, count, example in lost.itertuples(index=False):
             outcome.summary.append(f"Left out, {counted(count, what)}: {reason} ({example}).")
+        for _, what, reason, count, example in log[log["action"] == "warning"].to_numpy():
+            outcome.warnings.append(f"{counted(count, what)}: {reason} ({example}).")
         first, last = self.plan.request.span
         if empty := sorted(set(range(first, last + 1)) - weather.years_with_values(dataset)):
             outcome.warnings.append(
@@ -188,8 +191,8 @@ def run(plan: Plan, progress: Progress | None = None, *, scheduler: str | None =
     ``progress(done, total, what)`` is called on this thread, and starts over with each step.
     ``scheduler`` is the address of a Dask cluster to summarise the files on.
     """
-    with open_downloader() as downloader:
-        job = _Run(plan, downloader, progress or (lambda done, total, what: None))
+    with open_downloader(progress) as downloader:
+        job = _Run(plan, downloader)
         if plan.selection:
             job.make_weather(plan.selection, scheduler)
         else:

@@ -1,6 +1,7 @@
 """GHCN-Daily and its summaries, GSOM and GSOY: one file holds all the years of a station."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -19,6 +20,8 @@ _TEMPERATURE = {"TAVG", "TMAX", "TMIN"}
 _READ = _TEMPERATURE | {"PRCP", "AWND", "TSUN"}
 # Stated, so that one station's faulty numbers are not taken for evidence of other units.
 _METRIC = {name: unit for code, (name, _) in ELEMENTS.items() if (unit := unit_of(code, "metric"))}
+#: NCEI has kept the summaries under both names.
+_OTHER_FOLDERS = {"gsom": "global-summary-of-the-month", "gsoy": "global-summary-of-the-year"}
 
 
 def _list(name: str, starts: str) -> Remote:
@@ -33,7 +36,7 @@ def _inventory(path: Path, elements: set[str]) -> Iterator[tuple[str, int, int]]
                 yield line[:11], int(first), int(last)
 
 
-def _stations(request: Request, downloader: Downloader) -> tuple[Remote, pd.DataFrame]:
+def _stations(request: Request, downloader: Downloader) -> tuple[Selection, pd.Index]:
     """A long record must be of temperature: two thirds of the stations are rain gauges alone."""
     station_list = _list("ghcnd-stations.txt", r"^\S{11} +-?\d+\.\d+ +-?\d+\.\d+")
     inventory = _list("ghcnd-inventory.txt", r"^\S{11} .{18} \w{4} \d{4} \d{4}")
@@ -46,12 +49,14 @@ def _stations(request: Request, downloader: Downloader) -> tuple[Remote, pd.Data
     spans = rows.groupby("station").agg({"first": "min", "last": "max"})
     spans = spans[station_choice.wanted(station_choice.years_covered(spans, request), request)]
     stations = station_choice.stations_in_place(downloader.require(station_list), request, spans)
-    return station_list, station_choice.require_stations(stations, request)
+    stations = station_choice.require_stations(stations, request)
+    last_years = spans["last"].reindex(stations.index)
+    return Selection([], station_list, stations, last_years=last_years), stations.index
 
 
 def select_daily(request: Request, downloader: Downloader) -> Selection:
     """One compressed file for each station. They may or may not have a header."""
-    station_list, stations = _stations(request, downloader)
+    chosen, ids = _stations(request, downloader)
     fresh_after = settled(request.span[1])
     files = [
         Remote(
@@ -61,28 +66,29 @@ def select_daily(request: Request, downloader: Downloader) -> Selection:
             fresh_after,
             starts=f"^ID,DATE|^{station},",
         )
-        for station in stations.index
+        for station in ids
     ]
-    return Selection(files, station_list, stations)
+    return replace(chosen, files=files)
 
 
 def select_summaries(request: Request, downloader: Downloader) -> Selection:
     """For the world, one archive in place of thousands of requests, if NCEI serves it."""
-    station_list, stations = _stations(request, downloader)
-    product, fresh_after = request.source, settled(request.span[1])
-    if request.is_worldwide:
-        name = f"{product}-latest.tar.gz"
-        bundle = Remote(NCEI, f"data/{product}/archive/{name}", f"{product}/{name}", fresh_after)
-        if downloader.cache.holds(bundle) or downloader.typical_size([bundle]):
-            return Selection([bundle], station_list, stations, is_bundle=True, units=_METRIC)
-    files = [
-        Remote(
+    chosen, ids = _stations(request, downloader)
+    product = request.source
+
+    def file(folder: str, name: str, starts: str = "") -> Remote:
+        return Remote(
             NCEI,
-            f"data/{product}/access/{station}.csv",
-            f"{product}/{station}.csv",
-            fresh_after,
-            starts="STATION.*DATE",
+            f"data/{product}/{folder}/{name}",
+            f"{product}/{name}",
+            settled(request.span[1]),
+            starts,
+            other_path=f"data/{_OTHER_FOLDERS[product]}/{folder}/{name}",
         )
-        for station in stations.index
-    ]
-    return Selection(files, station_list, stations, units=_METRIC)
+
+    if request.is_worldwide:
+        bundle = file("archive", f"{product}-latest.tar.gz")
+        if downloader.cache.holds(bundle) or downloader.typical_size([bundle]):
+            return replace(chosen, files=[bundle], is_bundle=True, units=_METRIC)
+    files = [file("access", f"{station}.csv", "STATION.*DATE") for station in ids]
+    return replace(chosen, files=files, units=_METRIC)

@@ -18,6 +18,7 @@ from data_pipelines.fetch.request import Request
 from data_pipelines.fetch.station_choice import LONG_RECORD, Selection
 from data_pipelines.files import storage
 from data_pipelines.ingest.options import require_choice
+from data_pipelines.progress import Progress
 from data_pipelines.sources import Source
 from data_pipelines.wording import counted, size_in_words, years_in_words
 
@@ -73,7 +74,9 @@ class Plan:
         """The plan in sentences, without the terms."""
         request = self.request
         lines = [f"{self.terms[0].title}: {request.place}, {years_in_words(*request.span)}."]
-        if self.selection:
+        if self.stations is not None and request.source == "power":
+            lines.append(f"The centres of {counted(len(self.stations), 'province')}.")
+        elif self.selection:
             count = "All stations"
             if self.stations is not None:
                 # NOAA's lists name more stations than it has files for.
@@ -128,7 +131,7 @@ def _batch(downloader: Downloader, files: list[Remote]) -> Batch:
     return Batch(files, *downloader.to_download(files))
 
 
-def plan(request: Request) -> Plan:
+def plan(request: Request, progress: Progress | None = None) -> Plan:
     """Choose the files of a request. This downloads station lists, but no weather."""
     require_choice(request.source, PRODUCTS, "a source")
     select, end = PRODUCTS[request.source].select, PRODUCTS[request.source].last_whole_year
@@ -137,7 +140,7 @@ def plan(request: Request) -> Plan:
     if select is None and (request.box or request.all_stations):
         raise UserError("FAOSTAT has figures by country, not by station.", Remedy("country"))
     out = _output(request, is_weather=select is not None)
-    with open_downloader() as downloader:
+    with open_downloader(progress) as downloader:
         selection = select(request, downloader) if select else None
         wants_crops = not selection or (
             out.suffix.lower() == ".nc" and _can_refit(request, selection)

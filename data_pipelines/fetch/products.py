@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from data_pipelines import faostat
-from data_pipelines.fetch import ghcn, gsod, ssod
+from data_pipelines.fetch import ghcn, gsod, power, ssod
 from data_pipelines.fetch.downloader import Downloader
 from data_pipelines.fetch.request import Request
 from data_pipelines.fetch.station_choice import Selection
@@ -23,6 +23,13 @@ class Product:
 
 
 PRODUCTS: dict[str, Product] = {
+    "power": Product(
+        power.SOURCE,
+        "Monthly temperature, rain, humidity, wind and sun for every province of any country. "
+        "From satellites and a weather model, not from stations.",
+        power.select,
+        last_whole_year=power.LAST_YEAR,
+    ),
     "gsoy": Product(
         noaa_sources.GSOY,
         "Yearly temperature and precipitation. The quickest; enough for crops and water.",

@@ -12,7 +12,8 @@ class Remote:
 
     ``name`` is its place in the cache, and its ending says what kind of file must arrive.
     ``starts`` is a regular expression that the first line of its text must contain. ``size`` is
-    in bytes, if a listing gave it.
+    in bytes, if a listing gave it, and ``estimate`` stands in for it on a server that should not
+    be asked. ``other_path`` is where the server may keep the file instead.
     """
 
     service: Service
@@ -21,6 +22,8 @@ class Remote:
     fresh_after: datetime
     starts: str = ""
     size: int | None = None
+    estimate: int | None = None
+    other_path: str = ""
 
     @property
     def url(self) -> str:

@@ -14,6 +14,7 @@ class Service:
 
     setting: str
     default: str
+    requests_at_once: int = 4
 
     def url(self, path: str) -> str:
         """The address of a path on this server."""
@@ -35,4 +36,5 @@ ISD = Service("HDIV_URL_ISD", "https://noaa-isd-pds.s3.amazonaws.com")
 GHCN = Service("HDIV_URL_GHCN", "https://noaa-ghcn-pds.s3.amazonaws.com")
 NCEI = Service("HDIV_URL_NCEI", "https://www.ncei.noaa.gov")
 FAOSTAT = Service("HDIV_URL_FAOSTAT", "https://bulks-faostat.fao.org/production")
-SERVICES = (GSOD, ISD, GHCN, NCEI, FAOSTAT)
+POWER = Service("HDIV_URL_POWER", "https://power.larc.nasa.gov", requests_at_once=2)
+SERVICES = (GSOD, ISD, GHCN, NCEI, FAOSTAT, POWER)

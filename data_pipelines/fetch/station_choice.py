@@ -27,15 +27,18 @@ class Selection:
     ``stations`` has name, lat, lon and country by id, or is None if only the data can tell.
     ``holds_short_records`` says that the files have stations which must be left out after
     reading. ``is_bundle`` says that the one file is an archive to pick the stations' files from.
-    ``units`` are those of variables whose files do not name them.
+    ``units`` are those of variables whose files do not name them. ``station_list`` is None
+    where places are asked for by position.
     """
 
     files: list[Remote]
-    station_list: Remote
+    station_list: Remote | None
     stations: pd.DataFrame | None
     holds_short_records: bool = False
     is_bundle: bool = False
     units: dict[str, str] | None = None
+    #: The last year that NOAA's inventory gives for each station.
+    last_years: pd.Series | None = None
 
 
 def stations_in_place(path: Path, request: Request, spans: pd.DataFrame | None) -> pd.DataFrame:

@@ -9,10 +9,8 @@ import httpx
 
 from data_pipelines.fetch import content
 from data_pipelines.fetch.cache import Cache, Record, checksum, fingerprint, now
-from data_pipelines.fetch.client import Client, Failed, TryAgain, require_success
+from data_pipelines.fetch.client import ABSENT, Absent, Client, Failed, TryAgain, require_success
 from data_pipelines.fetch.remote import Remote
-
-ABSENT = (404, 410)
 
 
 def _validator(response: httpx.Response) -> str:
@@ -59,8 +57,18 @@ class Transfer:
         self._was_bad = False
 
     def run(self) -> Record:
-        """Bring the copy up to date, or note that the server has none. Raises ``Failed``."""
-        return self._cache.enter(self._client.patiently(self._attempt))
+        """Bring the copy up to date. Raises ``Failed``, or ``Absent`` if the server has none."""
+        return self._cache.enter(self._client.patiently(self._while_advancing))
+
+    def _while_advancing(self) -> Record:
+        """Attempts that brought more of a file are free, so a bad line can finish a large one."""
+        while True:
+            try:
+                return self._attempt()
+            except TryAgain:
+                if self._partial.size <= self._furthest:
+                    raise
+                self._furthest = self._partial.size
 
     def _headers(self, known: Record | None) -> dict[str, str]:
         if self._partial.size:
@@ -72,20 +80,13 @@ class Transfer:
 
     def _attempt(self) -> Record:
         remote, known = self._remote, self._cache.record(self._remote)
-        try:
-            with self._client.request("GET", remote.url, self._headers(known)) as response:
-                if known and response.status_code == httpx.codes.NOT_MODIFIED:
-                    return replace(known, confirmed=now())
-                if response.status_code in ABSENT:
-                    response.read()  # Frees the connection for the next request.
-                    # A copy outlives its original: NOAA retires whole collections.
-                    absent = Record(remote.name, remote.url, now(), now())
-                    return replace(known or absent, confirmed=now())
-                self._receive(response)
-        except TryAgain as error:
-            error.advanced = self._partial.size > self._furthest
-            self._furthest = max(self._furthest, self._partial.size)
-            raise
+        with self._client.request("GET", remote.url, self._headers(known)) as response:
+            if known and response.status_code == httpx.codes.NOT_MODIFIED:
+                return replace(known, confirmed=now())
+            if response.status_code in ABSENT:
+                response.read()  # Frees the connection for the next request.
+                raise Absent("is not on the server")
+            self._receive(response)
         return self._accept(self._partial.path)
 
     def _receive(self, response: httpx.Response) -> None:
@@ -105,6 +106,7 @@ class Transfer:
             for chunk in response.iter_raw():
                 stream.write(chunk)
                 stream.flush()
+                self._client.hear()
                 self._arrived(stream.tell())
             # Without a stated length, a connection that we cut looks like the end of the file.
             if self._client.stopping.is_set():

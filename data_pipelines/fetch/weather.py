@@ -5,9 +5,11 @@ import shutil
 from pathlib import Path, PurePosixPath
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from data_pipelines.errors import Remedy, UserError
+from data_pipelines.fetch import power
 from data_pipelines.fetch.cache import Cache, Record, fingerprint
 from data_pipelines.fetch.downloader import Downloaded
 from data_pipelines.fetch.planning import Plan
@@ -15,12 +17,15 @@ from data_pipelines.fetch.products import PRODUCTS
 from data_pipelines.fetch.station_choice import LONG_RECORD, Selection
 from data_pipelines.files import storage
 from data_pipelines.files.archives import Member, members_of
-from data_pipelines.ingest import ingest, log_of
+from data_pipelines.ingest import ingest
 from data_pipelines.ingest.log import Log
 from data_pipelines.progress import Progress
 from data_pipelines.weather.breaks import mark_breaks
-from data_pipelines.weather.dataset import describe, variables_of
+from data_pipelines.weather.dataset import advised_log, describe, sources_of, variables_of
 from data_pipelines.wording import years_in_words
+
+EARLY_END_YEARS = 3
+"""A year may lack a summary, and the inventory may be newer. This many years are suspect."""
 
 
 def _unbundled(cache: Cache, bundle: Record, ids: set[str], progress: Progress) -> list[Path]:
@@ -76,10 +81,56 @@ def _narrowed(dataset: xr.Dataset, plan: Plan, selection: Selection, log: Log) -
     return weather.isel(station=kept, year=slice(used[0], used[-1] + 1))
 
 
+def _warn_of_early_ends(dataset: xr.Dataset, promised: pd.Series, log: Log) -> None:
+    """A server can hold an outdated or cut file that looks whole."""
+    present = dataset[[name for name in dataset if not str(name).endswith("_break")]].notnull()
+    yearly = [each.any("month") if "month" in each.dims else each for each in present.values()]
+    has_value = xr.concat(
+        [each for each in yearly if "year" in each.dims], "array", coords="minimal"
+    )
+    ends = dataset["year"].where(has_value.any("array")).max("year").to_series()
+    short = promised.reindex(ends.index) - ends >= EARLY_END_YEARS
+    for station, end in ends[short].items():
+        reason = "its data ends well before NOAA's inventory says, so the file may be incomplete"
+        log.warn("station", reason, f"station {station}, {end:.0f} against {promised[station]}")
+
+
 def years_with_values(dataset: xr.Dataset) -> set[int]:
     """The years in which any station has a yearly value."""
     counts = sum(dataset[name].count("station").to_numpy() for name in variables_of(dataset))
     return set(dataset["year"].to_numpy()[counts > 0].tolist())
+
+
+def _read_noaa(
+    plan: Plan,
+    selection: Selection,
+    cache: Cache,
+    downloaded: Downloaded,
+    progress: Progress,
+    scheduler: str | None,
+    log: Log,
+) -> xr.Dataset:
+    """Summarise the files, of which only new ones are read."""
+    paths = [cache.path(record) for record in downloaded.files]
+    if selection.is_bundle and selection.stations is not None:
+        ids = set(selection.stations.index)
+        paths = _unbundled(cache, downloaded.files[0], ids, progress)
+        for station in sorted(ids - {path.name[:11] for path in paths}):
+            log.drop("station", "is not in NOAA's archive", f"station {station}")
+    dataset = ingest(
+        paths,
+        stations=selection.station_list and cache.path(selection.station_list),
+        sources=[PRODUCTS[plan.request.source].source],
+        units=selection.units,
+        cache=cache.folder / "summaries",
+        scheduler=scheduler,
+        progress=lambda done, total, _: progress(done, total, "Summarising the weather"),
+    )
+    for url in downloaded.absent:
+        log.note("file", "is not on the server, as is usual for a gap in a record", url)
+    if selection.last_years is not None:
+        _warn_of_early_ends(dataset, selection.last_years.clip(upper=plan.request.span[1]), log)
+    return dataset
 
 
 def build(
@@ -90,32 +141,19 @@ def build(
     progress: Progress,
     scheduler: str | None,
 ) -> xr.Dataset:
-    """Summarise the files, of which only new ones are read, and keep what was requested."""
-    paths = [cache.path(record) for record in downloaded.files]
+    """Read the files, and keep what was requested."""
     log = Log()
-    if selection.is_bundle and selection.stations is not None:
-        ids = set(selection.stations.index)
-        paths = _unbundled(cache, downloaded.files[0], ids, progress)
-        absent = sorted(ids - {path.name[:11] for path in paths})
-        log.drop("station", "is not in NOAA's archive", "".join(absent[:1]), len(absent))
-    source = PRODUCTS[plan.request.source].source
-    dataset = ingest(
-        paths,
-        stations=cache.path(selection.station_list),
-        sources=[source],
-        units=selection.units,
-        cache=cache.folder / "summaries",
-        scheduler=scheduler,
-        progress=lambda done, total, _: progress(done, total, "Summarising the weather"),
-    )
-    log.extend(log_of(dataset).to_numpy().tolist())
+    if plan.request.source == "power":
+        dataset, provider = power.read(selection.stations, cache, downloaded.files, log), ""
+    else:
+        dataset = _read_noaa(plan, selection, cache, downloaded, progress, scheduler, log)
+        provider = "NOAA "
+    log.extend(advised_log(dataset).to_numpy().tolist())
     for url, reason in downloaded.failed.items():
         log.drop("file", f"could not be downloaded: it {reason}", url)
-    for url in downloaded.absent:
-        log.note("file", "is not on the server, as is usual for a gap in a record", url)
     progress(0, 1, "Checking for breaks")
     # Breaks are sought afresh, so that they do not depend on other years that the files hold.
     weather = mark_breaks(_narrowed(dataset, plan, selection, log))
-    years = weather["year"].to_numpy()
-    title = f"NOAA {source.title}: {plan.request.place}, {years_in_words(years[0], years[-1])}"
+    source, years = sources_of(dataset)[0], weather["year"].to_numpy()
+    title = f"{provider}{source.title}: {plan.request.place}, {years_in_words(years[0], years[-1])}"
     return describe(weather.assign_attrs(log=log.to_json()), title=title, sources=[source])

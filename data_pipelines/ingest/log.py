@@ -42,6 +42,10 @@ class Log:
         """Count things that were kept, and that the user should know about."""
         self.add("noted", what, reason, count, example)
 
+    def warn(self, what: str, reason: str, example: str, count: int = 1) -> None:
+        """Count things that were kept, although they may well be wrong."""
+        self.add("warning", what, reason, count, example)
+
     def drop_where(
         self, dropped: np.ndarray, what: str, reason: str, place: Callable[[int], str]
     ) -> None:

@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
+import streamlit as st
+from streamlit.testing.v1 import AppTest
 
+from data_pipelines import library
 from tests.mirror import mirror  # noqa: F401
 from tests.pages import Page
 from tests.pipelines.fetch import stock
@@ -63,13 +66,13 @@ def test_a_bad_upload_is_explained(tmp_path):
     page = Page("data", data_tab="Upload")
     page.upload("Weather files", path)
     page.click("Read the files")
-    assert "Say which with the box “01/02/2020 is”." in page.text()
+    assert "Say which in the box “01/02/2020 is”." in page.text()
 
 
 def test_download_and_keep(mirror, home, office_table):  # noqa: F811
     stock.gsod(mirror)
     page = Page("data", data_tab="Download")
-    page.set("Which of NOAA's records", "gsod")
+    page.set("Which records", "gsod")
     page.set("Years", "2001-2004")
     page.click("See what it takes")
     assert "to download" in page.text("plan")
@@ -92,3 +95,21 @@ def test_a_read_only_server_takes_uploads_but_saves_nothing(home, office_table, 
     assert "2 stations" in page.text("dataset-summary")
     assert "Keep it on this computer" not in [button.label for button in page.app.button]
     assert not home.exists()
+
+
+def real_years_page():
+    from dashboard.widgets.real_years import offer_real_years
+
+    offer_real_years("RWA")
+
+
+def test_one_button_fetches_a_countrys_real_years(mirror, monkeypatch):  # noqa: F811
+    stock.power(mirror)
+    monkeypatch.setattr(st, "switch_page", st.text)
+    app = AppTest.from_function(real_years_page, default_timeout=60).run()
+    app.button[0].click().run()
+    assert "explore" in app.text[0].value
+    entry = library.find_entry(library.stored_datasets(), app.session_state.visit.dataset)
+    assert entry.title.startswith("NASA POWER: Rwanda, 1981-")
+    monkeypatch.setenv("HDIV_READ_ONLY", "1")
+    assert not app.run().button

@@ -1,4 +1,4 @@
-"""Download from NOAA and FAO: say what it takes first, then do it with progress."""
+"""Download from NASA, NOAA and FAO: say what it takes first, then do it with progress."""
 
 from datetime import date
 
@@ -6,7 +6,7 @@ import streamlit as st
 
 from dashboard import session
 from dashboard.text.markup import plain
-from dashboard.widgets.progress import progress_bar
+from dashboard.widgets.progress import cancellable
 from data_pipelines import fetch
 from data_pipelines.files import storage
 from data_pipelines.places import geography
@@ -18,8 +18,12 @@ def show_download() -> None:
         return
     request = _choose_request()
     asked = st.button("See what it takes", icon=":material/search:")
-    with st.spinner("Asking for the list of stations", show_time=True):
-        plan = session.on_request(asked, lambda: fetch.plan(request), "download plan", request)
+
+    def make_plan() -> fetch.Plan:
+        with cancellable("Finding the files", "cancel-plan") as progress:
+            return fetch.plan(request, progress)
+
+    plan = session.on_request(asked, make_plan, "download plan", request)
     if plan is None:
         return
     with st.container(border=True, key="plan"):
@@ -30,7 +34,7 @@ def show_download() -> None:
         wanted = st.button("Accept the terms and download", type="primary")
     if wanted:
         st.caption("Keep this page open. If it is interrupted, download again: it will carry on.")
-        with progress_bar("Starting") as progress:
+        with cancellable("Starting", "cancel-download") as progress:
             outcome = fetch.run(plan, progress)
         session.use_dataset(storage.stored_attributes(outcome.path)["identity"])
         st.success(plain(" ".join(outcome.summary)))
@@ -42,17 +46,22 @@ def show_download() -> None:
 def _choose_request() -> fetch.Request:
     products = {name: product for name, product in fetch.PRODUCTS.items() if product.select}
     source = st.radio(
-        "Which of NOAA's records",
+        "Which records",
         list(products),
         format_func=lambda name: products[name].source.title,
         captions=[product.about for product in products.values()],
     )
     codes = sorted(geography.country_centres().index, key=geography.country_name)
+    by_place = source == "power"
     countries = st.multiselect(
-        "Countries", codes, format_func=geography.country_name, placeholder="The whole world"
+        "Countries",
+        codes,
+        format_func=geography.country_name,
+        placeholder="Choose one or more" if by_place else "The whole world",
+        key="download-countries",
     )
     last = products[source].last_whole_year or date.today().year - 1
     with st.container(horizontal=True, vertical_alignment="bottom"):
         years = st.text_input("Years", f"{fetch.request.FIRST_YEAR}-{last}", width=160)
-        every = st.toggle("Also stations with short records")
+        every = not by_place and st.toggle("Also stations with short records")
     return fetch.Request(source, fetch.parse_years(years), tuple(countries), all_stations=every)

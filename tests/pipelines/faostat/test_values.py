@@ -70,11 +70,21 @@ def test_former_states_are_not_joined_to_their_successors(saved, heading, areas)
 
 
 def test_only_single_crops_are_kept(saved):
-    items = ["1717,Cereals", "30,Rice", "882,Milk", "56,A new name", '446,"Maize, green"']
+    items = [
+        "1717,Cereals",
+        "30,Rice",
+        "882,Milk",
+        "9999,Teff",
+        "56,A new name",
+        '446,"Maize, green"',
+    ]
     lines = [f"Peru,{item},Yield,2001,t/ha,2" for item in items]
     table = read_production(saved("Area,Item Code,Item,Element,Year,Unit,Value", *lines))
     assert list(table["crop_code"]) == [56, 446]
-    assert table.attrs["dropped"] == {"total, livestock or processed product": 3}
+    assert table.attrs["dropped"] == {
+        "total, livestock or processed product": 3,
+        "unknown item code: 9999 Teff": 1,
+    }
 
 
 def test_old_and_new_names_meet_and_palm_oil_is_no_crop(saved):

@@ -1,4 +1,4 @@
-"""Files for the mirror, at the paths and in the layouts of NOAA and FAO.
+"""Files for the mirror, at the paths and in the layouts of NOAA, NASA and FAO.
 
 ``real_gsoy``, ``real_gsod`` and ``real_faostat`` serve real data. The others invent it.
 """
@@ -6,14 +6,16 @@
 import csv
 import gzip
 import io
+import json
 import tarfile
 import zipfile
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from data_pipelines.fetch import crop_data
-from data_pipelines.fetch.services import FAOSTAT, GHCN, GSOD, ISD, NCEI
+from data_pipelines.fetch.services import FAOSTAT, GHCN, GSOD, ISD, NCEI, POWER
 
 YEARS = range(2001, 2005)
 SSOD_ROOT = "oa/synoptic-summary-of-the-day/v2"
@@ -111,7 +113,7 @@ def ssod(mirror, stations=STATIONS):
             mirror.put(NCEI, f"{SSOD_ROOT}/access/by-year/{year}/csv/{name}", text)
 
 
-def _ghcn_lists(mirror, stations):
+def ghcn_lists(mirror, stations):
     places = [(f"{s.ghcn} {s.lat:8.4f} {s.lon:9.4f}", s) for s in stations]
     names = [f"{place}  100.0    {s.name:<44.30}\n" for place, s in places]
     years = [f"{place} TMAX {s.years[0]} {s.years[-1]}\n" for place, s in places]
@@ -127,7 +129,7 @@ def _summaries(mirror, product, files):
 
 def ghcn(mirror, stations=STATIONS):
     """GHCN-Daily, GSOM and GSOY."""
-    _ghcn_lists(mirror, stations)
+    ghcn_lists(mirror, stations)
     months, years = {}, {}
     for s in stations:
         days = _days(s.years[0], s.years[-1])
@@ -142,6 +144,35 @@ def ghcn(mirror, stations=STATIONS):
             )
     _summaries(mirror, "gsom", months)
     _summaries(mirror, "gsoy", years)
+
+
+def power_reply(query):
+    """Made-up weather: 1 °C warmer from 2001, when the radiation's new source adds a tenth."""
+    years = range(int(query["start"]), int(query["end"]) + 1)
+    year, month = np.repeat(years, 13), np.tile(range(1, 14), len(years))
+    rng = np.random.default_rng(abs(round(1e4 * float(query["latitude"]))))
+    sun = np.where(year >= 2001, 5.5, 5) + rng.normal(0, 0.1, len(year))
+    series = {
+        "T2M": ("C", 20 + (year >= 2001) + rng.normal(0, 1, len(year))),
+        "PRECTOTCORR": ("mm/day", np.full(len(year), 2)),
+        "WS10M": ("m/s", rng.normal(5, 0.3, len(year))),
+        "RH2M": ("%", rng.normal(70, 3, len(year))),
+        "ALLSKY_SFC_SW_DWN": ("kW-hr/m^2/day", np.where(year < 1984, -999, sun)),
+    }
+    keys = (100 * year + month).tolist()
+    values = {
+        code: dict(zip(keys, s[1].round(2).tolist(), strict=True)) for code, s in series.items()
+    }
+    return {
+        "geometry": {"coordinates": [float(query["longitude"]), float(query["latitude"]), 1600]},
+        "properties": {"parameter": values},
+        "header": {"api": {"version": "v2.9.8"}, "fill_value": -999.0},
+        "parameters": {code: {"units": unit} for code, (unit, _) in series.items()},
+    }
+
+
+def power(mirror, reply=power_reply):
+    mirror.put(POWER, "api/temporal/monthly/point", lambda query: json.dumps(reply(query)).encode())
 
 
 def _put_faostat(mirror, production, prices):
@@ -182,7 +213,7 @@ def real_gsoy(mirror, shared):
             row, years = rows[0], range(int(rows[0]["DATE"]), int(rows[-1]["DATE"]) + 1)
             place = float(row["LATITUDE"]), float(row["LONGITUDE"])
             stations.append(Station(row["STATION"], "", row["NAME"], *place, 0, years))
-    _ghcn_lists(mirror, stations)
+    ghcn_lists(mirror, stations)
     _summaries(mirror, "gsoy", files)
 
 

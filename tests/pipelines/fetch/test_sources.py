@@ -235,3 +235,25 @@ def test_seoul_from_the_real_gsod_files(mirror, shared):
     assert set(dataset["country"].values) == {"KOR"}
     assert dataset["temperature"].sel(station="47108099999").item() == pytest.approx(13.6, abs=0.01)
     assert len(mirror.downloads()) < 150
+
+
+@pytest.mark.parametrize("fault", [404, 503, "html"])
+@pytest.mark.parametrize("countries", [(), ("DEU",)])
+def test_summaries_are_found_under_their_other_name(mirror, countries, fault):
+    stock.ghcn(mirror)
+    other = "/global-summary-of-the-year/"
+    mirror.files |= {path.replace("/gsoy/", other): body for path, body in mirror.files.items()}
+    for method in ("GET", "HEAD"):
+        mirror.fail("/gsoy/", *[fault] * 99, method=method)
+    outcome = run(plan(Request("gsoy", YEARS, countries)))
+    assert temperatures(outcome)["LINDEN"] == 10
+    assert other in outcome.record.read_text()
+    assert bool(mirror.downloads("archive")) == (not countries)
+
+
+def test_a_file_that_ends_before_its_inventory_says_is_warned_of(mirror):
+    stock.ghcn(mirror, [replace(LINDEN, years=range(1991, 2005))])
+    stock.ghcn_lists(mirror, [replace(LINDEN, years=range(1991, 2011))])
+    warnings = " ".join(run(plan(Request("gsoy", (1991, 2010), ("DEU",)))).warnings)
+    assert f"may be incomplete (station {LINDEN.ghcn}, 2004 against 2010)" in warnings
+    assert not run(plan(Request("gsoy", (1991, 2004), ("DEU",)))).warnings

@@ -14,11 +14,13 @@ import pytest
 
 from data_pipelines import limits
 from data_pipelines.errors import UserError
-from data_pipelines.fetch.downloader import REQUESTS_AT_ONCE, open_downloader
+from data_pipelines.fetch import client
+from data_pipelines.fetch.downloader import open_downloader
 from data_pipelines.fetch.remote import Remote, days_ago, settled
 from data_pipelines.fetch.services import GSOD
 
 BODY = b"STATION,DATE\n" + random.Random(0).randbytes(40_000).hex().encode()
+REQUESTS_AT_ONCE = GSOD.requests_at_once
 NEWER = BODY.replace(b"a", b"b")
 
 
@@ -38,7 +40,8 @@ def downloader(mirror):
 
 
 def download(downloader, *remotes, progress=lambda *_: None):
-    return downloader.download(remotes or [remote()], len(BODY), progress)
+    downloader.progress = progress
+    return downloader.download(remotes or [remote()], len(BODY))
 
 
 def cached(downloader, name="file.csv"):
@@ -58,6 +61,24 @@ def test_server_errors_are_retried_with_growing_pauses(downloader, mirror):
     mirror.fail("file", 500, 502, 503, 504)
     assert download(downloader).new == 1
     assert mirror.pauses == [1, 2, 4, 8]
+
+
+def test_a_retry_and_a_silent_server_are_reported(downloader, mirror, monkeypatch):
+    reports, told = [], threading.Event()
+
+    def progress(done, total, what):
+        reports.append(what.partition("\n")[2])
+        if "attempt 2" in what:
+            told.set()
+        if "Still waiting" in what:
+            mirror.released.set()
+
+    monkeypatch.setattr(client, "QUIET_SECONDS", 0.1)
+    monkeypatch.setattr(client.Client, "pause", lambda *_: told.wait(20))
+    mirror.fail("file", 503, "stall")
+    assert download(downloader, progress=progress).new == 1
+    assert "Trying again, attempt 2 of 5: the address answered 503 Service Unavailable" in reports
+    assert "The server is slow to answer. Still waiting" in reports
 
 
 def test_retry_after_is_obeyed_as_seconds_or_a_date(downloader, mirror):
