@@ -9,7 +9,7 @@ from data_pipelines.decisions.base import InputData
 from data_pipelines.sources import Source
 from data_pipelines.spec.spec import make_spec
 from data_pipelines.weather.dataset import describe
-from data_pipelines.weather.variables import VARIABLES
+from data_pipelines.weather.variables import VARIABLES, own_attribute, own_variable
 
 YEARS = np.arange(1981, 2020)
 LATER = YEARS >= 2000
@@ -37,6 +37,13 @@ def made_up(*, lat=48.0, lon=2.0, country="FRA", years=YEARS, **variables):
         name=("station", [f"Place {index}" for index in range(count)]),
         **{name: ("station", np.broadcast_to(value, count)) for name, value in details.items()},
     )
+    return describe(weather, title="Made up", sources=[Source("Made up for a test")])
+
+
+def with_own(dataset, name, label, unit, values):
+    """The dataset with one variable of the user's own."""
+    weather = dataset.assign({name: (("station", "year"), np.asarray(values, dtype=float))})
+    weather = weather.assign_attrs(own_attribute({name: own_variable(label, unit)}))
     return describe(weather, title="Made up", sources=[Source("Made up for a test")])
 
 

@@ -9,8 +9,9 @@ from dashboard.figures import style
 from dashboard.figures.basemap import View, base_map
 from dashboard.figures.station_map import add_stations, marker_size
 from dashboard.text import words
+from dashboard.text.markup import chart_text
 from data_pipelines.weather.dataset import variables_of
-from data_pipelines.weather.variables import VARIABLES
+from data_pipelines.weather.variables import described
 
 
 def coverage_map(stations: pd.DataFrame) -> go.Figure:
@@ -44,7 +45,7 @@ def years_by_variable(dataset: xr.Dataset) -> go.Figure:
     figure = style.chart(height=max(170, 70 + 24 * len(names)))
     figure.add_heatmap(
         x=dataset["year"].to_numpy(),
-        y=[VARIABLES[name].label for name in names],
+        y=[chart_text(described(dataset.attrs)[name].label) for name in names],
         z=np.where(counts > 0, counts, np.nan),
         zmin=0,
         ygap=3,

@@ -21,7 +21,7 @@ def formula_preview(formula: Formula, dataset: xr.Dataset, setup: Setup) -> go.F
     first, about = dataset[setup.inputs[0]], described(dataset.attrs)[setup.inputs[0]]
     years = dataset[setup.inputs].to_dataarray().notnull().all("variable").sum("year")
     means = (first.sum("year") / first.count("year")).to_numpy()
-    long = np.flatnonzero(years >= max(years.max() / 2, 1))
+    long = np.flatnonzero(years >= max(int(years.max()) / 2, 1))
     figure = style.chart("Your choice, a", f"Mean loss ({chart_text(formula.unit)})", height=260)
     if not len(long):
         return figure

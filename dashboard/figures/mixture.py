@@ -3,8 +3,8 @@
 import plotly.graph_objects as go
 
 from dashboard.figures.style import BEFORE, GREY, chart
+from dashboard.text.markup import chart_text
 from data_pipelines.analysis.mixture_fit import MixtureFit
-from data_pipelines.weather.variables import VARIABLES
 
 #: The faintest part of the surface is mostly noise, and stays clear.
 _MISFIT = [(0, "rgba(213,94,0,0)"), (0.25, "rgba(213,94,0,0)"), (1, "rgba(213,94,0,0.85)")]
@@ -13,8 +13,8 @@ _MISFIT = [(0, "rgba(213,94,0,0)"), (0.25, "rgba(213,94,0,0)"), (1, "rgba(213,94
 def mixture_chart(fit: MixtureFit) -> go.Figure:
     """The surface is drawn only for a detected misfit. Otherwise it would be a map of noise."""
     titles = [
-        f"{VARIABLES[name].label} of the {fit.step} ({VARIABLES[name].unit})"
-        for name in fit.variables
+        chart_text(f"{about.label} of the {fit.step} ({about.unit})".removesuffix(" ()"))
+        for about in fit.variables.values()
     ]
     figure, (x, y) = chart(*titles, height=480), fit.axes
     if fit.fails:

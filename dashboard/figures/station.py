@@ -9,28 +9,29 @@ from dashboard.figures import style
 from dashboard.text import words
 from dashboard.text.markup import chart_text
 from data_pipelines.analysis.evidence import Evidence
-from data_pipelines.weather.variables import VARIABLES
+from data_pipelines.weather.variables import Variable
 from hdiv_core.arrays import Floats
 
 Names = dict[str, str]  # "before" and "after" as the legend has them
 
 
-def weather(periods: dict[str, pd.Series], variable: str, names: Names) -> go.Figure:
+def weather(periods: dict[str, pd.Series], about: Variable, names: Names) -> go.Figure:
     """A variable's yearly values, with each period's mean."""
-    about = VARIABLES[variable]
-    figure = style.chart("", f"{about.label} ({about.unit})", height=230)
+    unit, largest = chart_text(about.unit), max(values.abs().max() for values in periods.values())
+    shape = ".3g" if about.kind == "own" and largest < 10 else ",.1f"
+    figure = style.chart("", chart_text(about.heading), height=230)
     for period, values in periods.items():
         values, colour = values.dropna(), style.PERIOD_COLOURS[period]
         if values.empty:
             continue
-        mean = f"{values.mean():,.{1 if abs(values.mean()) < 100 else 0}f}".replace("-", "−")
+        mean = f"{values.mean():{shape if abs(values.mean()) < 100 else ',.0f'}}".replace("-", "−")
         figure.add_scatter(
             x=values.index,
             y=values.to_numpy(),
             mode="markers",
             marker={"color": colour, "size": 6},
-            name=f"{names[period]}: mean {mean} {about.unit}",
-            hovertemplate=f"%{{x}}: %{{y:,.1f}} {about.unit}<extra></extra>",
+            name=f"{names[period]}: mean {mean} {unit}",
+            hovertemplate=f"%{{x}}: %{{y:{shape}}} {unit}<extra></extra>",
         )
         figure.add_scatter(
             x=[values.index.min(), values.index.max()],

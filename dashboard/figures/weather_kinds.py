@@ -5,6 +5,7 @@ import plotly.graph_objects as go
 
 from dashboard.figures.style import AFTER, BEFORE, PERIOD_COLOURS, chart
 from dashboard.text import weather_kinds
+from dashboard.text.markup import chart_text
 from data_pipelines.analysis.weather_kinds import GRID, Kinds
 from hdiv_core.inference.weather_kinds import RADIUS, Kind
 
@@ -21,8 +22,11 @@ _FULL_COLOUR = 0.3
 
 def kinds_chart(found: Kinds, names: dict[str, str]) -> go.Figure:
     titles = [
-        f"{weather_kinds.label(name).capitalize()} against the usual ({weather_kinds.unit(name)})"
-        for name in found.variables
+        chart_text(
+            f"{weather_kinds.label(about).capitalize()} against the usual "
+            f"({weather_kinds.unit(about)})".removesuffix(" ()")
+        )
+        for about in found.variables.values()
     ]
     if len(titles) == 1:
         figure = _curves(chart(titles[0], "How common", height=320), found, names)

@@ -14,7 +14,7 @@ from dashboard.figures import style
 from dashboard.reports.document import ACCENT
 from dashboard.reports.subject import Subject
 from dashboard.text import words
-from data_pipelines.weather.variables import VARIABLES
+from data_pipelines.weather.variables import Variable
 
 #: Up to so many stations have a row each in the weather chart. More get a histogram.
 NAMED_STATIONS = 12
@@ -91,7 +91,8 @@ def draw_weather(subject: Subject, figure: Figure) -> None:
     names = rows["name"].tolist() if len(rows) <= NAMED_STATIONS else []
     panels = _panels(figure, len(inputs), names)
     for axes, name in zip(panels, inputs, strict=True):
-        variable, before, after = VARIABLES[name], rows[f"{name}_before"], rows[f"{name}_after"]
+        variable = subject.result.variables[name]
+        before, after = rows[f"{name}_before"], rows[f"{name}_after"]
         if names:
             places = np.arange(len(rows))
             axes.hlines(places, before, after, color=style.GREY, lw=1)
@@ -100,17 +101,18 @@ def draw_weather(subject: Subject, figure: Figure) -> None:
                 axes.plot(rows[f"{name}_{period}"], places, "o", color=colour, label=label, ms=5.5)
             _name_rows(axes, names)
             axes.margins(x=0.15)
-            axes.set_xlabel(f"{variable.label} ({weather_unit(name)})")
+            axes.set_xlabel(variable.label + in_unit(variable))
         else:
             _histogram(axes, after - before, subject)
-            axes.set_xlabel(f"Change in {variable.label.lower()} ({weather_unit(name)})")
+            axes.set_xlabel(f"Change in {variable.in_sentence}{in_unit(variable)}")
         number_ticks(axes.xaxis)
     _legend_above(figure, panels[0])
 
 
-def weather_unit(name: str) -> str:
-    variable = VARIABLES[name]
-    return variable.unit + (" a year" if variable.kind == "total" else "")
+def in_unit(variable: Variable) -> str:
+    """The unit in brackets, to follow a label."""
+    unit = variable.unit + (" a year" if variable.kind == "total" else "")
+    return f" ({unit})" if unit else ""
 
 
 def _histogram(axes: Axes, changes: pd.Series, subject: Subject) -> None:

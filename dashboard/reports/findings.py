@@ -11,7 +11,6 @@ from dashboard.text import words
 from dashboard.text.measures import MEASURES
 from data_pipelines.decisions.any_change import change_in_words
 from data_pipelines.places import geography
-from data_pipelines.weather.variables import VARIABLES
 
 _PRINTED = 15
 _SHORT_FLAGS = {
@@ -34,10 +33,11 @@ def weather(subject: Subject) -> list[Block]:
         period: [rows[f"{name}_{period}"].mul(subject.weights).sum() for name in inputs]
         for period in ("before", "after")
     }
-    shifts = [change_in_words(*each) for each in zip(inputs, *means.values(), strict=True)]
+    about = [subject.result.variables[name] for name in inputs]
+    shifts = [change_in_words(*each) for each in zip(inputs, about, *means.values(), strict=True)]
     names = words.period_names(spec)
     second = "the scenario" if subject.scenario else names["after"]
-    same = [f"about the same {VARIABLES[name].label.lower()}" for name in inputs]
+    same = [f"about the same {variable.in_sentence}" for variable in about]
     change = words.listed([shift or still for shift, still in zip(shifts, same, strict=True)])
     text = f"{_averaged(subject)}, {second} against {names['before']}: {change}."
     if subject.has_action:
@@ -45,7 +45,7 @@ def weather(subject: Subject) -> list[Block]:
             " A change in the weather need not change the best choice, and the choice can change "
             "with the swings between years while the average stays."
         )
-    labels = [f"{VARIABLES[name].label} ({charts.weather_unit(name)})" for name in inputs]
+    labels = [variable.label + charts.in_unit(variable) for variable in about]
     moves = [rows[f"{name}_after"] - rows[f"{name}_before"] for name in inputs]
     columns = [
         Column.of_text("Weather", labels, 2.4),

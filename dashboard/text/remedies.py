@@ -22,6 +22,8 @@ COMMAND = {
     "against": "Give a second table, or name the columns of the second side with --against.",
     "drop_missing": "Or leave those rows out with --drop-missing.",
     "question": "Add --question {values}.",
+    "scaling": "Say how in the spec: under [scaling], write {subject} = {{ percent = -5 }} or "
+    '{{ units = 2 }} for each degree of warming, or "held".',
     "inputs": "Name the folder that holds it with --inputs.",
 }
 #: A setting that no page has is left out.
@@ -40,6 +42,7 @@ PAGE = {
     "country": "Choose under “Countries”.",
     "test_columns": "Or choose the columns to test under “Columns”.",
     "against": "Give a second table, or choose columns under “The other side”.",
+    "scaling": "Say how in the sidebar, under “With each degree of warming”.",
     "drop_missing": "Or turn on “Leave out rows with a missing value”.",
 }
 

@@ -5,7 +5,7 @@ import numpy as np
 from dashboard.text import words
 from data_pipelines.analysis.weather_kinds import Kinds
 from data_pipelines.spec.spec import Spec
-from data_pipelines.weather.variables import VARIABLES
+from data_pipelines.weather.variables import Variable
 from data_pipelines.wording import counted
 from hdiv_core.inference.weather_kinds import Kind
 
@@ -27,13 +27,13 @@ _NOTABLE = 0.005
 _HINT = 0.15
 
 
-def label(variable: str) -> str:
-    return VARIABLES[variable].label.partition(" (")[0].lower()
+def label(variable: Variable) -> str:
+    return variable.in_sentence.partition(" (")[0]
 
 
-def unit(variable: str) -> str:
+def unit(variable: Variable) -> str:
     """The unit of a departure from the usual."""
-    return "points" if VARIABLES[variable].unit == "%" else VARIABLES[variable].unit
+    return "points" if variable.unit == "%" else variable.unit
 
 
 def name(kind: Kind, found: Kinds) -> str:
@@ -42,11 +42,13 @@ def name(kind: Kind, found: Kinds) -> str:
     for variable, place in zip(found.variables, kind.location, strict=True):
         if np.isnan(place):
             continue
-        things, much = label(variable), int(place > 0)
+        things, much = label(found.variables[variable]), int(place > 0)
         if place == 0:
             phrases.append(f"near-usual {things}")
         elif variable in _ADJECTIVES:
             adjectives.append(_ADJECTIVES[variable][much])
+        elif found.variables[variable].kind in ("extreme", "own"):
+            phrases.append(f"{'above' if much else 'below'}-usual {things}")
         else:
             phrases.append(_PHRASES.get(variable, (f"few {things}", f"many {things}"))[much])
     text = f"{', '.join(adjectives)} {found.step}s".strip()
@@ -62,8 +64,10 @@ def findings(found: Kinds, spec: Spec) -> list[tuple[str, str]]:
     whole = f"the {found.step}s counted" if found.steady_share >= _NOTABLE else f"{found.step}s"
     for kind, typical in detected:
         departures = [
-            f"{words.number(abs(size))}\xa0{unit(variable)} {'above' if size > 0 else 'below'}"
-            for variable, size, place in zip(found.variables, typical, kind.location, strict=True)
+            f"{words.number(abs(size))}\xa0{unit(about)} {'above' if size > 0 else 'below'}"
+            for about, size, place in zip(
+                found.variables.values(), typical, kind.location, strict=True
+            )
             if abs(place) > 0
         ]
         figures = (

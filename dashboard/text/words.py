@@ -13,7 +13,6 @@ from data_pipelines.places import geography
 from data_pipelines.results.grades import has_flag, is_sound
 from data_pipelines.results.result import NEGLIGIBLE, Result
 from data_pipelines.spec.spec import Spec
-from data_pipelines.weather.variables import VARIABLES
 from data_pipelines.wording import counted, listed
 
 STATUS_LABELS = {
@@ -248,9 +247,10 @@ def what_if_parts(result: Result) -> list[str]:
     scenario, tested, sentences = result.spec.scenario, result.tested, []
     if not scenario or tested.empty:
         return []
-    if idle := [name for name in scenario.shifts if name not in map(moving_with, result.inputs)]:
+    moving = [moving_with(name, result.spec.scaling) for name in result.inputs]
+    if idle := [name for name in scenario.shifts if name not in moving]:
         names = {"warming": "temperature", "rain_percent": "rain", "wind_percent": "wind"}
-        read = listed([VARIABLES[name].label.lower() for name in result.inputs])
+        read = listed([result.variables[name].in_sentence for name in result.inputs])
         sentences.append(
             f"The shift in {listed([names[name] for name in idle])} changes nothing here, since "
             f"this decision reads only {read}."

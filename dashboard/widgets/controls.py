@@ -11,6 +11,7 @@ from dashboard.widgets.editors import EDITORS, FIRST_FIELDS
 from dashboard.widgets.messages import show_error
 from dashboard.widgets.parameters import show_parameters
 from dashboard.widgets.saved import choose_saved, show_saved_controls
+from dashboard.widgets.scaling import choose_scaling
 from data_pipelines.climate.what_if import SHIFT_LIMITS
 from data_pipelines.decisions import DECISIONS
 from data_pipelines.decisions.base import InputData
@@ -34,6 +35,7 @@ def show_controls() -> Spec:
         _choose_decision(kind)
         _choose_periods(fields, input_data)
         _choose_scenario(fields)
+        scaling = st.container()
         if kind not in EDITORS:
             show_parameters(DECISIONS[kind], fields["decision"], input_data)
         with st.expander("Advanced"):
@@ -48,6 +50,8 @@ def show_controls() -> Spec:
 
     spec = session.current_spec()
     session.publish(spec)
+    with scaling:
+        choose_scaling(spec, input_data)
     with keeping:
         offer_file("Download these settings", spec.to_toml(), "hdiv-spec.toml")
         st.caption("The page's address holds them too: copy it to come back to this analysis.")

@@ -71,14 +71,14 @@ def show_saved_controls(result: Result) -> None:
         ),
         icon=":material/inventory_2:",
     )
-    if session.find_dataset(result.about["dataset_identity"]):
+    if session.find_dataset(str(result.about["dataset_identity"])):
         st.button("Run it on its dataset", type="primary", on_click=_rerun_live, args=[result])
     st.button("Close it and use weather data", on_click=session.open_saved, args=[None])
 
 
 def needs_dataset(what: str, result: Result) -> None:
     """Say that a view cannot be had from a saved result, and what would help."""
-    if session.find_dataset(result.about["dataset_identity"]):
+    if session.find_dataset(str(result.about["dataset_identity"])):
         remedy = "You have it: choose “Run it on its dataset” in the sidebar."
     elif session.visit().saved in WORLD_RESULTS:
         remedy = "You can download worldwide weather data on the Data page."

@@ -1,5 +1,7 @@
 """Experiments on one station: which weather drives its cost, and what warming would flip it."""
 
+from collections.abc import Mapping
+from functools import partial
 from itertools import combinations
 from math import comb
 
@@ -11,8 +13,9 @@ from data_pipelines.analysis.climates import Climates, weigh
 from data_pipelines.analysis.preparation import Preparation, prepare
 from data_pipelines.climate import shifts
 from data_pipelines.decisions.base import InputData
+from data_pipelines.decisions.custom.seasons import YEAR_BEFORE
 from data_pipelines.spec.spec import Spec
-from data_pipelines.weather.variables import VARIABLES
+from data_pipelines.weather.variables import Variable
 
 REST = "Swings from year to year"
 WARMINGS = np.arange(0, 61) / 10
@@ -23,13 +26,13 @@ _FAMILIES = {"warming": "Temperature", "rain_percent": "Rain", "wind_percent": "
 _ONLY = np.array([0])
 
 
-def _family(name: str) -> str:
+def _family(name: str, about: Mapping[str, Variable]) -> str:
     """The kind of weather that a variable measures."""
-    base = name.removesuffix("_monthly")
+    base = name.removesuffix("_monthly").removesuffix(YEAR_BEFORE)
     for shift, label in _FAMILIES.items():
         if base in (*shifts.CHANGES[shift], *shifts.RELATED.get(shift, ())):
             return label
-    return VARIABLES[base].label if base in VARIABLES else ""
+    return about[base].label if base in about else ""
 
 
 def each_member(climates: Climates, prepared: Preparation) -> pd.DataFrame:
@@ -63,11 +66,12 @@ def drivers(input_data: InputData, spec: Spec, station: str) -> pd.Series:
     prepared = prepare(input_data, spec, [station])
     climates = prepared.climates(_ONLY)
     first, target = climates.first, climates.second.mean("member")
-    kinds = list(dict.fromkeys(map(_family, prepared.setup.inputs)))
+    family = partial(_family, about=prepared.setup.variables)
+    kinds = list(dict.fromkeys(map(family, prepared.setup.inputs)))
     subsets = [set(c) for size in range(len(kinds) + 1) for c in combinations(kinds, size)]
     yearly = first[[name for name in target.data_vars if name in first]]
     trials = [
-        shifts.move_means(yearly, yearly[[n for n in yearly if _family(str(n)) in subset]], target)
+        shifts.move_means(yearly, yearly[[n for n in yearly if family(str(n)) in subset]], target)
         for subset in subsets
     ]
     second = xr.concat(trials, pd.RangeIndex(len(trials), name="member"), data_vars="all")

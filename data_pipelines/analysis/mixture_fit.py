@@ -13,7 +13,7 @@ import xarray as xr
 
 from data_pipelines.decisions.coverage import keeps_most_years
 from data_pipelines.errors import UserError
-from data_pipelines.weather.variables import VARIABLES
+from data_pipelines.weather.variables import Variable, described
 from hdiv_core.arrays import Floats
 from hdiv_core.inference.goodness_of_fit import METHODS
 from hdiv_core.inference.permutation import resampled
@@ -31,7 +31,7 @@ _RIDGE = 1e-3
 
 @dataclass(frozen=True)
 class MixtureFit:
-    variables: Sequence[str]
+    variables: dict[str, Variable]
     step: str  # "month" or "year"
     components: int
     tested: Floats  # (row, variable)
@@ -60,7 +60,7 @@ def check_mixture(
     from scipy.special import ndtr
     from sklearn.mixture import GaussianMixture
 
-    rng = np.random.default_rng(seed)
+    rng, about = np.random.default_rng(seed), described(dataset.attrs)
     fitted, tested, fitted_slices, step = _rows(dataset, variables, rng)
     centre, scale = fitted.mean(axis=0), fitted.std(axis=0)
     training, held = (fitted - centre) / scale, (tested - centre) / scale
@@ -82,7 +82,7 @@ def check_mixture(
     negative = mixture.weights_ @ ndtr((-centre / scale - mixture.means_) / spreads)
     at_draws = np.exp(mixture.score_samples(mixture.sample(_FITTED_ROWS)[0]))
     return MixtureFit(
-        variables=variables,
+        variables={name: about[name] for name in variables},
         step=step,
         components=components,
         tested=tested,
@@ -94,7 +94,7 @@ def check_mixture(
         below_zero={
             name: float(share)
             for name, share in zip(variables, negative, strict=True)
-            if VARIABLES[name].unit != "°C"
+            if about[name].unit != "°C" and about[name].kind != "own"
         },
     )
 
@@ -131,5 +131,6 @@ def _rows(
     fitted = draw(np.resize(fitting, len(fitting) * max(1, _FITTED_ROWS // len(fitting))).tolist())
     for name, column in zip(variables, fitted.T, strict=True):
         if not np.ptp(column):
-            raise UserError(f"{VARIABLES[name].label} never varies here, so no mixture can fit it.")
+            label = described(dataset.attrs)[name].label
+            raise UserError(f"{label} never varies here, so no mixture can fit it.")
     return fitted, draw(testing.tolist()), len(fitting), "month" if by_month else "year"

@@ -15,6 +15,7 @@ import xarray as xr
 from data_pipelines import limits
 from data_pipelines.analysis.climates import Climates
 from data_pipelines.climate import projection, shifts
+from data_pipelines.climate.scaling import Rate, require_scaling
 from data_pipelines.climate.world import past_changes
 from data_pipelines.decisions.base import InputData, Setup
 from data_pipelines.errors import UserError
@@ -30,7 +31,7 @@ from data_pipelines.weather.dataset import (
     station_table,
 )
 from data_pipelines.weather.periods import format_years, parse_years
-from data_pipelines.weather.variables import VARIABLES
+from data_pipelines.weather.variables import described
 from data_pipelines.wording import listed
 from hdiv_core.arrays import Integers
 from hdiv_core.periods.comparison import years_needed
@@ -61,7 +62,7 @@ class Preparation:
         """The inputs whose change is unknown. What a what-if leaves alone is the user's choice."""
         if self.origin in ("observed", "what-if"):
             return []
-        return shifts.held(self.source, self.change, self.setup.inputs)
+        return shifts.held(self.source, self.change, self.setup.inputs, self.spec.scaling)
 
     @property
     def mixes_in_past(self) -> bool:
@@ -113,7 +114,8 @@ class Preparation:
     def members(self, source: xr.Dataset, years: Sequence[int], change: xr.Dataset) -> xr.Dataset:
         """The decision's inputs in some years of each member, as (station, member, year)."""
         stations, members = source.sizes["station"], change.sizes["member"]
-        moved = shifts.shifted(source, change, [*self.setup.inputs, *self.setup.also_reads])
+        names = [*self.setup.inputs, *self.setup.also_reads]
+        moved = shifts.shifted(source, change, names, self.spec.scaling)
         # A decision reads seasons from a dataset, so it gets each member as further stations.
         yearless = source.drop_dims("year").isel(station=np.arange(stations).repeat(members))
         rows = {}
@@ -156,6 +158,7 @@ def prepare(
     The decision is set up on the whole dataset, so no station's result depends on that choice.
     """
     dataset, setup = input_data.dataset, spec.decision.setup(input_data)
+    setup = replace(setup, variables=described(dataset.attrs))
     if stations is None and spec.region:
         stations = stations_in(station_table(dataset), spec.region)
     if stations is not None:
@@ -175,6 +178,8 @@ def prepare(
         known = (_years_in(dataset, years).tolist() for years in (before, after))
         change = past_changes(dataset["station"].values.tolist(), *known)
         prepared = replace(prepared, origin="estimated", years=before, change=change)
+    if prepared.change.data_vars:
+        require_scaling(setup.inputs, setup.variables, spec.scaling or {})
     spec = spec.model_copy(update={"decision": spec.decision.pinned(setup)})
     return replace(prepared, spec=spec, setup=_with_notes(prepared))
 
@@ -217,6 +222,26 @@ def _with_second_dataset(
     )
 
 
+def _scaling_note(prepared: Preparation, name: str) -> str:
+    """What is assumed of an input that the change does not give directly."""
+    about, rule = prepared.setup.variables[name], (prepared.spec.scaling or {}).get(name)
+    if name in shifts.HEAVY_RAIN:
+        return (
+            f"{about.label} grows by {shifts.HEAVY_RAIN_RATE.percent:g}% for each degree of global "
+            "warming (IPCC AR6), whatever the mean rain does."
+        )
+    if isinstance(rule, Rate):
+        size = f"{rule.percent or rule.units or 0:+g}".replace("-", "−")
+        size += "%" if rule.percent else f" {about.unit}".rstrip()
+        return (
+            f"As you set it, {about.label} changes by {size} for each "
+            "degree of local warming, and with nothing else."
+        )
+    if shifts.can_be_scaled(name) and name not in prepared.held:
+        return f"{about.label} is held as it was."
+    return ""
+
+
 def _with_notes(prepared: Preparation) -> Setup:
     """The setup with what a reader must know of the second climate, and whom to credit for it."""
     setup, spec, title = prepared.setup, prepared.spec, prepared.source.attrs["title"]
@@ -242,8 +267,10 @@ def _with_notes(prepared: Preparation) -> Setup:
         )
     elif prepared.origin == "estimated":
         notes.append("Ranges come from the error of the estimated change between the periods.")
+    if prepared.change.data_vars:
+        notes += filter(None, (_scaling_note(prepared, name) for name in setup.inputs))
     if prepared.held:
-        labels = listed([VARIABLES[name].label.lower() for name in prepared.held])
+        labels = listed([setup.variables[name].in_sentence for name in prepared.held])
         why = "no projection" if spec.projection else "no estimate of past change"
         notes.append(f"There is {why} for {labels}, which is held as it was.")
     if spec.region and prepared.is_observed:

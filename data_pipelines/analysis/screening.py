@@ -8,7 +8,6 @@ from data_pipelines.analysis.preparation import Preparation
 from data_pipelines.results.grades import FLAGS, agreement_checks, flag_column, has_flag
 from data_pipelines.weather.breaks import suspected_breaks
 from data_pipelines.weather.dataset import station_table
-from data_pipelines.weather.variables import VARIABLES
 from data_pipelines.wording import listed
 from hdiv_core.periods.comparison import FALSE_DISCOVERY_RATE
 from hdiv_core.periods.resampling import smallest_p_value
@@ -24,7 +23,7 @@ def screen(prepared: Preparation) -> pd.DataFrame:
     table["years_after"] = prepared.unshifted[inputs[0]].count("year")
     needed = prepared.years_needed
     short = (table[["years_before", "years_after"]] < np.array(needed)).any(axis=1).to_numpy()
-    what = " and ".join(VARIABLES[name].label.lower() for name in inputs)
+    what = " and ".join(prepared.setup.variables[name].in_sentence for name in inputs)
     shortage = [
         f"Has {what} for {first} and {second} years of the two periods; needs "
         f"{needed[0]} and {needed[1]}"
@@ -105,7 +104,7 @@ def _weather_checks(
 
 def _without_change(found: pd.DataFrame, prepared: Preparation) -> pd.DataFrame:
     """Only the first period's plan. A cost of zero would say that nothing changes."""
-    what = listed([VARIABLES[name].label.lower() for name in prepared.held])
+    what = listed([prepared.setup.variables[name].in_sentence for name in prepared.held])
     reason = f"The change in {what} is unknown, so only the first period's best choice is given"
 
     return found[found.columns.intersection(_TODAY)].assign(

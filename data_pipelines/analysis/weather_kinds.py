@@ -15,7 +15,7 @@ from data_pipelines.decisions.crops.settings import CropSettings, CropSetup
 from data_pipelines.errors import UserError
 from data_pipelines.spec.spec import Spec
 from data_pipelines.weather.breaks import suspected_breaks
-from data_pipelines.weather.variables import VARIABLES
+from data_pipelines.weather.variables import Variable
 from hdiv_core.arrays import Floats, Integers
 from hdiv_core.inference.kernels import Kernel
 from hdiv_core.inference.weather_kinds import LEAST_YEARS, Kind, Record, changed_kinds, tuning_years
@@ -28,7 +28,7 @@ GRID, _BLUR = np.linspace(-3, 3, 41), 0.5
 class Kinds:
     """What ``kinds_of_weather`` found. Anomalies are in real units, one for each variable."""
 
-    variables: Sequence[str]
+    variables: dict[str, Variable]
     step: str  # what is counted: "month", "growing-season month" or "year"
     kinds: list[Kind]
     typical: list[Floats]  # the mean anomaly of each kind's weather
@@ -67,7 +67,7 @@ def kinds_of_weather(
     broken = (breaks != "") & ~short
     share = np.array(list(weights.values()))
     used = ~short & ~(broken & spec.exclude_breaks) & (share > 0)
-    what = " and ".join(VARIABLES[name].label.lower() for name in variables)
+    what = " and ".join(setup.variables[name].in_sentence for name in variables)
     if not used.any() and broken.any():
         why = breaks[0] if len(breaks) == 1 else "Every station with enough years has a break"
         raise UserError(f"{why}. That could pass for a change in the weather, so none is sought.")
@@ -92,7 +92,7 @@ def kinds_of_weather(
 
     tuning = tuning_years(record.first)
     return Kinds(
-        variables=variables,
+        variables={name: setup.variables[name] for name in variables},
         step=step,
         kinds=kinds,
         typical=[mean(anomalies, mass * record.inside(kind.location)) for kind in kinds],

@@ -15,6 +15,7 @@ from data_pipelines.decisions.base import (
     ASSUMPTION,
     Decision,
     InputData,
+    Label,
     Problem,
     Setup,
     climate_starts,
@@ -25,9 +26,9 @@ from data_pipelines.decisions.base import (
     ways,
 )
 from data_pipelines.decisions.coverage import usable_years
-from data_pipelines.errors import UserError, did_you_mean
+from data_pipelines.errors import UserError
 from data_pipelines.weather.dataset import require_variables, variables_of
-from data_pipelines.weather.variables import VARIABLES
+from data_pipelines.weather.variables import VARIABLES, Variable, described
 from hdiv_core.arrays import Floats
 from hdiv_core.periods.kernel_features import kernel_features, mean_features
 from hdiv_core.periods.rules import MatchMean
@@ -49,15 +50,19 @@ _CHANGES = {
 _IN_PERCENT = ("wind_speed", "precipitation", "sunshine_hours")
 
 
-def change_in_words(name: str, before: float, after: float) -> str:
+def change_in_words(name: str, variable: Variable, before: float, after: float) -> str:
     """Such as "0.6 °C warmer" or "9% wetter", or "" for a change that rounds to nothing."""
-    variable, change = VARIABLES[name], abs(after - before)
-    things = variable.label.lower().partition(" (")[0]
+    change = abs(after - before)
+    if variable.kind in ("extreme", "own"):
+        size = np.format_float_positional(change, 2, fractional=False, trim="-")
+        parts = [variable.in_sentence, "down" if after < before else "up", size, variable.unit]
+        return " ".join(parts).strip() if change > 1e-3 * max(abs(before), abs(after)) else ""
+    things = variable.in_sentence.partition(" (")[0]
     counted = (f"more {things} a year", f"fewer {things} a year")
     direction = _CHANGES.get(name, counted)[int(after < before)]
     if name in _IN_PERCENT and before > 0:
-        size, unit = round(100 * change / before), "%"
-        return f"{size:,}{unit} {direction}" if size else ""
+        percent = round(100 * change / before)
+        return f"{percent:,}% {direction}" if percent else ""
     unit = f" {variable.unit}" if variable.unit == "°C" or name in _IN_PERCENT else ""
     return f"{change:,.1f}{unit} {direction}" if round(change, 1) else ""
 
@@ -78,7 +83,7 @@ class AnyChange(Decision):
         "counts for more where years differ little."
     )
 
-    variables: tuple[str, ...] = parameter(
+    variables: tuple[Label, ...] = parameter(
         (),
         "Weather variables",
         "The yearly weather to compare. Only years with all of them count. By default, temperature "
@@ -97,13 +102,8 @@ class AnyChange(Decision):
 
     @field_validator("variables")
     @classmethod
-    def _check_variables(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        for name in names:
-            if name not in VARIABLES:
-                raise UserError(
-                    f"There is no weather variable '{name}'.{did_you_mean(name, VARIABLES)}"
-                )
-        return tuple(name for name in VARIABLES if name in names)
+    def _in_order(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name for name in dict.fromkeys([*VARIABLES, *sorted(names)]) if name in names)
 
     @classmethod
     def offered(cls, name: str, input_data: InputData) -> list[str]:
@@ -113,7 +113,7 @@ class AnyChange(Decision):
         dataset = input_data.dataset
         inputs = list(self.variables) or _default_variables(dataset)
         require_variables(dataset, inputs, self.kind)
-        compared = " and ".join(VARIABLES[name].label.lower() for name in inputs)
+        compared = " and ".join(described(dataset.attrs)[name].in_sentence for name in inputs)
         # A station's kernel and its decomposition take several arrays of years × years.
         width = 4 * dataset.sizes["year"]
         return Setup(inputs, "MMD²", width, notes=[f"The periods are compared in {compared}."])
@@ -142,7 +142,9 @@ class AnyChange(Decision):
         advice = []
         for row in tested.to_dict("records"):
             changes = [
-                change_in_words(name, row[f"{name}_before"], row[f"{name}_after"])
+                change_in_words(
+                    name, setup.variables[name], row[f"{name}_before"], row[f"{name}_after"]
+                )
                 for name in setup.inputs
             ]
             advice.append(", ".join(filter(None, changes)) or "The same on average")
@@ -155,7 +157,7 @@ def _patterns(features: Floats) -> list[str]:
 
 
 def _default_variables(dataset: xr.Dataset) -> list[str]:
-    for candidates in (DEFAULTS, [(name,) for name in VARIABLES]):
+    for candidates in (DEFAULTS, [(name,) for name in variables_of(dataset)]):
         years = [usable_years(dataset, names) for names in candidates]
         if most := max(years):
             return next(

@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from data_pipelines.crops.model import CropModel
 from data_pipelines.limits import MAX_LABEL_LENGTH
 from data_pipelines.sources import Source
+from data_pipelines.weather.variables import VARIABLES, Variable
 from hdiv_core.arrays import Floats, Integers
 from hdiv_core.periods.rules import PickOne, Rule
 
@@ -90,6 +91,8 @@ class Setup:
     unit: str  # of its losses
     width: int  # options at a station, which bounds how many stations are held at once
     crop_model: CropModel | None = None
+    #: What each variable is. ``prepare`` adds the user's own.
+    variables: Mapping[str, Variable] = field(default_factory=VARIABLES.copy, kw_only=True)
     sources: list[Source] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what the reader should know about this run
     #: Variables that it reads besides, which a year need not have.

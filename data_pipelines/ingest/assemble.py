@@ -131,7 +131,7 @@ def _variable(
 
 def _agreed(own: Sequence[tuple[str, Variable]], log: Log) -> dict[str, Variable]:
     """The user's own variables, without any that the files give in different units."""
-    agreed = {}
+    agreed: dict[str, Variable] = {}
     for name in sorted({name for name, _ in own}):
         stated = {variable.unit: variable for other, variable in own if other == name}
         if len(units := sorted(filter(None, stated))) > 1:

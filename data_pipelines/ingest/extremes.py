@@ -81,7 +81,7 @@ def _rain(
             break
         whole = _whole_months(sums, name, monthly[rows], rule)
         sums.detail["each"][sums.conflict] = 0
-        for year in np.flatnonzero(whole.all(axis=2).any(axis=0)):
+        for year in np.flatnonzero(whole.all(axis=2).any(axis=0)).tolist():
             stations = np.flatnonzero(whole[:, year].all(axis=1))
             found[:, start + stations, year] = _rain_of_year(sums, stations, year)
     return dict(zip(("wettest_day", "wettest_five_days", "longest_dry_spell"), found, strict=True))

@@ -12,7 +12,6 @@ from data_pipelines.files.excel_writer import Workbook, put
 from data_pipelines.files.storage import replacing
 from data_pipelines.results.columns import COLUMNS, REGION_COLUMNS
 from data_pipelines.results.result import Result
-from data_pipelines.weather.variables import VARIABLES
 
 _PLACE = {
     "station": "Identifier of the station",
@@ -27,10 +26,10 @@ def column_meanings(result: Result) -> pd.DataFrame:
     """``column`` and ``meaning`` for each column of the table of stations."""
     meanings = _PLACE | COLUMNS
     for name in result.inputs:
-        variable = VARIABLES[name]
+        variable = result.variables[name]
         for period, which in (("before", "first"), ("after", "second")):
             meanings[f"{name}_{period}"] = (
-                f"{variable.label} in the {which} period, {variable.unit}"
+                f"{variable.label} in the {which} period, {variable.unit or 'no unit'}"
             )
     return pd.DataFrame(meanings.items(), columns=["column", "meaning"])
 

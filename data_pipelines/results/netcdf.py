@@ -41,7 +41,6 @@ from data_pipelines.results.version_1 import upgraded
 from data_pipelines.spec.spec import make_spec, parse_toml
 from data_pipelines.weather.checks import check_stations, require_room
 from data_pipelines.weather.dataset import STATION_ATTRIBUTES
-from data_pipelines.weather.variables import VARIABLES
 
 _PLACE = ["name", "lat", "lon", "country"]
 _ABOUT = ["title", "spec", "unit", "inputs", "comment", "dataset_title", "dataset_identity"]
@@ -69,8 +68,8 @@ def _station_arrays(result: Result) -> xr.Dataset:
     for name in result.inputs:
         for period in ("before", "after"):
             data[f"{name}_{period}"].attrs = {
-                "long_name": f"{VARIABLES[name].label}, mean of the years {period}",
-                "units": VARIABLES[name].cf_units,
+                "long_name": f"{result.variables[name].label}, mean of the years {period}",
+                **result.variables[name].cf_attributes,
             }
     return data
 
@@ -166,7 +165,7 @@ def _check_whole(result: Result) -> None:
     means = [f"{name}_{period}" for name in result.inputs for period in ("before", "after")]
     columns = FIRST_COLUMNS if result.about["format_version"] == 1 else COLUMNS
     missing = {*columns, *means} - set(result.table) | {*_ABOUT, "sources"} - set(result.about)
-    if missing := missing | set(result.inputs) - set(VARIABLES):
+    if missing := missing | set(result.inputs) - set(result.variables):
         raise ValueError(f"it lacks {min(missing)}")
     _check_kinds(result.table[[*columns, *means]], TEXT_COLUMNS | CODE_COLUMNS)
     # Each of these raises now what a page would otherwise stumble on later.

@@ -19,6 +19,7 @@ from data_pipelines.results.grades import graded, is_sound
 from data_pipelines.sources import Source, encode_sources
 from data_pipelines.spec.spec import Spec
 from data_pipelines.weather.dataset import is_simulated, log_of, sources_of
+from data_pipelines.weather.variables import Variable, described, own_attribute
 
 #: A cost below this share of what is at stake is negligible.
 NEGLIGIBLE = 0.001
@@ -77,6 +78,11 @@ class Result:
     @property
     def inputs(self) -> list[str]:
         return str(self.about["inputs"]).split()
+
+    @property
+    def variables(self) -> dict[str, Variable]:
+        """What each of the ``inputs`` is, among others."""
+        return described(self.about)
 
     @property
     def sources(self) -> list[Source]:
@@ -183,6 +189,7 @@ def make_result(
         "spec": spec.to_toml(),
         "unit": setup.unit,
         "inputs": " ".join(setup.inputs),
+        **own_attribute({name: setup.variables[name] for name in setup.inputs}),
         "comment": " ".join(setup.notes),
         "dataset_title": dataset.attrs["title"],
         "dataset_identity": dataset.attrs["identity"],

@@ -18,12 +18,15 @@ from pydantic import (
 )
 
 from data_pipelines.climate.projection import Projection
+from data_pipelines.climate.scaling import Scaling
+from data_pipelines.climate.shifts import can_be_scaled
 from data_pipelines.climate.what_if import Scenario
 from data_pipelines.decisions import DECISIONS
 from data_pipelines.decisions.base import Decision, ExposureName
 from data_pipelines.errors import UserError, did_you_mean, require_known_version
 from data_pipelines.limits import (
     MAX_NAME_LENGTH,
+    MAX_OWN_VARIABLES,
     MAX_PERIOD_YEARS,
     MAX_PERMUTATIONS,
     MAX_REGIONS,
@@ -67,6 +70,15 @@ class Spec(BaseModel):
     projection: Projection | None = None
     #: Amounts by a station's id or a region's name or code, for ``analysis.totals``.
     exposure: dict[ExposureName, _Amounts] | None = None
+    scaling: Scaling | None = Field(None, max_length=MAX_OWN_VARIABLES + 1)
+
+    @field_validator("scaling")
+    @classmethod
+    def _check_scaling(cls, scaling: Scaling | None) -> Scaling | None:
+        for name in scaling or ():
+            if not can_be_scaled(name):
+                raise ValueError(f"'{name[:40]}' is not a variable of your own, or the dry spell")
+        return scaling or None
 
     @field_validator("before", "after", mode="before")
     @classmethod

@@ -68,7 +68,7 @@ def describe(
         dataset["month"].attrs = {"long_name": "Month of the year"}
     for name in variables_of(dataset):
         variable = described(dataset.attrs)[name]
-        attributes = {"long_name": variable.label, "units": variable.cf_units}
+        attributes = {"long_name": variable.label, **variable.cf_attributes}
         if variable.standard_name:
             attributes["standard_name"] = variable.standard_name
         method = _CELL_METHODS[variable.kind]

@@ -27,9 +27,19 @@ class Variable:
     standard_name: str | None = None
 
     @property
+    def in_sentence(self) -> str:
+        """The label in lower case, unless it is the user's."""
+        return self.label if self.kind == "own" else self.label[0].lower() + self.label[1:]
+
+    @property
     def heading(self) -> str:
         """The label, and the unit in brackets if there is one."""
         return f"{self.label} ({self.unit})" if self.unit else self.label
+
+    @property
+    def cf_attributes(self) -> dict[str, str]:
+        """The user's unit is not ``units``: CF readers would take "days" for a span of time."""
+        return {"stated_unit": self.unit} if self.kind == "own" else {"units": self.cf_units}
 
 
 VARIABLES: dict[str, Variable] = {
@@ -71,12 +81,12 @@ LARGEST_OWN_VALUE = 1e15
 # These have a meaning in formulas, in datasets, or with "_before" in results.
 _RESERVED = {"a", "station", "year", "month", "name", "lat", "lon", "elevation", "country"}
 _RESERVED |= {"member", "climate", "observed", "variable", "dew_point", DAILY_SPREAD, "code"}
-_RESERVED |= {"action", "loss", "years", "plan", "period", "failure", "index", "value", "days"}
+_RESERVED |= {"action", "loss", "years", "plan", "amount", "failure", "period", "index"}
 
 
 def own_variable(label: str, unit: str) -> Variable:
     """A yearly variable that hdiv knows nothing about. Its unit may be empty."""
-    return Variable(label, unit, "own", unit or "1")
+    return Variable(label, unit, "own", "")
 
 
 def is_own_name(name: str) -> bool:

@@ -4,8 +4,11 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from data_pipelines.spec.link import read_link
+from data_pipelines import library
+from data_pipelines.spec.link import Link, read_link
+from data_pipelines.spec.spec import make_spec
 from tests.pages import Page, query
+from tests.weather import made_up, series, with_own
 
 LOSS = "What one year costs, given its weather and your choice a"
 TABLE = {
@@ -80,3 +83,23 @@ def test_a_new_formula_drops_the_examples_unit_and_keeps_the_users():
     page.set("Unit", "EUR")
     page.set(LOSS, "abs(temperature - a) + a")
     assert page.link().spec.decision.unit == "EUR"
+
+
+def test_a_variable_of_the_users_own_is_shown_and_a_what_if_asks_how_it_scales():
+    weather = made_up(temperature=series(10, 11, 1, stations=3))
+    dataset = with_own(weather, "flow", "<b>Flow</b> $x$", "m³/s", series(100, 70, 9, stations=3))
+    library.store(dataset)
+    formula = {"kind": "formula", "loss": "abs(flow - a)", "actions": list(range(50, 130))}
+    page = Page(link=Link(dataset.identity, make_spec({"decision": formula})).query())
+    page.set("Find a station", "000")
+    page.open_tab("kinds", True)
+    assert "below-usual <b>flow</b> $x$" in page.text()
+    page.go_to("data")
+
+    what_if = make_spec({"decision": formula, "scenario": {"warming": 2}})
+    page = Page(link=Link(dataset.identity, what_if).query())
+    assert "Say how in the sidebar" in page.text()
+    page.set("With each degree of warming, <b>Flow</b> $x$", "percent")
+    page.set("By (% a degree)", -10.0)
+    table = page.table()
+    assert (table["flow_after"] / table["flow_before"]).tolist() == pytest.approx([0.81] * 3)

@@ -15,7 +15,7 @@ from dashboard.widgets.downloads import offer_file
 from dashboard.widgets.map import draw, placed
 from data_pipelines import library
 from data_pipelines.weather.dataset import advised_log, sources_of, station_table, variables_of
-from data_pipelines.weather.variables import VARIABLES
+from data_pipelines.weather.variables import described
 
 
 def show_dataset(dataset: xr.Dataset) -> None:
@@ -38,12 +38,11 @@ def show_dataset(dataset: xr.Dataset) -> None:
 
     st.subheader("Coverage", anchor=False)
     charts.show(coverage.years_by_variable(dataset), "Stations with each variable in each year")
-    name = st.selectbox("Map the years of", names, format_func=lambda name: VARIABLES[name].label)
+    about = described(dataset.attrs)
+    name = st.selectbox("Map the years of", names, format_func=lambda name: about[name].label)
     breaks = _breaks(dataset)
     stations = station_table(dataset).assign(years=dataset[name].count("year").to_numpy())
-    stations["broken"] = stations.index.isin(
-        breaks.index[breaks["Variable"] == VARIABLES[name].label]
-    )
+    stations["broken"] = stations.index.isin(breaks.index[breaks["Variable"] == about[name].label])
     if len(rows := placed(stations)):
         draw(coverage.coverage_map(rows), "coverage", "Map of years with values", None)
     with st.expander("The same as a list"):
@@ -92,16 +91,16 @@ def _offer_keeping(dataset: xr.Dataset) -> None:
 
 
 def _breaks(dataset: xr.Dataset) -> pd.DataFrame:
-    tables = []
+    tables, about = [], described(dataset.attrs)
     for name in variables_of(dataset):
         sizes = dataset.get(f"{name}_break", xr.zeros_like(dataset[name])).fillna(0).to_numpy()
         station, year = np.nonzero(sizes)
         columns = {
             "Station": dataset["name"].to_numpy()[station],
-            "Variable": VARIABLES[name].label,
+            "Variable": about[name].label,
             "From": dataset["year"].to_numpy()[year],
             "Step": sizes[station, year].round(1),
-            "Unit": VARIABLES[name].unit,
+            "Unit": about[name].unit,
         }
         tables.append(pd.DataFrame(columns, index=dataset["station"].to_numpy()[station]))
     return pd.concat(tables).sort_values(["Station", "From"])

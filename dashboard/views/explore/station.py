@@ -19,7 +19,6 @@ from data_pipelines.analysis.drivers import responds_to_warming
 from data_pipelines.analysis.evidence import Evidence, evidence, station_weather
 from data_pipelines.places import geography
 from data_pipelines.results.result import Result
-from data_pipelines.weather.variables import VARIABLES
 from hdiv_core.periods.rules import Allocate
 
 
@@ -48,7 +47,8 @@ def show_station(result: Result, station: str) -> None:
     for name, cell in zip(result.inputs, _two_abreast(), strict=False):
         values = {period: table[name] for period, table in periods.items()}
         with cell:
-            show(figures.weather(values, name, names), f"{VARIABLES[name].label} by year")
+            about = result.variables[name]
+            show(figures.weather(values, about, names), f"{about.label} by year")
     if row["reason"]:
         return
 
@@ -71,9 +71,9 @@ def show_station(result: Result, station: str) -> None:
 
 def _show_means(row: pd.Series, result: Result) -> None:
     """What a saved result knows of a station's weather, and of its test."""
-    labels = [f"{VARIABLES[name].label} ({VARIABLES[name].unit})" for name in result.inputs]
+    labels = [result.variables[name].heading for name in result.inputs]
     means = {
-        f"Mean of {label}": [round(row[f"{name}_{period}"], 1) for name in result.inputs]
+        f"Mean of {label}": [float(f"{row[f'{name}_{period}']:.4g}") for name in result.inputs]
         for period, label in words.period_names(result.spec).items()
     }
     st.dataframe(pd.DataFrame(means, labels), placeholder="", alt="The weather of each period")

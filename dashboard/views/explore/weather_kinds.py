@@ -16,7 +16,7 @@ from data_pipelines.places.catalogue import Region
 from data_pipelines.places.weights import station_weights
 from data_pipelines.results.result import Result
 from data_pipelines.weather.dataset import variables_of
-from data_pipelines.weather.variables import VARIABLES
+from data_pipelines.weather.variables import described
 
 
 def show_station_kinds(result: Result, station: str) -> None:
@@ -46,11 +46,12 @@ def _show(result: Result, weights: Callable[[], dict[str, float]]) -> None:
 def _choose_variables(result: Result) -> list[str]:
     if not result.is_observed:
         return result.inputs[:2]
+    dataset = session.input_data().dataset
     return st.multiselect(
         "Weather to look at",
-        variables_of(session.input_data().dataset),
+        variables_of(dataset),
         result.inputs[:2],
-        lambda name: VARIABLES[name].label,
+        lambda name: described(dataset.attrs)[name].label,
         key="-".join(["kinds", session.dataset_identity(), *result.inputs]),
         max_selections=2,
         placeholder="Choose one or two",

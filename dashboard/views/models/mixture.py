@@ -11,7 +11,7 @@ from dashboard.widgets.charts import show
 from data_pipelines.analysis.mixture_fit import HELD, MixtureFit, check_mixture
 from data_pipelines.errors import UserError
 from data_pipelines.weather.dataset import variables_of
-from data_pipelines.weather.variables import VARIABLES
+from data_pipelines.weather.variables import described
 from data_pipelines.wording import counted
 
 
@@ -35,11 +35,12 @@ def show_mixture(dataset: xr.Dataset) -> None:
     if len(offered) < 2:
         st.info("This needs two weather variables, and the dataset has one.")
         return
+    label = {name: about.label for name, about in described(dataset.attrs).items()}.__getitem__
     left, middle, right = st.columns(3)
-    across = left.selectbox("Across", offered, format_func=_label)
+    across = left.selectbox("Across", offered, format_func=label)
     others = [name for name in offered if name != across]
     usual = others.index("precipitation") if "precipitation" in others else 0
-    up = middle.selectbox("Up", others, usual, _label)
+    up = middle.selectbox("Up", others, usual, label)
     components = right.slider("Bell curves", 1, 10, 2)
     try:
         fit = _checked(dataset, [across, up], components)
@@ -57,18 +58,13 @@ def show_mixture(dataset: xr.Dataset) -> None:
     )
 
 
-def _label(name: str) -> str:
-    return VARIABLES[name].label
-
-
 def _finding(fit: MixtureFit) -> tuple[str, str]:
     """A claim, and what it means for her."""
     curves = counted(fit.components, "bell curve")
     if fit.fails:
         place = [
-            f"{words.number(round(value, 1))}\xa0{VARIABLES[name].unit} "
-            f"({weather_kinds.label(name)})"
-            for name, value in zip(fit.variables, fit.worst, strict=True)
+            f"{words.number(round(value, 1))}\xa0{about.unit} ({weather_kinds.label(about)})"
+            for about, value in zip(fit.variables.values(), fit.worst, strict=True)
         ]
         claim = f"This weather does not follow {curves}."
         meaning = (
@@ -82,6 +78,6 @@ def _finding(fit: MixtureFit) -> tuple[str, str]:
         if share >= 0.01:
             meaning += (
                 f" The mixture gives {share:.0%} of {fit.step}s negative "
-                f"{weather_kinds.label(name)}, which is impossible."
+                f"{weather_kinds.label(fit.variables[name])}, which is impossible."
             )
     return claim, meaning

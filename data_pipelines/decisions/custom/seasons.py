@@ -80,7 +80,7 @@ def days_below(name: str, months: Season, weather: xr.Dataset, threshold: Floats
 def peak_season(name: str, length: int, weather: xr.Dataset) -> Floats:
     """The total or mean over the ``length`` months in a row that are usually highest there."""
     normal = base.usual(weather[f"{name}_monthly"].to_numpy().astype(float), weather)
-    ends = sum(np.roll(normal, lag, axis=1) for lag in range(length)).argmax(axis=1) + 1
+    ends = np.sum([np.roll(normal, lag, axis=1) for lag in range(length)], 0).argmax(axis=1) + 1
     summary = mean if VARIABLES[name].kind == "mean" else total
     values = np.empty((len(ends), weather.sizes["year"], 1))
     for end in np.unique(ends):

@@ -20,7 +20,6 @@ from data_pipelines.decisions.base import (
 from data_pipelines.errors import UserError
 from data_pipelines.limits import MAX_LABEL_LENGTH, MAX_OPTIONS, MAX_POINTS
 from data_pipelines.weather.dataset import require_variables, variables_of
-from data_pipelines.weather.variables import described
 
 MAX_NUMBER = 1e15
 #: A station gets a caution when this share of its years is beyond the ends of the table.
@@ -73,7 +72,7 @@ class Table(Decision):
         payoffs = [np.interp(values, self.points, curve) for curve in self.payoffs.values()]
         losses = loss_table(-np.stack(payoffs, axis=-1), weather, list(self.payoffs))
 
-        unit = described(weather.attrs)[self.variable].unit
+        unit = setup.variables[self.variable].unit
         first, last = self.points[0], self.points[-1]
         beyond = ((values < first) | (values > last)).sum(axis=1)
         cautions = [

@@ -4,6 +4,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 from data_pipelines.decisions.any_change import change_in_words
 from data_pipelines.errors import UserError
+from data_pipelines.weather.variables import VARIABLES
 from tests.weather import LATER, made_up, run, series
 
 KIND = "any-change"
@@ -35,7 +36,7 @@ def test_the_advice_says_what_changed():
     ],
 )
 def test_changes_in_words(name, before, after, words):
-    assert change_in_words(name, before, after) == words
+    assert change_in_words(name, VARIABLES[name], before, after) == words
 
 
 def test_a_fine_bandwidth_sees_a_change_in_spread_that_a_coarse_one_misses():
