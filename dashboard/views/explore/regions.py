@@ -14,9 +14,10 @@ from dashboard.views.explore.table_columns import show_rows
 from dashboard.views.explore.weather_kinds import show_region_kinds
 from dashboard.widgets.downloads import offer_csv
 from dashboard.widgets.map import choose_place, draw, explain_colours
+from dashboard.widgets.outlook import show_outlook
 from data_pipelines.analysis.by_region import region_table
 from data_pipelines.places.catalogue import Level, Region, regions_of
-from data_pipelines.places.weights import WEIGHTINGS
+from data_pipelines.places.weights import WEIGHTINGS, station_weights
 from data_pipelines.results.result import Result
 
 _ORDER = ["detected", "scenario", "untested", "not_detected", "no_data"]
@@ -119,6 +120,8 @@ def show_regions(
         with st.container(border=True, key="region-details"):
             show_figures(table.loc[chosen.code], chosen.full_name, result)
             show_region_kinds(result, chosen, weighting)
+            if table.loc[chosen.code, "tested"]:
+                show_outlook(result, lambda: station_weights(result, chosen, weighting).to_dict())
             if table.loc[chosen.code, "tested"] and st.button("Get its report"):
                 _go_to_report(chosen, weighting)
     _show_ranking(result, table, measure)

@@ -82,7 +82,7 @@ def action_plane(input_data: InputData, spec: Spec, place: Place) -> Plane | Non
     if not moved_by or not place:
         return None
     low, high = models.min().clip(upper=0), models.max().clip(lower=0)
-    warming = _side(1.2 * low["warming"], max(1.25 * high["warming"], 3))
+    warming = _side(min(1.2 * low["warming"], -0.1), max(1.25 * high["warming"], 3))
     driest = max(min(1.2 * low["rain_percent"], -20), 100 * (RAIN_RATIOS[0] - 1))
     rain = _side(driest, max(1.2 * high["rain_percent"], 20))
 
