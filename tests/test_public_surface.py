@@ -16,6 +16,7 @@ from pathlib import Path
 import pytest
 import typer
 
+import data_pipelines
 import hdiv_core
 from dashboard.cli import app
 from data_pipelines.climate.projection import Projection
@@ -34,13 +35,16 @@ def signature(function):
 
 
 def python_lines():
-    for name in hdiv_core.__all__:
-        thing = getattr(hdiv_core, name)
-        yield f"hdiv_core.{name}{'' if name == 'Loss' else signature(thing)}"
+    exported = [
+        (package, name) for package in (hdiv_core, data_pipelines) for name in package.__all__
+    ]
+    for package, name in exported:
+        thing, is_made = getattr(package, name), name not in ("Loss", "Analysis", "UserError")
+        yield f"{package.__name__}.{name}{signature(thing) if is_made else ''}"
         if inspect.isclass(thing):
             for member, method in inspect.getmembers(thing, inspect.isfunction):
                 if not member.startswith("_"):
-                    yield f"hdiv_core.{name}.{member}{signature(method)}"
+                    yield f"{package.__name__}.{name}.{member}{signature(method)}"
     for module in (two_sample, independence, goodness_of_fit):
         test = module.__name__.rpartition(".")[2]
         yield from (f"hdiv_core.{test}_test method {name}" for name in module.METHODS)

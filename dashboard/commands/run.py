@@ -51,15 +51,13 @@ def run(
 ) -> None:
     """Compare two climates at every station or province, for one decision."""
     from dashboard.text import words
-    from data_pipelines import bundled
     from data_pipelines.analysis.sensitivity import with_sensitivity
     from data_pipelines.analysis.stations import analyse
-    from data_pipelines.crops.model import open_model
     from data_pipelines.errors import UserError
-    from data_pipelines.library import load_input_data, load_weather, stored_dataset, world_data
     from data_pipelines.places.boundaries import read_outlines
+    from data_pipelines.request import resolve
     from data_pipelines.results.netcdf import check_result_path, save_result
-    from data_pipelines.spec.spec import DEFAULT_DECISION, make_spec, read_toml
+    from data_pipelines.spec.spec import DEFAULT_DECISION, read_toml
 
     check_result_path(out)
     if (name_column or layer or replace_borders) and not boundaries:
@@ -78,27 +76,12 @@ def run(
         chosen = fields["decision"] = {"kind": decision}
     if region:
         fields["region"] = region
-    second = load_weather(scenario_data) if scenario_data else None
-    if second is not None and isinstance(fields.setdefault("scenario", {}), dict):
-        fields["scenario"]["dataset"] = second.attrs["identity"]
-    own_model = open_model(model) if model else None
-    if own_model and isinstance(chosen, dict):
-        chosen["model"] = own_model.arrays.attrs["identity"]
-    spec = make_spec(fields)
-    if second is None and spec.scenario and spec.scenario.dataset:
-        second = stored_dataset(spec.scenario.dataset)
+    folder, regions = (spec_file or Path()).parent, out.suffix.lower() != ".csv"
 
     with progress_bar("Reading the data") as progress:
-        is_world = data == Path("world") and not Path("world").exists()
-        on_hand = world_data(spec.region) if is_world else load_input_data(data or bundled.SAMPLE)
-        # Only this command reads a model's name as a path. The dashboard never does.
-        name, models = getattr(spec.decision, "model", None), dict(on_hand.crop_models)
-        if own_model:
-            models = {str(name): own_model}
-        elif name and name not in models and (spec_file or Path()).parent.joinpath(name).exists():
-            models = {name: open_model((spec_file or Path()).parent / name)}
-        input_data = replace(on_hand, crop_models=models, second=second)
-        spec, regions = make_spec(fields, input_data.dataset), out.suffix.lower() != ".csv"
+        spec, input_data = resolve(
+            fields, data, folder=folder, model=model, scenario_data=scenario_data
+        )
         result = analyse(input_data, spec, progress, regions=regions, outlines=outlines)
         if result.boundaries is not None:
             if not any(result.boundaries["stations"]):

@@ -184,7 +184,7 @@ def finding(result: Result) -> str:
         return f"{lead}, the typical change in weather {where} {among} is {size} on a scale to 2."
     subject = f"the best {decision.choice}" if decision.has_action else "the weather"
     if changed.empty and len(result.changed):
-        some = _part_of(len(result.changed), len(tested), among)
+        some = _part_of(len(result.changed), len(tested), among) + " tested" * observed
         return (
             f"{lead}, no change in {subject} can be stated with confidence. "
             f"The numbers differ {where} {some}, but {grades.main_reason(result.changed)}."

@@ -10,6 +10,7 @@ import pandas as pd
 
 from data_pipelines.files.excel_writer import Workbook, put
 from data_pipelines.files.storage import replacing
+from data_pipelines.places.catalogue import known_regions
 from data_pipelines.results.columns import COLUMNS, REGION_COLUMNS
 from data_pipelines.results.result import Result
 
@@ -60,17 +61,20 @@ def write_xlsx(result: Result, path: Path) -> None:
                 put(about, row, column, text, workbook.wrapped)
 
 
-def _points(result: Result) -> gpd.GeoDataFrame:
-    """The stations. One without a position keeps its row, and has no geometry."""
+def located(result: Result) -> gpd.GeoDataFrame:
+    """Provinces as areas, and stations as points. One without a position has no geometry."""
     table = result.table.reset_index()
+    if result.is_simulated:
+        shapes = known_regions("province")["geometry"][table["station"]].to_numpy()
+        return gpd.GeoDataFrame(table, geometry=shapes, crs=4326)
     lon = table["lon"].where(table["lon"] <= 180, table["lon"] - 360)
     points = gpd.GeoSeries.from_xy(lon, table["lat"], crs=4326)
     return gpd.GeoDataFrame(table, geometry=points.where(lon.notna() & table["lat"].notna(), None))
 
 
 def write_geojson(result: Result, path: Path) -> None:
-    """Stations as points. The provenance is the collection's member ``hdiv``."""
-    collection = _points(result).to_geo_dict(drop_id=True) | {"hdiv": provenance(result)}
+    """Stations as points, or provinces. The provenance is the collection's member ``hdiv``."""
+    collection = located(result).to_geo_dict(drop_id=True) | {"hdiv": provenance(result)}
     with replacing(path) as temporary:
         temporary.write_text(json.dumps(collection, ensure_ascii=False), encoding="utf-8")
 
@@ -82,9 +86,14 @@ def write_geopackage(result: Result, path: Path) -> None:
     # GDAL wants the name to end in .gpkg, and keeps a journal beside it.
     with tempfile.TemporaryDirectory() as folder, replacing(path) as temporary:
         package = Path(folder, "result.gpkg")
-        about = {"dataset_metadata": provenance(result), "geometry_type": "Point"}
+        kind = "MultiPolygon" if result.is_simulated else "Point"
+        about = {
+            "dataset_metadata": provenance(result),
+            "geometry_type": kind,
+            "promote_to_multi": result.is_simulated,
+        }
         try:
-            pyogrio.write_dataframe(_points(result), package, layer="stations", **about)
+            pyogrio.write_dataframe(located(result), package, layer="stations", **about)
             if result.regions is not None:
                 pyogrio.write_dataframe(result.regions, package, layer="regions")
         except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:

@@ -60,7 +60,7 @@ def _arrays(table: pd.DataFrame, dimension: str, meanings: dict[str, str], unit:
     return data
 
 
-def _station_arrays(result: Result) -> xr.Dataset:
+def station_arrays(result: Result) -> xr.Dataset:
     data = _arrays(result.table, "station", COLUMNS, result.unit).assign_attrs(result.about)
     data = data.assign_coords(station=result.table.index.to_numpy(str)).set_coords(_PLACE)
     for name in data.coords:
@@ -75,7 +75,7 @@ def _station_arrays(result: Result) -> xr.Dataset:
 
 
 def _groups(result: Result) -> dict[str, xr.Dataset]:
-    groups = {"/": _station_arrays(result)}
+    groups = {"/": station_arrays(result)}
     if result.regions is not None:
         groups["regions"] = _arrays(result.regions, "row", REGION_COLUMNS, result.unit)
     if result.boundaries is not None:
