@@ -3,13 +3,14 @@
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import xarray as xr
 
 from data_pipelines import bundled, limits
 from data_pipelines.climate.world import world_dataset
+from data_pipelines.climate.world.provinces import TITLE
 from data_pipelines.crops.model import bundled_models, companion_path, open_model
 from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
@@ -90,6 +91,14 @@ def store(dataset: xr.Dataset) -> None:
 def load_weather(path: Path) -> xr.Dataset:
     """A dataset file as it is, or any other weather file through ingestion."""
     return open_dataset(path) if storage.stored_kind(path) else ingest([path])
+
+
+@cache
+def world_entry() -> Entry:
+    """The world model, which ``world_data`` opens. It is no stored dataset."""
+    return Entry(
+        storage.stored_attributes(bundled.WORLD_MODEL)["identity"], TITLE, bundled.WORLD_MODEL
+    )
 
 
 def world_data(region: str | None = None) -> InputData:

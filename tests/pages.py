@@ -51,7 +51,7 @@ class Page:
         with patch.object(st, "download_button", wraps=st.download_button) as button:
             self.app.run()
         self._files = {call.args[0]: call.args[1] for call in button.call_args_list}
-        assert not self.app.exception
+        assert not self.app.exception, "\n".join(self.app.exception[0].stack_trace)
 
     def go_to(self, name):
         self.app.switch_page(f"views/{name}/{name}.py")

@@ -59,7 +59,9 @@ def _comes_with_hdiv(result: Result) -> bool:
 def _needs_dataset(result: Result) -> bool:
     """Whether it was run on data that does not come with hdiv."""
     sample = storage.stored_attributes(bundled.SAMPLE)
-    return not has_identity(sample, str(result.about["dataset_identity"]))
+    return not result.is_simulated and not has_identity(
+        sample, str(result.about["dataset_identity"])
+    )
 
 
 def _is_computed(subject: Subject) -> bool:
@@ -149,8 +151,8 @@ def _in_a_terminal(subjects: list[Subject], stems: list[str]) -> str:
 def _run_options(subject: Subject) -> dict[str, str | None]:
     """The options of 'hdiv run' with their values. None marks a switch."""
     result, about, options = subject.result, subject.result.about, dict[str, str | None]()
-    if _needs_dataset(result):
-        options["--data"] = "DATASET"
+    if result.is_simulated or _needs_dataset(result):
+        options["--data"] = "world" if result.is_simulated else "DATASET"
     if result.spec.scenario and result.spec.scenario.dataset:
         options["--scenario-data"] = "SCENARIO"
     ours = {model.arrays.attrs["identity"] for model in bundled_models().values()}

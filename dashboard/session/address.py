@@ -17,7 +17,7 @@ import streamlit as st
 
 from dashboard.session.cache import cached
 from dashboard.session.choices import current_spec, load, pin
-from dashboard.session.data import dataset_identity, find_dataset, is_shared, use_dataset
+from dashboard.session.data import dataset_identity, find_dataset, is_shared, pinned, use_dataset
 from dashboard.session.report import CURRENT, report_choice, report_on
 from dashboard.session.results import ask_for_sensitivity, has_sensitivity
 from dashboard.session.saved import open_saved
@@ -62,7 +62,7 @@ def start() -> None:
         if link.versus:
             pin(link.versus)
         if query.get("tested") == "1":
-            ask_for_sensitivity(link.spec)
+            ask_for_sensitivity(pinned(link.spec))
     if query.get("saved") in WORLD_RESULTS:
         open_saved(query["saved"])
     if reported:
@@ -115,7 +115,7 @@ def _analysis(spec: Spec, versus: Spec | None = None) -> dict[str, str]:
     if saved := visit().saved:
         return {"saved": _public(saved)}
     tested = {"tested": "1"} if has_sensitivity(spec) else {}
-    return Link(dataset_identity(), spec, versus).query() | tested
+    return Link(dataset_identity(), spec, versus and pinned(versus)).query() | tested
 
 
 def publish(spec: Spec, versus: Spec | None = None) -> None:

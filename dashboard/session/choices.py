@@ -12,14 +12,27 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.session.data import refusals, usual_periods
+from dashboard.session.data import pinned, refusals, use_dataset, usual_periods
 from dashboard.session.saved import opened
 from dashboard.session.state import visit
 from data_pipelines.spec.spec import Spec, make_spec
 
+#: The fields that say which two climates are compared.
+_CLIMATES = ("before", "after", "min_years", "scenario", "projection")
+
+
+def compared(fields: Mapping[str, Any]) -> str:
+    """What a draft compares: "past", "projection" or "scenario"."""
+    return next((name for name in ("projection", "scenario") if name in fields), "past")
+
+
+def _periods(what: str, usual: tuple[str, str, str]) -> dict[str, Any]:
+    first, second, latest = usual
+    return {"before": first, "after": second} if what == "past" else {"before": latest}
+
 
 def completed(
-    draft: Mapping[str, Any], periods: tuple[str, str], refused: Mapping[str, str]
+    draft: Mapping[str, Any], periods: tuple[str, str, str], refused: Mapping[str, str]
 ) -> dict[str, Any]:
     """A copy of the draft with periods that the dataset covers and a decision that can run on it.
 
@@ -28,7 +41,7 @@ def completed(
     """
     fields = deepcopy(dict(draft))
     if "before" not in fields:
-        fields["before"], fields["after"] = periods
+        fields |= _periods(compared(fields), periods)
         if "decision" not in fields or refused[fields["decision"]["kind"]]:
             fields["decision"] = {"kind": next(kind for kind, why in refused.items() if not why)}
     return fields
@@ -41,7 +54,7 @@ def choices() -> dict[str, Any]:
 
 def current_spec() -> Spec:
     """The spec that every page shows: that of the open saved result, or of the user's choices."""
-    return saved.spec if (saved := opened()) else make_spec(choices())
+    return saved.spec if (saved := opened()) else pinned(make_spec(choices()))
 
 
 def draft() -> dict[str, Any]:
@@ -63,6 +76,16 @@ def choose(path: tuple[str, ...], value: Any) -> None:
         table[path[-1]] = value
 
 
+def compare(what: str) -> None:
+    """Switch to the past, a projection or a what-if, as it was when last chosen."""
+    fields, set_aside = draft(), visit().climates_set_aside
+    earlier = compared(fields)
+    set_aside[earlier] = {name: fields.pop(name) for name in _CLIMATES if name in fields}
+    table: dict[str, Any] = {} if what == "past" else {what: {}}
+    fields |= set_aside.get(what, _periods(what, usual_periods()) | table)
+    redraw()
+
+
 def control(on_change: Callable[[Any], None], *names: str) -> dict[str, Any]:
     """The arguments of a widget that hands each new value to ``on_change``."""
     own_key = key(*names)
@@ -78,7 +101,14 @@ def load(spec: Spec | None = None) -> None:
     """Set every control from a spec, or to its default."""
     state = visit()
     state.draft, state.saved, state.started = spec.fields() if spec else {}, None, True
+    state.climates_set_aside.clear()
     redraw()
+
+
+def explore(spec: Spec, dataset: str) -> None:
+    """Set the controls to an analysis of the dataset with this identity, or of "world"."""
+    load(spec)
+    use_dataset(dataset, keep_periods=True)
 
 
 def redraw() -> None:

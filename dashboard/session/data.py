@@ -1,5 +1,6 @@
 """The datasets that a visitor can choose: the server's and the visitor's own."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -10,23 +11,33 @@ from dashboard.session.cache import cached
 from dashboard.session.keys import key_of
 from dashboard.session.state import visit
 from data_pipelines import library, limits
+from data_pipelines.climate.world import world_dataset
 from data_pipelines.crops.model import bundled_models, companion_path
 from data_pipelines.decisions import DECISIONS
-from data_pipelines.decisions.base import InputData
+from data_pipelines.decisions.base import Decision, InputData
 from data_pipelines.errors import UserError
 from data_pipelines.limits import MAX_DATASETS_HELD
+from data_pipelines.places.catalogue import known_regions
 from data_pipelines.spec.spec import Spec
-from data_pipelines.weather.periods import suggested_periods
+from data_pipelines.weather.periods import latest_period, suggested_periods
+
+#: Stands for the world model's identity, as on the command line.
+WORLD = "world"
+#: So many provinces apart are those that show what the world model offers.
+_SAMPLE_STEP = 200
 
 
 def datasets() -> dict[str, library.Entry]:
-    """The datasets that this visitor can choose, by identity. No other visitor has the uploads."""
+    """The stored and uploaded datasets, by identity. No other visitor has the uploads."""
     own = map(library.entry_of, visit().uploads.values())
     return {entry.identity: entry for entry in [*library.stored_datasets(), *own]}
 
 
 def find_dataset(identity: str | None) -> library.Entry | None:
     """The dataset that a link, spec or result means, if this visitor has it."""
+    world = library.world_entry()
+    if identity in (WORLD, world.identity):
+        return world
     return library.find_entry(datasets().values(), identity)
 
 
@@ -35,14 +46,20 @@ def dataset_identity() -> str:
     return chosen.identity if chosen else next(iter(datasets()))
 
 
+def uses_world() -> bool:
+    return visit().dataset in (WORLD, library.world_entry().identity)
+
+
 def use_dataset(identity: str, *, keep_periods: bool = False) -> None:
-    """Switch to a dataset, and by default to periods that it covers."""
+    """Switch to a dataset, and by default to all of its places and to periods that it covers."""
     state = visit()
     state.dataset, state.saved = identity, None
     state.edition += 1
+    state.climates_set_aside.clear()
     if not keep_periods:
-        for name in ("before", "after", "min_years"):
+        for name in ("before", "after", "min_years", "region"):
             state.draft.pop(name, None)
+        state.draft.get("scenario", {}).pop("dataset", None)
 
 
 def keep_upload(dataset: xr.Dataset) -> None:
@@ -73,9 +90,13 @@ def _version(entry: library.Entry) -> Any:
     ]
 
 
+def _region(spec: Spec | None) -> str | None:
+    return spec.region if spec else visit().draft.get("region")
+
+
 def data_key(spec: Spec | None = None) -> list[Any]:
     """What stands for ``input_data(spec)`` in a cache key."""
-    return [_version(entry) for entry in _entries(spec)]
+    return [*map(_version, _entries(spec)), _region(spec) if uses_world() else None]
 
 
 def is_shared(spec: Spec | None = None) -> bool:
@@ -84,12 +105,17 @@ def is_shared(spec: Spec | None = None) -> bool:
 
 
 def input_data(spec: Spec | None = None) -> InputData:
-    """The dataset in use with its crop models, and the dataset of the spec's scenario."""
-    chosen, *second = map(open_entry, _entries(spec))
+    """The dataset in use with its crop models, and the dataset of the spec's scenario.
+
+    The world model is simulated for the spec's region alone, or else for the draft's.
+    """
+    chosen, *second = (open_entry(entry, _region(spec)) for entry in _entries(spec))
     return replace(chosen, second=second[0].dataset) if second else chosen
 
 
-def open_entry(entry: library.Entry) -> InputData:
+def open_entry(entry: library.Entry, region: str | None = None) -> InputData:
+    if entry == library.world_entry():
+        return cached(lambda: library.world_data(region), "world", region, shared=True)
     if (path := entry.path) is None:
         return InputData(visit().uploads[entry.identity], bundled_models())
 
@@ -100,16 +126,45 @@ def open_entry(entry: library.Entry) -> InputData:
     return cached(load, "dataset", _version(entry), shared=True)
 
 
-def usual_periods() -> tuple[str, str]:
-    """Two periods that the dataset in use covers."""
-    return cached(
-        lambda: suggested_periods(input_data().dataset), "periods", data_key(), shared=is_shared()
-    )
+def on_offer() -> InputData:
+    """Enough of the dataset to tell its variables and years: of the world, a few provinces."""
+
+    def sample() -> InputData:
+        provinces = known_regions("province").index[::_SAMPLE_STEP].tolist()
+        return InputData(world_dataset(provinces), bundled_models())
+
+    return cached(sample, "world sample", shared=True) if uses_world() else input_data()
+
+
+def _offer_key() -> Any:
+    return _version(_entries(None)[0])
+
+
+def usual_periods() -> tuple[str, str, str]:
+    """Two past periods that the dataset in use covers, and its latest years."""
+
+    def find() -> tuple[str, str, str]:
+        dataset = on_offer().dataset
+        return *suggested_periods(dataset), latest_period(dataset)
+
+    return cached(find, "periods", _offer_key(), shared=is_shared())
+
+
+def pinned(spec: Spec) -> Spec:
+    """The spec with its crop model by identity, as its result will have it."""
+
+    def pin() -> Decision:
+        with suppress(UserError):  # which the analysis will raise
+            return spec.decision.pinned(spec.decision.setup(on_offer()))
+        return spec.decision
+
+    decision = cached(pin, "pinned", _offer_key(), spec.decision, shared=is_shared())
+    return spec.model_copy(update={"decision": decision})
 
 
 def refusals() -> dict[str, str]:
     """Each decision with "" if the dataset in use has its inputs, and otherwise with the reason."""
-    return cached(lambda: _refusals(input_data()), "refusals", data_key(), shared=is_shared())
+    return cached(lambda: _refusals(on_offer()), "refusals", _offer_key(), shared=is_shared())
 
 
 def _refusals(on_hand: InputData) -> dict[str, str]:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from dashboard.session.cache import cached, is_cached
 from dashboard.session.choices import current_spec
-from dashboard.session.data import data_key, input_data, is_shared
+from dashboard.session.data import data_key, input_data, is_shared, pinned
 from dashboard.session.gate import working
 from dashboard.session.keys import key_of
 from dashboard.session.saved import opened
@@ -41,7 +41,7 @@ def remembered(compute: Callable[..., T], spec: Spec, *more: Any, heavy: bool = 
 
 def _analysed(spec: Spec) -> Result:
     def make() -> Result:
-        with working("Comparing the two periods at every station") as progress:
+        with working("Comparing the two climates at every place") as progress:
             return analyse(input_data(spec), spec, progress)
 
     return _of_analysis(make, spec, "result")
@@ -80,6 +80,7 @@ def result(spec: Spec) -> Result:
     """The saved result that is open, or else the spec's on the chosen dataset."""
     if saved := opened():
         return with_zones(saved)
+    spec = pinned(spec)
     found = _analysed(spec)
     if has_sensitivity(spec):
         try:
@@ -109,7 +110,7 @@ def by_region(shown: Result, *, saved: bool = False) -> Result:
     spec, live = shown.spec, not (saved or opened())
 
     def add_up(result: Result) -> Any:
-        with working("Adding up the stations of each region"):
+        with working("Adding up the places of each region"):
             return with_regions(input_data(spec) if live else None, result).regions
 
     if live and shown.regions is None:

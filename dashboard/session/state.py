@@ -52,6 +52,8 @@ class Visit:
     draft: dict[str, Any] = field(default_factory=dict)
     #: By kind, the fields of the decisions that were chosen earlier.
     set_aside: dict[str, dict[str, Any]] = field(default_factory=dict)
+    #: Likewise the periods and shifts, by what was compared.
+    climates_set_aside: dict[str, dict[str, Any]] = field(default_factory=dict)
     #: Part of the controls' keys. A new edition makes them read the draft again.
     edition: int = 0
     #: The analysis on the right of the Compare page.

@@ -1,18 +1,20 @@
 """The sidebar: dataset, decision, periods and settings, which together make the spec."""
 
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
 
 from dashboard import session
 from dashboard.text.markup import plain
+from dashboard.widgets.climates import choose_climates, choose_region
 from dashboard.widgets.downloads import offer_file
 from dashboard.widgets.editors import EDITORS, FIRST_FIELDS
 from dashboard.widgets.messages import show_error
 from dashboard.widgets.parameters import show_parameters
 from dashboard.widgets.saved import choose_saved, show_saved_controls
 from dashboard.widgets.scaling import choose_scaling
-from data_pipelines.climate.what_if import SHIFT_LIMITS
+from data_pipelines import library
 from data_pipelines.decisions import DECISIONS
 from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
@@ -30,23 +32,27 @@ def show_controls() -> Spec:
         return saved.spec
     with st.sidebar:
         choose_dataset()
-        fields, input_data = session.choices(), session.input_data()
+        fields, input_data = session.choices(), session.on_offer()
         kind = fields["decision"]["kind"]
+        choose_region(fields, input_data.dataset)
         _choose_decision(kind)
-        _choose_periods(fields, input_data)
-        _choose_scenario(fields)
+        choose_climates(fields, input_data.dataset)
         scaling = st.container()
         if kind not in EDITORS:
             show_parameters(DECISIONS[kind], fields["decision"], input_data)
         with st.expander("Advanced"):
-            _choose_test(fields)
+            if not session.uses_world():
+                _choose_records(fields)
+                if session.compared(fields) == "past":  # nothing else is tested
+                    _choose_test(fields)
+            _choose_statistic(fields)
         keeping = st.expander("Save or load")
         with st.expander("Saved results"):
             choose_saved()
     with keeping:
         _load_spec()
     if kind in EDITORS:
-        EDITORS[kind](session.draft()["decision"], input_data)
+        EDITORS[kind](session.draft()["decision"], _examples())
 
     spec = session.current_spec()
     session.publish(spec)
@@ -59,21 +65,41 @@ def show_controls() -> Spec:
 
 
 def choose_dataset() -> None:
-    on_hand = session.datasets()
+    world = library.world_entry()
+    on_hand = session.datasets() | {world.identity: world}
     st.selectbox(
         "Weather data",
         list(on_hand),
         list(on_hand).index(session.dataset_identity()),
         lambda identity: on_hand[identity].title,
-        **session.control(session.use_dataset, "dataset"),
+        **session.control(_switch_dataset, "dataset"),
     )
+
+
+def _switch_dataset(identity: str) -> None:
+    """The world model opens on a projection for the place that the user was looking at."""
+    draft, place = session.visit().draft, None
+    if identity == library.world_entry().identity:
+        with suppress(UserError):  # a dataset that cannot be opened must not hold the user
+            countries = set(session.on_offer().dataset["country"].to_numpy().tolist()) - {""}
+            place = draft.get("region") or (countries.pop() if len(countries) == 1 else None)
+        if session.compared(draft) == "past":
+            draft["projection"] = {}
+    session.use_dataset(identity)
+    if place:
+        draft["region"] = place
+
+
+def _examples() -> InputData:
+    """The weather from which an editor takes its example and its preview."""
+    return session.input_data() if "region" in session.visit().draft else session.on_offer()
 
 
 def _switch_decision(kind: str) -> None:
     """A decision's settings are kept while the user looks at another."""
     draft, set_aside = session.draft(), session.visit().set_aside
     set_aside[draft["decision"]["kind"]] = draft["decision"]
-    first = FIRST_FIELDS[kind](session.input_data().dataset) if kind in FIRST_FIELDS else {}
+    first = FIRST_FIELDS[kind](_examples().dataset) if kind in FIRST_FIELDS else {}
     draft["decision"] = set_aside.get(kind, {"kind": kind, **first})
 
 
@@ -96,64 +122,17 @@ def _choose_decision(current: str) -> None:
     st.caption(DECISIONS[current].summary)
 
 
-def _choose_periods(fields: dict[str, Any], input_data: InputData) -> None:
-    years = input_data.dataset["year"].to_numpy()
-    hint = (
-        f"Years from {years[0]} to {years[-1]}: a range such as 1981-1999, or a list such as "
-        "1981,1983,1990-1995. About 20 years each is enough to see past the weather's swings. "
-        "Crops are judged over a growing season, and other decisions over whole years."
+def _whole_number(
+    fields: dict[str, Any], name: str, label: str, low: int, high: int, hint: str
+) -> None:
+    value = fields.get(name, Spec.model_fields[name].default)
+    high = max(high, value or 0)
+    st.number_input(
+        label, low, high, value, help=hint, placeholder="Automatic", **session.bound(name)
     )
-    periods = {"before": "First period", "after": "Second period"}
-    for column, (name, label) in zip(st.columns(2), periods.items(), strict=True):
-        column.text_input(label, fields[name], help=hint, **session.bound(name))
 
 
-def _choose_scenario(fields: dict[str, Any]) -> None:
-    st.toggle(
-        "What if?",
-        "scenario" in fields,
-        help="Replace the second period with a scenario: the same years made warmer, wetter or "
-        "windier, or the years of another dataset, such as a climate model's.",
-        **session.control(lambda on: session.choose(("scenario",), {} if on else None), "what-if"),
-    )
-    if (scenario := fields.get("scenario")) is None:
-        return
-    with st.container(border=True):
-        for name, label, step in (
-            ("warming", "Warmer by (°C)", 0.5),
-            ("rain_percent", "Wetter by (%)", 5.0),
-            ("wind_percent", "Windier by (%)", 5.0),
-        ):
-            low, high = map(float, SHIFT_LIMITS[name])
-            value = float(scenario.get(name, 0))
-            st.number_input(label, low, high, value, step, "%g", **session.bound("scenario", name))
-        titles = {identity: entry.title for identity, entry in session.datasets().items()}
-        del titles[session.dataset_identity()]
-        if chosen := scenario.get("dataset"):
-            entry = session.find_dataset(chosen)
-            titles.setdefault(chosen, entry.title if entry else "A dataset that is not on hand")
-        st.selectbox(
-            "Take the years from",
-            list(titles),
-            list(titles).index(chosen) if chosen else None,
-            titles.__getitem__,
-            placeholder="The same dataset",
-            help="Add model output for the same stations on the Data page.",
-            **session.bound("scenario", "dataset"),
-        )
-
-
-def _choose_test(fields: dict[str, Any]) -> None:
-    def whole_number(name: str, label: str, low: int, high: int, hint: str) -> None:
-        value = fields.get(name, Spec.model_fields[name].default)
-        high = max(high, value or 0)
-        st.number_input(
-            label, low, high, value, help=hint, placeholder="Automatic", **session.bound(name)
-        )
-
-    def allow(adjust: bool) -> None:
-        session.choose(("serial_correlation",), "adjust" if adjust else "ignore")
-
+def _choose_records(fields: dict[str, Any]) -> None:
     st.toggle(
         "Leave out stations with a suspected break",
         fields.get("exclude_breaks", True),
@@ -161,6 +140,14 @@ def _choose_test(fields: dict[str, Any]) -> None:
         "station or a change in reporting, not climate.",
         **session.bound("exclude_breaks"),
     )
+    hint = "By default three quarters of it."
+    _whole_number(fields, "min_years", "Fewest years in each period", 1, 200, hint)
+
+
+def _choose_test(fields: dict[str, Any]) -> None:
+    def allow(adjust: bool) -> None:
+        session.choose(("serial_correlation",), "adjust" if adjust else "ignore")
+
     st.toggle(
         "Allow for one year resembling the next",
         fields.get("serial_correlation", "adjust") == "adjust",
@@ -168,22 +155,31 @@ def _choose_test(fields: dict[str, Any]) -> None:
         "more changes are detected, and more of them are false.",
         **session.control(allow, "serial_correlation"),
     )
-    whole_number(
-        "min_years", "Fewest years in each period", 1, 200, "By default three quarters of it."
-    )
-    whole_number(
+    _whole_number(
+        fields,
         "permutations",
         "Shuffles of the years",
         1,
         MAX_PERMUTATIONS,
         "By default 999, and 9,999 at stations where the verdict needs more.",
     )
-    whole_number("seed", "Random seed", 0, 999_999, "The same seed gives the same shuffles.")
-    _choose_statistic(fields)
+    _whole_number(
+        fields, "seed", "Random seed", 0, 999_999, "The same seed gives the same shuffles."
+    )
+    estimators = {"exact": "Exact", "coin-flip": "Coin-flip mixture"}
+    st.selectbox(
+        "Estimator",
+        list(estimators),
+        list(estimators).index(fields.get("estimator", "exact")),
+        estimators.__getitem__,
+        help="Exact uses every year. The coin flip mixes the periods at random, which removes the "
+        "upward bias and adds noise.",
+        **session.bound("estimator"),
+    )
 
 
 def _choose_statistic(fields: dict[str, Any]) -> None:
-    """The paper's φ and estimator."""
+    """The paper's φ."""
 
     def use_form(form: str) -> None:
         session.choose(("phi",), 2.0 if form == "power" else form)
@@ -201,16 +197,6 @@ def _choose_statistic(fields: dict[str, Any]) -> None:
     )
     if phi not in forms:
         st.number_input("Power", 1.0, 1000.0, float(phi), 1.0, **session.bound("phi"))
-    estimators = {"exact": "Exact", "coin-flip": "Coin-flip mixture"}
-    st.selectbox(
-        "Estimator",
-        list(estimators),
-        list(estimators).index(fields.get("estimator", "exact")),
-        estimators.__getitem__,
-        help="Exact uses every year. The coin flip mixes the periods at random, which removes the "
-        "upward bias and adds noise.",
-        **session.bound("estimator"),
-    )
 
 
 def _load_spec() -> None:
@@ -228,7 +214,7 @@ def _load_spec() -> None:
             if pasted or not file
             else parse_toml(file.getvalue(), file.name)
         )
-        session.load(make_spec(fields))
+        session.load(make_spec(fields, session.on_offer().dataset))
     except UserError as error:
         show_error(error)
     else:

@@ -23,6 +23,9 @@ def show_parameters(
             for name in names:
                 declared = decision.model_fields[name]
                 value = fields.get(name, declared.get_default(call_default_factory=True))
+                if name == "model":  # a link has its identity
+                    models = input_data.crop_models.items()
+                    value = {m.arrays.attrs["identity"]: n for n, m in models}.get(value, value)
                 offered, about = decision.offered(name, input_data), parameters[name]
                 if get_origin(declared.annotation) is dict:
                     _amounts(about, value, offered, fields["kind"], name)

@@ -56,8 +56,7 @@ def offer_result_upload(use: Callable[[str], None]) -> None:
 
 
 def _rerun_live(result: Result) -> None:
-    session.load(result.spec)
-    session.use_dataset(str(result.about["dataset_identity"]), keep_periods=True)
+    session.explore(result.spec, str(result.about["dataset_identity"]))
 
 
 def show_saved_controls(result: Result) -> None:

@@ -22,7 +22,7 @@ def test_each_control_changes_the_map():
         ("Second period", "2000-2019"),
         ("Decision", "energy-mix"),
         ("Solar power (USD/MWh)", 60),
-        ("What if?", True),
+        ("What to compare", "scenario"),
         ("Windier by (%)", -10),
     ):
         page.set(label, value)

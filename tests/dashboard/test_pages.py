@@ -26,7 +26,7 @@ def test_every_decision_draws_its_form_and_opens_a_station(kind):
     assert "Busan, South Korea" in page.text()
     assert "Could it be chance?" in page.text()
     if not own:
-        assert page.link().spec.decision == DECISIONS[kind]()
+        assert page.link().spec.decision.model_dump(exclude_defaults=True).keys() <= {"model"}
 
 
 def test_each_advanced_control_changes_the_result():
@@ -48,6 +48,7 @@ def test_each_advanced_control_changes_the_result():
 
 def test_a_link_with_unusual_settings_comes_back_unchanged():
     crops = {"kind": "crop-shares", "crops": ["Rice", "Barley"], "costs": {"Rice": 250.5}}
+    crops["model"] = next(iter(library.bundled_models().values())).arrays.attrs["identity"]
     link = query(decision=crops, seed=10**9, phi=3, min_years=4, scenario={"warming": 0.25})
     assert Page(link=link).link() == read_link(link)
 

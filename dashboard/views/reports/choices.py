@@ -1,7 +1,7 @@
 """What to report on. Another page may set it up beforehand, with ``session.report_on``."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import pandas as pd
@@ -25,6 +25,7 @@ from data_pipelines.places.catalogue import (
     regions_of,
     regions_with_codes,
 )
+from data_pipelines.places.search import find_region
 from data_pipelines.places.weights import WEIGHTINGS
 from data_pipelines.results.result import Result
 
@@ -109,6 +110,9 @@ def _region_names(results: list[Result], chosen: str | None) -> dict[str, tuple[
 
 
 def _usual_region(results: list[Result]) -> str:
+    if len(asked := {result.spec.region for result in results}) == 1 and (name := asked.pop()):
+        with suppress(UserError):
+            return find_region(replace(results[0], boundaries=None), name).code
     countries = {code for result in results for code in result.table["country"].unique()} - {""}
     return countries.pop() if len(countries) == 1 else WORLD
 
