@@ -19,7 +19,7 @@ from dashboard.reports.subject import Subject
 from dashboard.text import changes as change_words
 from dashboard.text import reruns, words
 from dashboard.text.regions import likely_range
-from data_pipelines.places.weights import WEIGHTINGS
+from data_pipelines.places.weights import weightings_of
 from data_pipelines.results.result import NEGLIGIBLE
 
 _LUCK_ONLY = (
@@ -132,7 +132,7 @@ def _qualifications(subject: Subject) -> list[str]:
 def _doubts(subject: Subject) -> list[str]:
     basis = [f"{subject.figures['flag']}."] if subject.figures["flag"] else []
     if len(subject.tested) > 1:
-        basis.append(f"Averages are taken with {WEIGHTINGS[subject.weighting]}.")
+        basis.append(f"Averages are taken with {weightings_of(subject.result)[subject.weighting]}.")
     tests = [
         _LUCK_ONLY,
         _UNSEEN if subject.changed.empty else "",

@@ -15,7 +15,7 @@ from data_pipelines.errors import UserError
 from data_pipelines.files import storage
 from data_pipelines.places.boundaries import LAYER, NAME_COLUMN, SELECTION
 from data_pipelines.places.search import find_region
-from data_pipelines.places.weights import WEIGHTINGS
+from data_pipelines.places.weights import weightings_of
 from data_pipelines.results.result import Result
 from data_pipelines.results.world_results import WORLD_RESULTS, bundled_path
 from data_pipelines.weather.dataset import has_identity
@@ -125,7 +125,8 @@ def _on_the_pages(subjects: list[Subject]) -> str:
         column = subjects[0].result.about.get(NAME_COLUMN)
         steps.append("Add the same boundaries" + (f", named by “{column}”." if column else "."))
     saved = "" if len(live) == len(subjects) else "the saved world results and "
-    weights = f", with {WEIGHTINGS[weightings.pop()]}" if len(weightings) == 1 else ""
+    said = weightings_of(subjects[0].result)
+    weights = f", with {said[weightings.pop()]}" if len(weightings) == 1 else ""
     also = ", and add the sensitivity test" if any(result.sensitivity for result in live) else ""
     last = f"on Reports, choose {saved}{region.full_name}{weights}{also}."
     return " ".join([*steps, f"Then {last}" if steps else last])

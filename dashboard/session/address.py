@@ -23,7 +23,6 @@ from dashboard.session.results import ask_for_sensitivity, has_sensitivity
 from dashboard.session.saved import open_saved
 from dashboard.session.state import Zones, visit
 from data_pipelines.errors import UserError
-from data_pipelines.places.weights import WEIGHTINGS
 from data_pipelines.results.world_results import WORLD_RESULTS
 from data_pipelines.spec.link import Link, pack_outlines, read_link, unpack_outlines
 from data_pipelines.spec.spec import Spec
@@ -133,7 +132,7 @@ def publish_report() -> None:
     own = {
         "report": ",".join(map(_public, choice.results)),
         "region": choice.region,
-        "weighting": choice.weighting if choice.weighting in WEIGHTINGS else None,
+        "weighting": choice.weighting,
         "format": choice.ending,
     }
     st.query_params.from_dict(query | {k: value for k, value in own.items() if value} | _shapes())

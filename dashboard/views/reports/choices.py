@@ -26,11 +26,10 @@ from data_pipelines.places.catalogue import (
     regions_with_codes,
 )
 from data_pipelines.places.search import find_region
-from data_pipelines.places.weights import WEIGHTINGS
+from data_pipelines.places.weights import weightings_of
 from data_pipelines.results.result import Result
 
 _USUAL = "usual"
-_WEIGHTING_LABELS = {_USUAL: "Farmland for crops, else area", "equal": "Nothing: all equal"}
 
 
 @dataclass(frozen=True)
@@ -99,20 +98,22 @@ def _region_names(results: list[Result], chosen: str | None) -> dict[str, tuple[
     for result in results:
         for own in regions_of(result, "own", empty=True):
             names.setdefault(session.region_key(own), ("own", own.name))
-    for level in ("world", "continent", "country"):
-        names |= {code: (level, name) for code, name in known_regions(level)["name"].items()}
     wanted = {code for r in results if r.regions is not None for code in r.regions["code"].tolist()}
+    # An analysis of one region says nothing of any other, not even that it has no station.
+    everywhere = not all(result.spec.region for result in results)
+    for level in ("world", "continent", "country"):
+        known = known_regions(level)["name"].items()
+        names |= {code: (level, name) for code, name in known if everywhere or code in wanted}
     provinces = known_regions("province")
-    provinces = provinces[provinces.index.isin([*wanted, chosen])]
+    provinces = provinces[provinces.index.isin([*wanted, everywhere and chosen])]
     full = provinces["name"] + ", " + provinces["parent"].map(geography.country_name)
     ordered = sorted(full.items(), key=lambda pair: folded(pair[1]))
     return names | {code: ("province", name) for code, name in ordered}
 
 
 def _usual_region(results: list[Result]) -> str:
-    if len(asked := {result.spec.region for result in results}) == 1 and (name := asked.pop()):
-        with suppress(UserError):
-            return find_region(replace(results[0], boundaries=None), name).code
+    if all(result.spec.region for result in results):
+        return find_region(replace(results[0], boundaries=None), str(results[0].spec.region)).code
     countries = {code for result in results for code in result.table["country"].unique()} - {""}
     return countries.pop() if len(countries) == 1 else WORLD
 
@@ -147,19 +148,33 @@ def _with_selection(result: Result, *, saved: bool) -> Result:
     return session.by_region(with_boundaries(result, drawn_region(result, shape)), saved=saved)
 
 
+def _choose_weighting(results: list[Result]) -> None:
+    choice = session.report_choice()
+
+    def use(name: str) -> None:
+        choice.weighting = None if name == _USUAL else name
+
+    usual = words.listed(sorted({result.default_weighting for result in results}))
+    labels = {_USUAL: f"The usual: {usual}"} | {
+        name: "Nothing: all equal" if name == "equal" else name.capitalize()
+        for name in weightings_of(results[0])
+        if all(name in weightings_of(result) for result in results)
+    }
+    choice.weighting = choice.weighting if choice.weighting in labels else None
+    st.selectbox(
+        f"Weigh {words.place(results[0])}s by",
+        list(labels),
+        list(labels).index(choice.weighting or _USUAL),
+        labels.__getitem__,
+        **session.control(use, "report-weighting"),
+    )
+
+
 def choose_order(results: dict[str, Result]) -> Order | None:
     choice = session.report_choice()
     found = _choose_region(list(results.values()))
-    weightings = [_USUAL, *WEIGHTINGS]
-    choice.weighting = choice.weighting if choice.weighting in WEIGHTINGS else None
+    _choose_weighting(list(results.values()))
     choice.ending = choice.ending if choice.ending in FORMATS else ".pdf"
-    st.selectbox(
-        "Weigh stations by",
-        weightings,
-        weightings.index(choice.weighting or _USUAL),
-        lambda name: _WEIGHTING_LABELS.get(name, name.capitalize()),
-        **session.control(partial(setattr, choice, "weighting"), "report-weighting"),
-    )
     st.segmented_control(
         "Format",
         list(FORMATS),

@@ -129,8 +129,8 @@ def offer_data(results: dict[str, Result]) -> None:
     title = st.selectbox("Result", list(results)) if len(results) > 1 else next(iter(results))
     result = results[title]
     st.caption(
-        f"All {words.counted(len(result.table), 'station')}, whatever the region, with ranges, "
-        "p-values and status. A colleague can open the NetCDF file here without the dataset."
+        f"All {words.counted(len(result.table), words.place(result))}, whatever the region, "
+        "with ranges and status. A colleague can open the NetCDF file here without the dataset."
     )
     with st.container(horizontal=True, key="data-files"):
         for ending, label in _DATA_FORMATS.items():
