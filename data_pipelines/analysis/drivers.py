@@ -12,6 +12,7 @@ import xarray as xr
 from data_pipelines.analysis.climates import Climates, weigh
 from data_pipelines.analysis.preparation import Preparation, prepare
 from data_pipelines.climate import shifts
+from data_pipelines.climate.scaling import Scaling
 from data_pipelines.decisions.base import InputData
 from data_pipelines.decisions.custom.seasons import YEAR_BEFORE
 from data_pipelines.spec.spec import Spec
@@ -88,9 +89,9 @@ def drivers(input_data: InputData, spec: Spec, station: str) -> pd.Series:
     return parts
 
 
-def responds_to_warming(inputs: list[str]) -> bool:
+def responds_to_warming(inputs: list[str], scaling: Scaling | None = None) -> bool:
     """Whether warming moves one of the inputs."""
-    return any(shifts.moving_with(name) == "warming" for name in inputs)
+    return any(shifts.moving_with(name, scaling) == "warming" for name in inputs)
 
 
 def warming_response(input_data: InputData, spec: Spec, station: str) -> pd.DataFrame:

@@ -96,10 +96,10 @@ def test_a_variable_of_the_users_own_is_shown_and_a_what_if_asks_how_it_scales()
     assert "below-usual <b>flow</b> $x$" in page.text()
     page.go_to("data")
 
-    what_if = make_spec({"decision": formula, "scenario": {"warming": 2}})
+    what_if = make_spec({"decision": formula, "after": "2000-2019", "scenario": {"warming": 2}})
     page = Page(link=Link(dataset.identity, what_if).query())
     assert "Say how in the sidebar" in page.text()
     page.set("With each degree of warming, <b>Flow</b> $x$", "percent")
+    unchanged = page.table()["flow_after"]
     page.set("By (% a degree)", -10.0)
-    table = page.table()
-    assert (table["flow_after"] / table["flow_before"]).tolist() == pytest.approx([0.81] * 3)
+    assert (page.table()["flow_after"] / unchanged).tolist() == pytest.approx([0.81] * 3)

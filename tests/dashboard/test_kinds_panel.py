@@ -11,6 +11,7 @@ from dashboard.views.explore import weather_kinds as panel
 from data_pipelines import library
 from data_pipelines.spec.link import Link
 from data_pipelines.spec.spec import make_spec
+from data_pipelines.weather.variables import VARIABLES
 from tests.browser import PROJECT
 
 BUSAN = "159"
@@ -70,4 +71,5 @@ def test_a_saved_result_says_what_it_lacks():
 )
 def test_names(place, name):
     kind = SimpleNamespace(location=list(place.values()))
-    assert weather_kinds.name(kind, SimpleNamespace(variables=place, step="month")) == name
+    about = {variable: VARIABLES[variable] for variable in place}
+    assert weather_kinds.name(kind, SimpleNamespace(variables=about, step="month")) == name

@@ -66,7 +66,7 @@ def show_station(result: Result, station: str) -> None:
     if costed and row["regret"] > 0:
         with next(cells):
             show_drivers(result, station)
-    if costed and responds_to_warming(result.inputs):
+    if costed and responds_to_warming(result.inputs, spec.scaling):
         with next(cells):
             show_tipping(result, station)
 

@@ -77,7 +77,9 @@ def action_plane(input_data: InputData, spec: Spec, place: Place) -> Plane | Non
     prepared = prepare(input_data, spec, list(place))
     projected = {n: prepared.change[f"{n}_yearly"] for n in ("warming", "rain_percent")}
     models = pd.DataFrame({n: mean_over(place, v).to_series() for n, v in projected.items()})
-    moved_by = frozenset(models.columns) & {str(moving_with(n)) for n in prepared.setup.inputs}
+    moved_by = frozenset(models.columns) & {
+        str(moving_with(n, prepared.spec.scaling)) for n in prepared.setup.inputs
+    }
     place = {s: place[s] for s in prepared.dataset["station"].values[usable(prepared)].tolist()}
     if not moved_by or not place:
         return None
