@@ -18,7 +18,7 @@ from dashboard.session.state import visit
 from data_pipelines.spec.spec import Spec, make_spec
 
 #: The fields that say which two climates are compared.
-_CLIMATES = ("before", "after", "min_years", "scenario", "projection")
+_CLIMATES = ("before", "after", "min_years", "scenario", "projection", "scaling")
 
 
 def compared(fields: Mapping[str, Any]) -> str:

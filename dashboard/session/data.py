@@ -57,7 +57,7 @@ def use_dataset(identity: str, *, keep_periods: bool = False) -> None:
     state.edition += 1
     state.climates_set_aside.clear()
     if not keep_periods:
-        for name in ("before", "after", "min_years", "region"):
+        for name in ("before", "after", "min_years", "region", "exposure"):
             state.draft.pop(name, None)
         state.draft.get("scenario", {}).pop("dataset", None)
 

@@ -52,7 +52,11 @@ def heavy_work() -> Iterator[None]:
 
 @contextmanager
 def working(what: str) -> Iterator[Progress]:
-    """Say what is being worked out, with a progress bar if it takes more than a moment."""
+    """Say what is being worked out, with a progress bar if it takes more than a moment.
+
+    The bar takes a place on the page, so enter this on every run, whether or not there is work:
+    otherwise all that follows is drawn afresh, and open menus close.
+    """
     with st.spinner(what, show_time=True):
         started, bar = time.monotonic(), st.empty()
 

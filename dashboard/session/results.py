@@ -4,6 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar
 
+import pandas as pd
+import streamlit as st
+
 from dashboard.session.cache import cached, is_cached
 from dashboard.session.choices import current_spec
 from dashboard.session.data import data_key, input_data, is_shared, pinned
@@ -17,6 +20,7 @@ from data_pipelines.analysis.stations import analyse
 from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
 from data_pipelines.places.boundaries import own_regions
+from data_pipelines.progress import Progress
 from data_pipelines.results.result import Reruns, Result
 from data_pipelines.spec.spec import Spec
 
@@ -39,18 +43,13 @@ def remembered(compute: Callable[..., T], spec: Spec, *more: Any, heavy: bool = 
     return _of_analysis(make, spec, compute, more, heavy=heavy)
 
 
-def _analysed(spec: Spec) -> Result:
-    def make() -> Result:
-        with working("Comparing the two climates at every place") as progress:
-            return analyse(input_data(spec), spec, progress)
-
-    return _of_analysis(make, spec, "result")
+def _analysed(spec: Spec, progress: Progress | None = None) -> Result:
+    return _of_analysis(lambda: analyse(input_data(spec), spec, progress), spec, "result")
 
 
-def _reruns(spec: Spec) -> Reruns | None:
+def _reruns(spec: Spec, progress: Progress) -> Reruns | None:
     def make() -> Reruns | None:
-        with working("Running it again with other settings") as progress:
-            return with_sensitivity(input_data(spec), _analysed(spec), progress).sensitivity
+        return with_sensitivity(input_data(spec), _analysed(spec), progress).sensitivity
 
     return _of_analysis(make, spec, "sensitivity")
 
@@ -62,7 +61,8 @@ def ask_for_sensitivity(spec: Spec) -> None:
 
 def add_sensitivity(spec: Spec) -> None:
     """Run the test now. It is attached only if it finishes."""
-    _reruns(spec)
+    with working("Running it again with other settings") as progress:
+        _reruns(spec, progress)
     ask_for_sensitivity(spec)
 
 
@@ -81,12 +81,13 @@ def result(spec: Spec) -> Result:
     if saved := opened():
         return with_zones(saved)
     spec = pinned(spec)
-    found = _analysed(spec)
-    if has_sensitivity(spec):
-        try:
-            found = replace(found, sensitivity=_reruns(spec))
-        except UserError:  # beyond this server's budget: the analysis itself can still be shown
-            visit().tested.discard(key_of(data_key(spec), spec))
+    with working("Comparing the two climates at every place") as progress:
+        found = _analysed(spec, progress)
+        if has_sensitivity(spec):
+            try:
+                found = replace(found, sensitivity=_reruns(spec, progress))
+            except UserError:  # beyond this server's budget: the analysis itself can be shown
+                visit().tested.discard(key_of(data_key(spec), spec))
     return with_zones(found)
 
 
@@ -109,8 +110,8 @@ def by_region(shown: Result, *, saved: bool = False) -> Result:
     """A result from ``result``, or a ``saved`` one, with the figures of every region and zone."""
     spec, live = shown.spec, not (saved or opened())
 
-    def add_up(result: Result) -> Any:
-        with working("Adding up the places of each region"):
+    def add_up(result: Result) -> pd.DataFrame | None:
+        with st.spinner("Adding up the places of each region", show_time=True):
             return with_regions(input_data(spec) if live else None, result).regions
 
     if live and shown.regions is None:

@@ -17,7 +17,7 @@ from dashboard.widgets.map import choose_place, draw, explain_colours
 from dashboard.widgets.outlook import show_outlook
 from data_pipelines.analysis.by_region import region_table
 from data_pipelines.places.catalogue import Level, Region, regions_of
-from data_pipelines.places.weights import WEIGHTINGS, station_weights
+from data_pipelines.places.weights import station_weights, weightings_of
 from data_pipelines.results.result import Result
 
 _ORDER = ["detected", "scenario", "untested", "not_detected", "no_data"]
@@ -45,13 +45,13 @@ def choose_level(result: Result) -> Level | None:
 
 
 def choose_weighting(result: Result) -> str:
-    usual = result.default_weighting
+    usual, offered = result.default_weighting, list(weightings_of(result))
     return st.selectbox(
-        "Weigh stations by",
-        list(WEIGHTINGS),
-        list(WEIGHTINGS).index(usual),
-        {"equal": "Nothing: all equal", "area": "Area", "farmland": "Farmland"}.__getitem__,
-        key=f"weighting-{usual}",
+        f"Weigh {words.place(result)}s by",
+        offered,
+        offered.index(usual),
+        lambda name: "Nothing: all equal" if name == "equal" else name.capitalize(),
+        key=f"weighting-{usual}-{result.is_simulated}",
         persist_state="session",
         width=170,
         help="By area or farmland, a station counts for the land that is nearer to it than to any "
