@@ -182,7 +182,7 @@ def action_plane(plane: Plane, surface: Surface) -> go.Figure:
         text=plane.models.index,
         mode="markers",
         marker={"color": _INK, "size": 8, "line": {"color": "white", "width": 1}},
-        name=f"A climate model, {text.target(plane.spec)}",
+        name="Models",
         hovertemplate="%{text}: %{x:+.1f} °C, %{y:+.0f}% rain<extra></extra>",
     )
     figure.add_scatter(
@@ -195,7 +195,7 @@ def action_plane(plane: Plane, surface: Surface) -> go.Figure:
             "color": "white",
             "line": {"color": _INK, "width": 1},
         },
-        name=words.period(plane.spec.before),
+        name="Today",
         hoverinfo="name",
         cliponaxis=False,
     )

@@ -66,6 +66,8 @@ def century_caption(outlook: WeatherOutlook) -> str:
     past = "Dots are observed years."
     if len(outlook.estimated):
         past = "The dashed line is the trend estimated from records; no simulated year is drawn."
+        if outlook.variable == "precipitation":
+            past += " Its turns may be only wet and dry decades."
     return (
         "Lines are the mean of the climate models: grey for the past, and then from very low "
         "emissions (SSP1-1.9) to very high (SSP5-8.5). "
@@ -95,18 +97,19 @@ def plane_finding(plane: Plane, surface: Surface) -> str:
     if not len(models):
         return f"The decision would no longer apply {when}."
     if surface.options:
-        same, today = int((models == surface.today).sum()), surface.options[int(surface.today)]
-        count = {0: "none", len(models): "all"}.get(same, str(same))
+        counts = pd.Series(models.astype(int)).value_counts().head(3)
+        bests = [f"“{surface.options[option]}” in {count}" for option, count in counts.items()]
         return (
-            f"Today's best is “{today}”. It is still best in {count} of the {len(models)} "
-            f"models' climates {when}."
+            f"Today's best is “{surface.options[int(surface.today)]}”. {words.capitalised(when)}, "
+            f"it is {listed(bests)} of the {len(models)} models."
         )
     ends = np.quantile(models, [0.05, 0.95], method="nearest")
     if plane.is_shares:
         span = " to ".join(dict.fromkeys(f"{share:.0f}" for share in ends))
         return f"{'Under 1' if span == '0' else span}% in the middle 90% of the models {when}."
-    span = " to ".join(dict.fromkeys(map(_amount, ends)))
-    return f"{_amount(surface.today)} today, and {span} in the middle 90% of the models {when}."
+    amount = words.number if plane.stations > 1 else _amount
+    span = " to ".join(dict.fromkeys(map(amount, ends)))
+    return f"{amount(surface.today)} today, and {span} in the middle 90% of the models {when}."
 
 
 def _amount(value: float) -> str:
@@ -152,10 +155,11 @@ def decades_finding(costs: pd.DataFrame, spec: Spec, unit: str) -> str:
     if matters[0] == costs.index[0]:
         first = f"already matters in the {matters[0]}s"
     peak = int(costs["regret"].idxmax())
+    doubt = " In some models the old plan would do better." * bool(costs["regret_low"][peak] < 0)
     reaches = "reaches" if peak == last else "peaks at"
     return (
         f"{start}, the cost of {plan} {first}. It {reaches} "
-        f"{_cost(costs.loc[peak], spec, unit)} in the {peak}s."
+        f"{_cost(costs.loc[peak], spec, unit)} in the {peak}s.{doubt}"
     )
 
 
@@ -165,11 +169,10 @@ def held(costs: pd.DataFrame) -> str:
     return f"This leaves out any change in {listed(labels)}." if labels else ""
 
 
-def decades_caption(costs: pd.DataFrame, spec: Spec) -> str:
-    loses = " Below zero, the switch loses in some models." * bool(costs["regret_low"].min() < 0)
+def decades_caption(spec: Spec) -> str:
     return (
         "Each bar is what a switch to that decade's best plan would save, in the mean of the "
-        f"models. Under {NEGLIGIBLE:.1%} of {spec.decision.stake} is negligible, and grey.{loses}"
+        f"models. Under {NEGLIGIBLE:.1%} of {spec.decision.stake} is negligible, and grey."
     )
 
 

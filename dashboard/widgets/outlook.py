@@ -123,7 +123,7 @@ def show_decades(spec: Spec, place: Place, unit: str) -> None:
     if costs["regret_share"].max() > NEGLIGIBLE / 20:  # or else no bar would show
         show(figures.decades(costs, pathway_of(spec), unit), "The cost of today's plan by decade")
         basis = text.basis(len(sample), len(place), _noun(spec))
-        st.caption(plain(f"{text.decades_caption(costs, spec)} {basis}"))
+        st.caption(plain(f"{text.decades_caption(spec)} {basis}"))
 
 
 def show_plane(spec: Spec, place: Place) -> None:

@@ -47,7 +47,7 @@ def test_named_options_are_areas_and_their_cost_starts_late(world):
     today = float(world.dataset["temperature"].sel(year=slice(1991, 2020)).mean())
     payoffs = {"Tea": [100, 60], "<b>Maize": [60, 100], "Rye": [0, 0]}
     table = {"kind": "table", "variable": "temperature", "payoffs": payoffs}
-    decision = table | {"points": [today - 3.3, today + 6.7]}  # they cross at +1.7 °C
+    decision = table | {"points": [today - 3.5, today + 6.5]}  # they cross at +1.5 °C
     spec = make_spec({"projection": {"pathway": "ssp585"}, "decision": decision})
     plane = action_plane(world, spec, NAIROBI)
     (surface,) = surfaces(plane)
@@ -55,4 +55,8 @@ def test_named_options_are_areas_and_their_cost_starts_late(world):
     assert "<b>" not in figures.action_plane(plane, surface).data[1].name
     assert text.plane_finding(plane, surface).startswith("Today's best is “Tea”")
     finding = text.decades_finding(decades_at(world, spec, NAIROBI), spec, "USD")
-    assert "starts to matter in the 2050s" in finding
+    warming = (
+        weather_outlook(world, spec, NAIROBI, "temperature").pathways["ssp585"]["mean"] - today
+    )
+    first = next(decade for decade in range(2020, 2100, 10) if warming[decade + 5] > 1.5)
+    assert f"starts to matter in the {first}s" in finding

@@ -38,7 +38,7 @@ def show_station(result: Result, station: str) -> None:
         st.warning(plain(f"{row['caution']}."), icon=":material/warning:")
     if not row["reason"]:
         _show_costs(row, result)
-        show_outlook(result, lambda: {station: 1.0}, expanded=result.origin == "projection")
+    show_outlook(result, lambda: {station: 1.0}, expanded=result.origin == "projection")
 
     st.markdown("#### The weather")
     show_station_kinds(result, station)

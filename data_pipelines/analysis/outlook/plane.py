@@ -63,8 +63,8 @@ def _best_plans(prepared: Preparation, station: int) -> tuple[xr.DataArray, bool
     options = outcome.problem.losses["action"].to_numpy()
     plans = np.full((len(outcome.applies), len(options)), np.nan)
     plans[outcome.applies] = outcome.numbers.get("plan_after", np.nan)
-    plans = xr.DataArray(plans, {"action": options}, ("member", "action"))
-    return plans, isinstance(outcome.problem.rule, Allocate)
+    labelled = xr.DataArray(plans, {"action": options}, ("member", "action"))
+    return labelled, isinstance(outcome.problem.rule, Allocate)
 
 
 def action_plane(input_data: InputData, spec: Spec, place: Place) -> Plane | None:
