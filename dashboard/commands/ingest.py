@@ -43,6 +43,10 @@ def ingest(
     encoding: Annotated[
         str | None, typer.Option(help="The encoding of tables that are not UTF-8, such as cp1250.")
     ] = None,
+    header_row: Annotated[
+        list[str] | None,
+        typer.Option(metavar="[TABLE=]ROW", help="The row of a table's header. Repeatable."),
+    ] = None,
     blank_rain_is_dry: Annotated[
         bool, typer.Option("--blank-rain-is-dry", help="Read empty daily precipitation as zero.")
     ] = False,
@@ -82,6 +86,7 @@ def ingest(
             date_order=date_order,
             decimal=decimal,
             encoding=encoding,
+            header_rows=_header_rows(header_row or []),
             blank_rain_is_dry=blank_rain_is_dry,
             completeness=completeness,
             workers=workers,
@@ -130,6 +135,16 @@ def _pairs(texts: list[str] | None, flag: str) -> dict[str, str]:
             raise UserError(f"{flag} needs two parts with = between them, not '{text}'.")
         pairs[key.strip()] = value.strip()
     return pairs
+
+
+def _header_rows(texts: list[str]) -> dict[str, int]:
+    rows = {}
+    for text in texts:
+        table, _, row = text.rpartition("=")
+        if not (row.strip().isdecimal() and len(row) < 9):
+            raise UserError(f"--header-row needs the number of a row, not '{text}'.")
+        rows[table.strip()] = int(row)
+    return rows
 
 
 def _report(dataset: "xr.Dataset", out: Path) -> None:

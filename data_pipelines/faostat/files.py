@@ -78,7 +78,7 @@ def _text_sheet(stream: IO[bytes], name: str) -> Sheet | None:
 
 
 def _workbook_sheets(path: Path) -> Iterator[Sheet | None]:
-    for _, cells in sheets_as_text(path.read_bytes(), path.name):
+    for _, _, cells in sheets_as_text(path.read_bytes(), path.name):
         rows = enumerate(cells, start=1)
         heading = next((row for _, row in islice(rows, _TITLE_ROWS) if is_heading(row)), None)
         yield Sheet(heading, rows) if heading else None

@@ -1,5 +1,7 @@
 """Numbers as people write them: either decimal mark, thousands, and many words for missing."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -15,6 +17,13 @@ _PATTERNS = {
     "point": rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:,\d{{3}})+)(?:\.\d*)?|\.\d+){_EXPONENT}",
     "comma": rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:\.\d{{3}})+)(?:,\d*)?|,\d+){_EXPONENT}",
 }
+
+_PART = r"[0-9]{1,3}(?:[.,][0-9]+)?"
+#: A latitude or longitude, in decimal degrees or with minutes and seconds, with a sign or a letter.
+DEGREES = (
+    rf"(?:[NSEW] ?)?[-+−–]? ?{_PART}(?:(?: ?[°º˚:'′’] ?| )(?![0-9]+ ?m\b){_PART}){{0,2}}"
+    r"(?: ?[°º˚'′’\"″”]{1,2})?(?: ?[NSEW]\b)?"
+)
 
 
 def _tidy(texts: pd.Series) -> pd.Series:
@@ -91,3 +100,28 @@ def read_numbers(
             raise UserError(sheet.fault(column, unread[found.codes], cause))
         numbers[column] = values[found.codes]
     return numbers
+
+
+def degrees(text: str, name: str) -> float:
+    """The ``lat`` or ``lon`` that a text spells as in ``DEGREES``, or NaN."""
+    text = text.strip().removeprefix("'").upper()
+    letters = re.findall("[NSEW]", text)
+    parts = [float(part.replace(",", ".")) for part in re.findall(_PART, text)]
+    is_of_axis = set(letters) <= set("NS" if name == "lat" else "EW")
+    if not re.fullmatch(DEGREES, text) or not is_of_axis or max(parts[1:], default=0) > 60:
+        return np.nan
+    size = round(sum(part / 60**place for place, part in enumerate(parts)), 9)
+    return -size if re.search("[-−–SW]", text) else size
+
+
+def read_degrees(sheet: Sheet, column: int, name: str) -> np.ndarray | None:
+    """A column of ``lat`` or ``lon`` with minutes or letters. None if it has plain numbers."""
+    texts, codes = sheet.distinct(column)
+    missing = texts.str.lower().isin(MISSING_WORDS).to_numpy()
+    if not texts[~missing].str.contains(r"(?i)[°º˚:′]|\d['’ ]\d\d?\b|^[NSEW]|[NSEWO]$").any():
+        return None
+    values = np.array([degrees(text, name) for text in texts])
+    if (unread := np.isnan(values) & ~missing).any():
+        kind = "latitude, such as 33°54' S" if name == "lat" else "longitude, such as 70°36' W"
+        raise UserError(sheet.fault(column, unread[codes], f"is not a {kind}."))
+    return values[codes]

@@ -5,7 +5,7 @@ from data_pipelines.ingest.completeness import COMPLETENESS_RULES
 from data_pipelines.ingest.export import yearly_table
 from data_pipelines.ingest.options import DATE_ORDERS, DECIMAL_MARKS, UNIT_SYSTEMS
 from data_pipelines.ingest.pipeline import ingest
-from data_pipelines.ingest.previews import Preview, preview
+from data_pipelines.ingest.previews import Preview, preview, previews
 from data_pipelines.ingest.table.headers import COLUMN_NAMES, IGNORE, Column
 from data_pipelines.ingest.units import UNITS_ON_OFFER
 from data_pipelines.weather.dataset import log_of
@@ -24,5 +24,6 @@ __all__ = [
     "ingest",
     "log_of",
     "preview",
+    "previews",
     "yearly_table",
 ]

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from data_pipelines.errors import Remedy, remedies_from
+from data_pipelines.files.sheets import Sheet
+from data_pipelines.files.text import UNICODE
 from data_pipelines.weather.dataset import LOG_COLUMNS
 
 
@@ -45,6 +47,12 @@ class Log:
     def warn(self, what: str, reason: str, example: str, count: int = 1) -> None:
         """Count things that were kept, although they may well be wrong."""
         self.add("warning", what, reason, count, example)
+
+    def note_encoding(self, sheet: Sheet) -> None:
+        """Log the code page of a table, since another one could have been meant."""
+        if sheet.encoding and sheet.encoding not in UNICODE:
+            reason = f"the text is in {sheet.encoding}"
+            self.add("assumed", "file", reason, 1, sheet.origin, [Remedy("encoding")])
 
     def drop_where(
         self, dropped: np.ndarray, what: str, reason: str, place: Callable[[int], str]

@@ -1,7 +1,7 @@
 """What the user can say about how files are to be read."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
@@ -32,7 +32,20 @@ class Options:
     decimal: str | None = None
     encoding: str | None = None
     blank_rain_is_dry: bool = False
+    header_rows: Mapping[str, int] = field(default_factory=dict)
     points: pd.DataFrame | None = field(default=None, repr=False)
+
+    def for_table(self, names: Sequence[str] | None) -> "Options":
+        """The options in which TABLE:HEADER also stands as HEADER, for these tables or for all."""
+
+        def own(stated: Mapping[str, str]) -> dict[str, str]:
+            found = dict(stated)
+            for name in [key.partition(":")[0] for key in stated] if names is None else names:
+                scoped = (key for key in stated if key.startswith(f"{name}:"))
+                found |= {key.removeprefix(f"{name}:"): stated[key] for key in scoped}
+            return found
+
+        return replace(self, columns=own(self.columns), units=own(self.units))
 
     def __post_init__(self) -> None:
         for value, choices, what in [

@@ -43,6 +43,7 @@ def ingest(
     date_order: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
+    header_rows: Mapping[str, int] | None = None,
     blank_rain_is_dry: bool = False,
     completeness: str = "wmo",
     workers: int | None = None,
@@ -57,7 +58,9 @@ def ingest(
     ``columns`` maps a header to one of ``COLUMN_NAMES`` or "ignore", and ``units`` maps a header
     or a variable to one of ``UNITS_ON_OFFER``. ``unit_system`` is for NOAA's Climate Data Online
     exports. ``date_order`` and ``decimal`` settle what a table leaves open; without them such a
-    table raises ``Question``. ``encoding`` is for tables that are not UTF-8.
+    table raises ``Question``. ``encoding`` is for tables that are not UTF-8. ``header_rows``
+    gives the row of a table's header. A table is named by its file or its sheet, and "" stands
+    for all. A key of ``columns`` or ``units`` can be TABLE:HEADER, to hold for that table alone.
 
     ``workers`` threads (all cores by default) or the Dask cluster at ``scheduler`` do the reading.
     ``cache`` is a folder that keeps each input's summary under a digest of its content.
@@ -74,6 +77,7 @@ def ingest(
         date_order=date_order,
         decimal=decimal,
         encoding=encoding,
+        header_rows=dict(sorted((header_rows or {}).items())),
         blank_rain_is_dry=blank_rain_is_dry,
     )
     check_mapping(options)
@@ -149,6 +153,22 @@ def _list_beside(files: Sequence[Path], options: Options, log: Log) -> pd.DataFr
     return listed
 
 
+def _add_midpoint(weather: xr.Dataset, log: Log) -> None:
+    """Give a mean temperature to extremes that came in files or sheets of their own."""
+    if "temperature" in weather:
+        return
+    for suffix in ("", "_monthly"):
+        highest, lowest = (weather.get(f"temperature_{end}{suffix}") for end in ("max", "min"))
+        if highest is not None and lowest is not None and (highest + lowest).notnull().any():
+            weather[f"temperature{suffix}"] = (highest + lowest) / 2
+    if "temperature" in weather:
+        count = int(weather["temperature"].notnull().any("year").sum())
+        reason = "temperature is the midpoint of the maximum and the minimum"
+        log.assume("station", reason, "from separate tables", count)
+    elif "temperature_monthly" in weather:
+        del weather["temperature_monthly"]
+
+
 def _weather(
     stored: Sequence[Path],
     found: pd.DataFrame,
@@ -166,6 +186,7 @@ def _weather(
     details = details.loc[sorted(set(sites))]
     grid = Grid(details.index, years, sites, monthly)
     weather = assemble(stored, grid, rule, log, summary.own)
+    _add_midpoint(weather, log)
     for name in DETAILS:
         weather.coords[name] = ("station", details[name].to_numpy())
 

@@ -49,7 +49,7 @@ def check(records: Records, log: Log) -> Records:
         log.drop_where(~dated, "row", reason, records.place)
         records = records.take(dated)
     _drop_impossible(records, log)
-    return _without_duplicates(records, log)
+    return without_duplicates(records, log)
 
 
 def _value_at(records: Records, values: np.ndarray, row: int) -> str:
@@ -72,7 +72,8 @@ def _drop_impossible(records: Records, log: Log) -> None:
             columns[name] = np.where(crossed, np.nan, columns[name])
 
 
-def _without_duplicates(records: Records, log: Log) -> Records:
+def without_duplicates(records: Records, log: Log, *, are_expected: bool = False) -> Records:
+    """The records sorted, with the rows of one station and date made into one."""
     keys = (records.codes.astype(np.int64) << 32) + records.dates.astype(np.int64)
     if (keys[1:] > keys[:-1]).all():
         return records
@@ -81,7 +82,8 @@ def _without_duplicates(records: Records, log: Log) -> Records:
     is_first = np.r_[True, keys[1:] != keys[:-1]]
     if is_first.all():
         return records
-    log.drop_where(~is_first, "row", "repeats a station and date, counted once", records.place)
+    if not are_expected:
+        log.drop_where(~is_first, "row", "repeats a station and date, counted once", records.place)
     starts = np.flatnonzero(is_first)
     single = records.take(starts)
     for name, values in records.values.items():

@@ -1,5 +1,6 @@
 """One row for each station: its name, position and country, from the data and from lists."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from data_pipelines.errors import UserError
 from data_pipelines.ingest.batches import summarise_files
 from data_pipelines.ingest.log import Log
 from data_pipelines.ingest.options import Options
+from data_pipelines.ingest.positions import country_named, place_regions, warn_of_wrong_country
 from data_pipelines.limits import MAX_NAME_LENGTH
 from data_pipelines.places import geography
 
@@ -23,7 +25,9 @@ def read_station_list(path: Path, options: Options) -> pd.DataFrame:
     """A list of stations, the user's own or one of NOAA's."""
     if not path.is_file():
         raise UserError(f"There is no file {path}.")
-    summary = summarise_files([path], options)
+    # A header row that is stated for all tables is meant for those of weather.
+    header_rows = {table: row for table, row in options.header_rows.items() if table}
+    summary = summarise_files([path], replace(options, header_rows=header_rows))
     if summary.failures:
         cause, remedies = summary.failures[0]
         raise UserError(cause, *remedies)
@@ -53,7 +57,10 @@ def describe_stations(found: pd.DataFrame, listed: pd.DataFrame | None, log: Log
     table["months"] = observed.groupby("station")["months"].sum()
     _reconcile_positions(table, rows, log)
     table["name"] = table["name"].fillna(table.index.to_series()).str[:MAX_NAME_LENGTH]
+    is_stated = table["country"].notna() & table["fips"].isna()
     table["country"] = _countries(table, log)
+    warn_of_wrong_country(table[is_stated], log)
+    place_regions(table, log)
     _note(log, table, table["lat"].isna(), "has no position, so it cannot be on the map")
     return table
 
@@ -127,6 +134,7 @@ def _countries(table: pd.DataFrame, log: Log) -> pd.Series:
     """The stated country, else the one at the position, else the one of NOAA's FIPS code."""
     stated = table["country"].str.upper()
     country = stated.map(_alpha3("name") | _alpha3("iso2") | _alpha3("country")).astype("str")
+    country = country.fillna(stated[country.isna()].dropna().map(country_named).astype("str"))
     _note(log, table, stated.notna() & country.isna(), "has an unknown country, which is ignored")
 
     as_fips = stated.map(_alpha3("fips")).astype("str")

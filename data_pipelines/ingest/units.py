@@ -32,19 +32,22 @@ _SPEED = {
     "m/s": Unit("m/s ms ms-1 meter/second mps m/sec meterspersecond metrespersecond"),
     "km/h": Unit("km/h kmh kmh-1 kph kmph km/hr", over=3.6),
     "knots": Unit("knots knot kt kts kn", 1852, 3600),
-    "mph": Unit("mph mi/h milesperhour", 1609.344, 3600),
+    "mph": Unit("mph mp/h mi/h milesperhour", 1609.344, 3600),
     "0.1 m/s": Unit("0.1m/s tenths", over=10),
 }
 _DEPTH = {
     "mm": Unit("mm millimetres millimeters kgm-2 kg/m2 l/m2"),
     "inches": Unit('inches inch in "', 25.4),
     "cm": Unit("cm", 10),
-    "m": Unit("m", 1000),
+    "m": Unit("m mofwaterequivalent", 1000),
     "0.1 mm": Unit("0.1mm 1/10mm tenthsmm tenthsofmm tenths", over=10),
     "mm/day": Unit("mm/day mm/d mmday-1 mmd-1 mmperday", per_day=True),
     "inches/day": Unit("inches/day inch/day in/day", 25.4, per_day=True),
     "m/day": Unit("m/day m/d mday-1 md-1", 1000, per_day=True),
     "kg m-2 s-1": Unit("kgm-2s-1 kg/m2/s mm/s mms-1", 86400, per_day=True),
+    "mm/hour": Unit("mm/hour mm/hr mm/h mmh-1 mmhr-1", 24, per_day=True),
+    "m/hour": Unit("m/hour m/hr m/h", 24_000, per_day=True),
+    "inches/hour": Unit("inches/hour inch/hour in/hour in/hr", 24 * 25.4, per_day=True),
 }
 _AMOUNT = {name: unit for name, unit in _DEPTH.items() if not unit.per_day}
 _DURATION = {

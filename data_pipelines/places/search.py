@@ -76,6 +76,11 @@ def _index(level: Level) -> dict[str, list[str]]:
     return dict(index)
 
 
+def codes_named(level: Level, text: str) -> list[str]:
+    """The codes of our regions of a level that a name or a code may stand for."""
+    return _index(level).get(_key(text), [])
+
+
 def _matches(network: Network, level: Level, key: str) -> list[Region]:
     if level == "own":
         own = regions_of(network, level, empty=True)

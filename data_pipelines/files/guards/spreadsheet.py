@@ -20,8 +20,8 @@ def _cell_text(cell: object) -> str:
 
 def sheets_as_text(
     content: bytes | mmap.mmap, name: str, most_rows: int | None = None
-) -> Iterator[tuple[str, list[list[str]]]]:
-    """Each sheet that has cells: where it is, in words, and its rows from the first.
+) -> Iterator[tuple[str, str, list[list[str]]]]:
+    """Each sheet that has cells: where it is, in words, its title, and its rows from the first.
 
     A cell that is merged downwards is repeated in each of its rows.
     """
@@ -43,4 +43,4 @@ def sheets_as_text(
             for row in rows[top + 1 : bottom + 1]:
                 row[left : left + 1] = rows[top][left : left + 1]
         if rows:
-            yield origin, rows
+            yield origin, title, rows

@@ -29,7 +29,7 @@ ELEMENTS = {
     "TSUN": ("sunshine_hours", "minutes"),
 }
 MISSING = -9999
-STATION_ID = r"[A-Z]{2}[A-Z0-9][A-Z0-9\-]{8}"
+STATION_ID = r"[A-Z]{2}[A-Z0-9][A-Za-z0-9_\-]{8}"
 LONG_COLUMNS = ["ID", "DATE", "ELEMENT", "DATA_VALUE", "M_FLAG", "Q_FLAG", "S_FLAG", "OBS_TIME"]
 _DLY_WIDTH, _DLY_FIRST_DAY, _DLY_DAY_WIDTH = 269, 22, 8
 _RAIN = list(ELEMENTS).index("PRCP")

@@ -1,6 +1,6 @@
 """CF NetCDF: time series at stations, or a reanalysis or model grid sampled at given points."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +12,8 @@ from data_pipelines.errors import Question, Remedy, UserError
 from data_pipelines.files import storage
 from data_pipelines.files.archives import Member, stream_of
 from data_pipelines.files.guards import hdf5
+from data_pipelines.ingest.hours import whole_days
+from data_pipelines.ingest.readers.netcdf_amounts import Calendar, settle
 from data_pipelines.ingest.readers.netcdf_places import Places, find, places_in
 from data_pipelines.ingest.records import Reader, Reading, Records, Step, calendar_dates
 from data_pipelines.ingest.table import headers
@@ -19,7 +21,7 @@ from data_pipelines.ingest.table.headers import WEATHER, Column
 from data_pipelines.ingest.units import UNITS, UNITS_ON_OFFER, convert, find_unit
 from data_pipelines.sources import Source
 from data_pipelines.weather.dataset import checked_dataset, sources_of, variables_of
-from data_pipelines.weather.variables import DAILY_SPREAD, VARIABLES, described
+from data_pipelines.weather.variables import DAILY_SPREAD, described
 
 ENGINES = {b"\x89HDF": "h5netcdf", b"CDF\x01": "scipy", b"CDF\x02": "scipy"}
 STANDARD_NAMES = {
@@ -40,11 +42,15 @@ SHORT_NAMES = {
     "mn2t": "temperature_min",
     "si10": "wind_speed",
     "tp": "precipitation",
+    "mtpr": "precipitation",
+    "avg_tprate": "precipitation",
 }
 _EXTREMES = {"time: maximum": "temperature_max", "time: minimum": "temperature_min"}
 # Step: the least and most days between two times.
 _SPACINGS: dict[Step, tuple[float, float]] = {"day": (0, 1), "month": (28, 31), "year": (360, 366)}
-_VALUES_AT_ONCE = 8_000_000
+_COMPONENTS = [("u10", "v10"), ("uas", "vas")]
+_VALUES_AT_ONCE, _TIMES_TO_JUDGE = 8_000_000, 8784
+_NOISE_MM_A_DAY, _MOST_HUMID = 0.1, 105
 
 
 def _read(member: Member, reading: Reading) -> Iterator[Records]:
@@ -100,7 +106,7 @@ def _read_own(data: xr.Dataset, origin: str, reading: Reading) -> Iterator[Recor
 
 
 def _meaning(key: str, variable: xr.Variable, reading: Reading) -> str | None:
-    if key in reading.options.columns:
+    if headers.said_about(key, reading.options.columns):
         return headers.interpret(key, reading.options).name
     name = SHORT_NAMES.get(key) or headers.guess(key).name
     name = name if name in WEATHER else STANDARD_NAMES.get(variable.attrs.get("standard_name", ""))
@@ -110,20 +116,26 @@ def _meaning(key: str, variable: xr.Variable, reading: Reading) -> str | None:
     return name
 
 
-def _columns(data: xr.Dataset, step: Step, origin: str, reading: Reading) -> list[Column]:
+def _columns(
+    data: xr.Dataset, origin: str, components: Collection[str], reading: Reading
+) -> list[Column]:
     """The variables that are weather, each with its unit."""
     columns = []
     reading.headers.update(map(str, data.data_vars))
     for key, array in data.data_vars.items():
         name = _meaning(str(key), array.variable, reading)
         if name not in WEATHER:
+            if key in components:
+                continue
             if array.ndim > 1 and not str(key).endswith(("bnds", "bounds")):
                 reading.log.drop("column", f"'{key}' is not a variable that hdiv uses", origin)
             continue
         text = str(array.attrs.get("units", ""))
-        unit = find_unit(name, text) if len(UNITS[name]) > 1 else UNITS_ON_OFFER[name][0]
-        if unit == "m" and step != "day":
-            unit = None  # ERA5's monthly means are in "m", and mean metres a day.
+        unit = headers.with_unit(Column("", name), text).unit
+        if len(UNITS[name]) == 1:
+            unit = UNITS_ON_OFFER[name][0]
+        elif name == "humidity" and not text and array[(slice(50),) * array.ndim].max() <= 1.5:
+            unit = "fraction"
         column = headers.with_stated_unit(Column(str(key), name, unit), reading.options)
         if column.unit is None:
             raise Question(
@@ -131,18 +143,20 @@ def _columns(data: xr.Dataset, step: Step, origin: str, reading: Reading) -> lis
                 Remedy("units", str(key), tuple(UNITS_ON_OFFER[name])),
             )
         columns.append(column)
-    if not columns:
-        found = ", ".join(map(str, data.data_vars))
+    if {"tp", "mtpr"} <= (found := {c.header for c in columns}) or {"tp", "avg_tprate"} <= found:
+        columns = [column for column in columns if column.header != "tp"]
+    if not columns and not components:
+        listed = ", ".join(map(str, data.data_vars))
         raise UserError(
-            f"{origin} has no weather that hdiv knows; it has {found}.",
-            Remedy("columns", "NAME", ("temperature",)),
+            f"{origin} has no weather that hdiv knows; it has {listed}.",
+            Remedy("columns", "VARIABLE", ("precipitation", "temperature", "another")),
         )
     headers.by_name(columns, origin)
     return columns
 
 
-def _calendar(data: xr.Dataset, origin: str) -> tuple[xr.Variable, np.ndarray, Step, int]:
-    """The time variable, its days, the step, and the number of readings in a day."""
+def _calendar(data: xr.Dataset, origin: str) -> tuple[str, Calendar]:
+    """The dimension of time, and its calendar."""
     time = find(data, "time")
     if time is None or time.dtype.kind not in "MO" or time.ndim != 1:
         raise UserError(f"{origin} has no axis of time with units such as 'days since 1950-01-01'.")
@@ -161,7 +175,8 @@ def _calendar(data: xr.Dataset, origin: str) -> tuple[xr.Variable, np.ndarray, S
     clock = xr.DataArray(moments).dt
     day = clock.day.to_numpy() if steps[0] == "day" else np.ones(len(moments), int)
     dates = calendar_dates(clock.year.to_numpy(), clock.month.to_numpy(), day)
-    return time, dates, steps[0], max(round(1 / spacing), 1) if spacing else 1
+    minutes = 60 * clock.hour.to_numpy() + clock.minute.to_numpy()
+    return str(time.dims[0]), Calendar(dates, minutes, steps[0], spacing, bounds is not None)
 
 
 def _ragged_codes(data: xr.Dataset, observations: int) -> np.ndarray | None:
@@ -177,23 +192,12 @@ def _ragged_codes(data: xr.Dataset, observations: int) -> np.ndarray | None:
     return None
 
 
-def _sample(array: xr.DataArray, along: str, times: np.ndarray, places: Places) -> np.ndarray:
-    """Values at some times, station after station."""
-    others = [dim for dim in array.dims if dim != along and dim not in places.positions]
-    if layered := [dim for dim in others if array.sizes[dim] > 1]:
-        raise ValueError(f"'{array.name}' has several values of '{layered[0]}'; keep only one.")
-    box = {dim: slice(at.min(), at.max() + 1) for dim, at in places.positions.items()}
-    span = slice(times.min(), times.max() + 1)
-    block = array.isel({along: span, **box, **dict.fromkeys(others, 0)})
-    values = block.transpose(*places.positions, along).to_numpy()
-    picked = values[tuple(at - at.min() for at in places.positions.values())]
-    return picked[..., times - times.min()].astype(float).ravel()
-
-
 def _read_cf(data: xr.Dataset, member: Member, reading: Reading) -> Iterator[Records]:
-    time, dates, step, per_day = _calendar(data, member.name)
-    columns = _columns(data, step, member.name, reading)
-    places = places_in(data, member.name, member.stem, reading)
+    along, calendar = _calendar(data, member.name)
+    dates, components = calendar.dates, _wind_components(data, calendar, reading)
+    columns = _columns(data, member.name, components, reading)
+    arrays = [data[key] for key in (*(column.header for column in columns), *components)]
+    places = places_in(data, arrays[0], along, member, reading)
     said = {key: str(data.attrs.get(key, "")) for key in ("title", "institution", "license")}
     reading.sources.append(
         Source(said["title"] or member.name, said["institution"], said["license"])
@@ -205,37 +209,68 @@ def _read_cf(data: xr.Dataset, member: Member, reading: Reading) -> Iterator[Rec
     allowed.require(rows, allowed.rows, member.name + " has {} rows of weather", remedy)
     if ragged is None:
         # Blocks end with a day, so that no day's readings are parted.
-        size = max(rows, *(data[column.header].size for column in columns))
+        size = max(rows, *(array.size for array in arrays))
         parts = np.array_split(np.unique(dates), -(-size // _VALUES_AT_ONCE))
         days = dates.astype(int)
         blocks = [np.flatnonzero(np.isin(days, part.astype(int))) for part in parts if len(part)]
     else:
         places, blocks = Places(places.stations, {}), [np.arange(len(dates))]
+    running = None
+    for position, column in enumerate(columns):
+        if column.name == "precipitation" and len(dates):
+            first = np.arange(min(len(dates), _TIMES_TO_JUDGE))
+            sample = np.array(
+                [one.sample(data[column.header], along, first) for one in places.few()]
+            )
+            settled = settle(column, data[column.header], sample, calendar, member.name, reading)
+            columns[position], running = settled[0], column.name if settled[1] else None
     for times in blocks:
         codes = np.arange(count).repeat(len(times)) if ragged is None else ragged
         if not ((codes >= 0) & (codes < count)).all():
             raise ValueError("an observation belongs to no station")
-        when = np.resize(dates[times], len(codes))
-        records = Records(step, places.stations, codes, when, {}, member.name)
+        when, minutes = (np.resize(a[times], len(codes)) for a in (dates, calendar.minutes))
+        records = Records(calendar.step, places.stations, codes, when, {}, member.name)
+        samples = {str(array.name): places.sample(array, along, times) for array in arrays}
+        if short := [key for key, values in samples.items() if len(values) != len(codes)]:
+            raise ValueError(f"'{short[0]}' has no value for each place and time")
         for column in columns:
-            name, unit = str(column.name), str(column.unit)
-            values = _sample(data[column.header], str(time.dims[0]), times, places)
-            if len(values) != len(codes):
-                raise ValueError(f"'{column.header}' has no value for each place and time")
-            records.values[name] = convert(values, name, unit, records.days / per_day)
-        yield _whole_days(records, per_day) if per_day > 1 else records
+            name = str(column.name)
+            values = convert(samples[column.header], name, str(column.unit), records.days)
+            records.values[name] = _without_overshoot(name, values, records)
+        if components:
+            records.values["wind_speed"] = np.hypot(*(samples[key] for key in components))
+        if running:
+            totals = replace(records, values={running: records.values.pop(running)})
+            totals = totals.take(minutes == 0)
+            yield replace(totals, dates=totals.dates - 1)
+        if records.values and calendar.is_within_days:
+            rates = [str(c.name) for c in columns if UNITS[str(c.name)][str(c.unit)].per_day]
+            yield whole_days(records, minutes, rates, reading.log)
+        elif records.values:
+            yield records
 
 
-def _whole_days(records: Records, per_day: int) -> Records:
-    """Days from several readings a day. A day that lacks one is missing."""
-    days = pd.DataFrame(records.values).groupby([records.codes, records.dates.astype(int)])
-    methods = {"temperature_max": "max", "temperature_min": "min"}
-    methods |= {name: "sum" for name, variable in VARIABLES.items() if variable.kind == "total"}
-    daily = days.agg({name: methods.get(name, "mean") for name in records.values})
-    daily = daily.where(days.count() == per_day)
-    codes, dates = (daily.index.get_level_values(level).to_numpy() for level in (0, 1))
-    values = {name: daily[name].to_numpy() for name in records.values}
-    return replace(records, codes=codes, dates=dates.astype("datetime64[D]"), values=values)
+def _wind_components(data: xr.Dataset, calendar: Calendar, reading: Reading) -> Collection[str]:
+    """The two that make the speed. Those of a whole day or longer would give too low a speed."""
+    names = {_meaning(str(key), data[key].variable, reading) for key in data.data_vars}
+    if "wind_speed" in names or not calendar.is_within_days:
+        return ()
+    in_our_unit = {
+        key
+        for key, array in data.data_vars.items()
+        if find_unit("wind_speed", str(array.attrs.get("units"))) == "m/s"
+        and key not in reading.options.columns
+    }
+    return next((pair for pair in _COMPONENTS if in_our_unit.issuperset(pair)), ())
+
+
+def _without_overshoot(name: str, values: np.ndarray, records: Records) -> np.ndarray:
+    """Packing and interpolation leave rain just below 0, and humidity just above 100%."""
+    if name == "precipitation":
+        return np.where((values < 0) & (values > -_NOISE_MM_A_DAY * records.days), 0, values)
+    if name == "humidity":
+        return np.where((values > 100) & (values <= _MOST_HUMID), 100, values)
+    return values
 
 
 NETCDF = Reader("CF NetCDF", lambda head: head.first_line[:4] in ENGINES, _read)

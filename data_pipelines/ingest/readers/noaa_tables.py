@@ -15,7 +15,7 @@ from data_pipelines.files.sheets import read_sheets
 from data_pipelines.ingest.file_head import noaa_header, noaa_header_score, noaa_spelling
 from data_pipelines.ingest.records import Reading, Step
 from data_pipelines.ingest.table.dates import read_date_column
-from data_pipelines.ingest.table.layout import drop_other_rows, note_encoding
+from data_pipelines.ingest.table.rows import drop_other_rows
 
 POSITION = {"LATITUDE": "lat", "LONGITUDE": "lon", "ELEVATION": "elevation"}
 NAMES = ("NAME", "STATION_NAME")
@@ -96,7 +96,7 @@ def _as_saved(
 ) -> Fields:
     sheets = read_sheets(member, noaa_header_score, encoding=reading.options.encoding)
     sheet = max(sheets, key=lambda sheet: noaa_header_score(sheet.header))
-    note_encoding(sheet, reading.log)
+    reading.log.note_encoding(sheet)
     at = {name: position for position, name in enumerate(noaa_spelling(sheet.header))}
     known = {"date": at["DATE"]} if "DATE" in at else {"station": 0}
     drop_other_rows(sheet, known, at.get("STATION", at.get("ID")), reading.log)

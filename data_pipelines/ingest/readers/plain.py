@@ -1,217 +1,210 @@
-"""The plain table and the plain list of stations, as CSV or a workbook."""
+"""Tables of weather and lists of stations, the user's own or a weather service's."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from data_pipelines.errors import Question, Remedy, UserError
+from data_pipelines.errors import Remedy, UserError
 from data_pipelines.files.archives import Member
-from data_pipelines.files.numbers import read_numbers
-from data_pipelines.files.sheets import Sheet
-from data_pipelines.ingest.quality import possible_range
-from data_pipelines.ingest.records import DATE_UNITS, Reader, Reading, Records, Step, days_in
-from data_pipelines.ingest.table.dates import read_dates
-from data_pipelines.ingest.table.headers import WEATHER, Column, by_name
-from data_pipelines.ingest.table.layout import (
-    TIME,
-    columns_of,
-    drop_other_rows,
-    note_encoding,
-    sheets_of,
-)
-from data_pipelines.ingest.table.own_columns import Own, candidates, is_by_year, read_own_columns
-from data_pipelines.ingest.units import UNITS_ON_OFFER, convert
-
-MISSING_CODES = [-99, -99.9, -99.99, -999, -999.9, -9999, -9999.9, -99999, 9999, 9999.9, 99999]
-# A month's or a year's total can really be one of these.
-MISSING_CODES_UNLESS_TOTAL = [999, 999.9]
-POSITION_LIMITS = {"lat": 90, "lon": 360, "elevation": 30000}
-# With more impossible values than this share, the unit is wrong rather than the values.
-_WRONG_UNIT_SHARE = 0.2
+from data_pipelines.files.dates import month_named
+from data_pipelines.ingest import hours
+from data_pipelines.ingest.quality import without_duplicates
+from data_pipelines.ingest.records import Reader, Reading, Records
+from data_pipelines.ingest.table import stations
+from data_pipelines.ingest.table.assumed_units import check_units
+from data_pipelines.ingest.table.dates import read_dates, read_minutes
+from data_pipelines.ingest.table.headers import KEYS, TIME, WEATHER, Column, bare, by_name
+from data_pipelines.ingest.table.own_columns import Own, candidates, is_by_year
+from data_pipelines.ingest.table.preamble import POSITION
+from data_pipelines.ingest.table.tables import Table, tables_of
+from data_pipelines.ingest.table.values import Rows, read_values
+from data_pipelines.ingest.units import UNITS
 
 
 def _read(member: Member, reading: Reading) -> Iterator[Records | pd.DataFrame]:
-    sheets = sheets_of(member, reading.options)
-    if not sheets:
+    tables = tables_of(member, reading.options)
+    if not tables:
         raise UserError(f"{member.name} is empty.")
-    lacks = []
-    for sheet in sheets:
-        columns = columns_of(sheet, reading.options)
-        reading.headers.update(sheet.header)
+    usable, lacks = [], []
+    for table in tables:
+        headers, names = {*table.as_written.header, *table.sheet.header}, table.sheet.names
+        reading.headers.update(headers, (f"{n}:{header}" for n in names for header in headers))
         # A workbook's other sheets often hold years and numbers that are of no station.
-        by_station = len(sheets) == 1 or any(column.name == "station" for column in columns)
-        has_own = by_station and is_by_year(columns) and candidates(sheet, columns, reading.options)
-        if lack := _what_is_lacking(sheet, columns, bool(has_own)):
+        may_have_own = (len(tables) == 1 or "station" in table.names) and is_by_year(table.columns)
+        if lack := _what_is_lacking(table, may_have_own and bool(own_columns(table))):
             lacks.append(lack)
-            reading.log.drop("sheet", "holds no table of weather or stations", sheet.origin)
+            reason, origin = "holds no table of weather or stations", table.sheet.origin
+            if table.across or table.names & set(TIME):
+                reason = str(lack).replace(origin, "it")
+            remedies = lack.remedies if table.across or table.names & set(TIME) else ()
+            reading.log.add("dropped", "sheet", reason, 1, origin, remedies)
         else:
-            lone_station = sheet.origin.partition(", sheet ")[2].strip("'") or member.stem
-            yield read_sheet(sheet, columns, reading, lone_station)
-    if len(lacks) == len(sheets):
-        raise lacks[0]
+            usable.append(table)
+    if not usable:
+        raise max(zip(tables, lacks, strict=True), key=lambda pair: len(pair[0].names))[1]
+    lone = _lone_stations(usable, member.stem)
+    parts = [_read_table(table, reading, name) for table, name in zip(usable, lone, strict=True)]
+    # Where a file has a variable both by the day and by the hour, the provider's own days count.
+    daily = {name for part, by_hour in parts if not by_hour for name in _daily_names(part)}
+    for part, by_hour in parts:
+        if by_hour and isinstance(part, Records) and usable[0].provider.signs:
+            part.values = {name: part.values[name] for name in part.values.keys() - daily}
+        yield part
 
 
-def _what_is_lacking(sheet: Sheet, columns: list[Column], has_own: bool) -> UserError | None:
-    """Why a sheet is neither weather nor a list of stations, or None if it is one."""
-    names = {column.name for column in columns}
+def _daily_names(part: Records | pd.DataFrame) -> list[str]:
+    is_daily = isinstance(part, Records) and part.step == "day" and len(part.codes) > 1
+    return list(part.values) if is_daily else []
+
+
+def _lone_stations(tables: list[Table], stem: str) -> list[str]:
+    """For each table, the name of its station if it gives none: its sheet's, or else the file's.
+
+    Sheets that each have other variables, or that are named after years, are of one station.
+    """
+    unnamed = [table for table in tables if not table.names & set(KEYS)]
+    variables = [name for table in unnamed for name in table.names & set(WEATHER)]
+    by_variable = len(unnamed) > 1 and len(set(variables)) == len(variables)
+    sheets = [table.sheet for table in tables]
+    return [
+        stem
+        if by_variable or s.origin == s.names[-1] or _is_year(s.title, len(s.cells))
+        else s.title
+        for s in sheets
+    ]
+
+
+def _is_year(title: str, rows: int) -> bool:
+    return bool(re.fullmatch(r"(19|20)\d\d", title)) and rows in (12, *range(365, 373))
+
+
+def own_columns(table: Table) -> Own:
+    """The columns that may be variables of the user's own, if the rows are years."""
+    if table.provider.signs or table.across or table.fault:
+        return {}
+    return candidates(table.sheet, table.columns, table.options)
+
+
+def _what_is_lacking(table: Table, has_own: bool) -> UserError | None:
+    """Why a table is neither weather nor a list of stations, or None if it is one."""
+    sheet, names = table.sheet, table.names
     has_time, has_weather = bool(names & set(TIME)), has_own or bool(names & set(WEATHER))
-    is_list = names >= {"station", "name"} or (
-        names >= {"lat", "lon"} and names & {"station", "name"}
-    )
+    is_list = names >= {"station", "name"} or (names >= {"lat", "lon"} and names & set(KEYS))
     if (has_time and has_weather) or (is_list and not has_time and not has_weather):
         return None
     if sheet.header[0].lower().startswith(("<!doctype", "<html", "<?xml")):
         return UserError(f"{sheet.origin} is a web page, not data. Download it once more.")
+    if table.fault and names:
+        return table.fault
+    if table.across and not table.is_by_variable:
+        return UserError(
+            f"{sheet.origin} has {table.across.header} across its columns, and does not say "
+            "which variable they hold.",
+            Remedy("columns", f"{sheet.names[-1]}:{table.across.header}", _EXAMPLES),
+        )
     wanted = "a date or a year" if not has_time else "weather, such as temperature or precipitation"
     found = ", ".join(f"'{header[:30]}'" for header in sheet.header[:12] if header)
-    return UserError(
-        f"{sheet.origin} has no column for {wanted}; its columns are {found}.",
-        Remedy("columns", "HEADER", ("temperature" if has_time else "date",)),
-    )
+    remedies = [Remedy("columns", "HEADER", _EXAMPLES if has_time else ("date", "year"))]
+    if not has_time:
+        remedies.append(Remedy("header_row"))
+    cause = f"{sheet.origin} has no column for {wanted}; its columns are {found}."
+    return UserError(cause, *remedies)
 
 
-def read_sheet(
-    sheet: Sheet, columns: list[Column], reading: Reading, lone_station: str
-) -> Records | pd.DataFrame:
-    """Weather, or a list of stations if the sheet has no dates.
+_EXAMPLES = ("precipitation", "temperature", "another variable")
 
-    ``lone_station`` names the station of a sheet that does not.
-    """
-    at = by_name(columns, sheet.origin)
-    note_encoding(sheet, reading.log)
-    key = next((at[name] for name in ("station", "name", "country") if name in at), None)
-    drop_other_rows(sheet, at, key, reading.log)
+
+def _read_table(
+    table: Table, reading: Reading, lone_station: str
+) -> tuple[Records | pd.DataFrame, bool]:
+    """Weather, or stations if the table has no dates, and whether its days are made of hours."""
+    sheet, log = table.sheet, reading.log
+    if table.fault:
+        raise table.fault
+    at = by_name(table.columns, sheet.origin)
+    log.extend(table.log.rows())
+    log.note_encoding(sheet)
+    if table.provider.signs and table.provider.source not in reading.sources:
+        reading.sources.append(table.provider.source)
     if sheet.cells.empty:
         raise UserError(f"{sheet.origin} has a header but no rows of data.")
 
-    dated = any(name in at for name in TIME)
-    step: Step = "year"
-    if dated:
-        step, dates = read_dates(sheet, at, reading)
-    days = days_in(dates.astype(DATE_UNITS[step])) if dated and step != "day" else 1
-    own = candidates(sheet, columns, reading.options) if dated and step == "year" else {}
-    for position, column in enumerate(columns):
-        if column.header and column.name is None and position not in own:
-            reason = f"'{column.header}' is not a column that hdiv uses"
-            reading.log.drop("column", reason, sheet.origin)
-    numbers = _numbers(sheet, columns, at, step, days, reading, own)
-    if key is None:
-        reason = "there is no station column, so all rows are one station, named after the table"
-        reading.log.assume("file", reason, sheet.origin)
-        codes, ids = np.zeros(len(sheet.cells), int), [lone_station]
-    else:
-        codes, ids = _labels(sheet, key)
-    details = pd.DataFrame({name: numbers.pop(name) for name in POSITION_LIMITS if name in at})
-    details = details.reindex(range(len(codes)))
-    for name in {"name", "country"} & set(at):
-        positions, labels = _labels(sheet, at[name])
-        details[name] = pd.Categorical([label or None for label in labels]).take(positions)
-    stations = details.groupby(codes).last().assign(station=ids)
-    _note_moves(details, codes, ids, reading)
-    if not dated:
-        return stations
-    return Records(
-        step, stations, codes, dates, numbers, sheet.origin, sheet.cells.index.to_numpy()
-    )
+    is_dated = bool(at.keys() & set(TIME))
+    undated = ("day", np.zeros(len(sheet.cells), "datetime64[D]"))
+    step, dates = read_dates(table, at, reading) if is_dated else undated
+    codes, ids = stations.station_codes(table, at)
+    minutes = read_minutes(sheet, at, dates, codes) if is_dated and step == "day" else None
+    rows = Rows(step, dates, codes, minutes)
+    own = own_columns(table) if step == "year" else {}
+    _leave_out_columns(table, at, rows, own, reading)
+    values = read_values(table, at, rows, own, reading)
+    positions = {name: values.pop(name) for name in POSITION if name in values}
+    found = stations.describe(table, at, codes, ids, positions, lone_station, log)
+    if not is_dated:
+        return found, False
+    records = Records(step, found, codes, dates, values, sheet.origin, sheet.cells.index.to_numpy())
+    if minutes is not None:
+        records = _days_of(table, records, minutes, reading)
+    elif table.is_by_variable:
+        records = without_duplicates(records, log, are_expected=True)
+    check_units(table, records, reading)
+    return records, minutes is not None
 
 
-def _labels(sheet: Sheet, column: int) -> tuple[np.ndarray, list[str]]:
-    """Codes and distinct texts, without the marks that keep text as text in spreadsheets."""
-    texts, codes = sheet.distinct(column)
-    texts = texts.str.replace(r"""^'([=+\-@\t\r])|^="(.*)"$""", r"\1\2", regex=True)
-    texts = texts.str.normalize("NFC")
-    merged, labels = pd.factorize(texts)
-    return merged[codes], list(labels)
+def _leave_out_columns(
+    table: Table, at: dict[str, int], rows: Rows, own: Own, reading: Reading
+) -> None:
+    """Log the columns that are not used, and take those that would mislead out of ``at``."""
+    origin, unused = table.sheet.origin, []
+    beside = f"{table.provider.flag_header.format('.+')}|{table.provider.span_header}"
+    for position, column in enumerate(table.columns):
+        is_flag = table.provider.signs and re.fullmatch(beside, bare(column.header))
+        if column.name is None and column.header and position not in own and not is_flag:
+            unused.append(f"'{column.header}'")
+        elif column.name in WEATHER and rows.step != "day":
+            if re.fullmatch(table.provider.daily_only or "$^.", bare(column.header)):
+                reason = f"'{column.header}' is the {rows.step}'s extreme, not a mean of its days'"
+                reading.log.drop("column", reason, origin)
+                del at[str(column.name)]
+            elif rows.step == "year" and _names_a_month(column):
+                cause = f"{origin}, column '{column.header}' is one month, and its rows are years."
+                raise UserError(f"{cause} Head twelve columns with the months' names alone.")
+    if unused and table.provider.signs:
+        reason = f"hdiv does not use {', '.join(unused)}"
+        reading.log.drop("column", reason, origin, len(unused))
+    for header in [] if table.provider.signs else unused:
+        reading.log.drop("column", f"{header} is not a column that hdiv uses", origin)
 
 
-def _note_moves(details: pd.DataFrame, codes: np.ndarray, ids: list[str], reading: Reading) -> None:
-    positions = details.filter(["lat", "lon"]).groupby(codes)
-    moved = ((positions.max() - positions.min()) > 0.25).any(axis=1).to_numpy()
-    reason = "has positions over a quarter of a degree apart; the last is used"
-    reading.log.note("station", reason, f"station {ids[moved.argmax()]}", moved.sum())
+def _names_a_month(column: Column) -> bool:
+    words = re.findall(r"[^\W\d_]+", column.header.lower())
+    return sum(bool(month_named(word, whole=True)) for word in words) == 1
 
 
-def _numbers(
-    sheet: Sheet,
-    columns: list[Column],
-    at: dict[str, int],
-    step: Step,
-    days: np.ndarray | int,
-    reading: Reading,
-    own: Own,
-) -> dict[str, np.ndarray]:
-    """Positions and weather in the dataset's units, NaN where missing."""
-    largest: dict[str, float] = {n: size for n, size in POSITION_LIMITS.items() if n in at}
-    # Ten times the limit leaves room for tenths, °F and the like.
-    largest |= {n: 10 * float(possible_range(n, step)[1]) for n in WEATHER if n in at}
-    options, rain = reading.options, at.get("precipitation")
-    sizes = {at[name]: size for name, size in largest.items()}
-    read = read_numbers(sheet, sizes, options.decimal, rain)
-    if rain is not None and step == "day":
-        _fill_dry_days(sheet, rain, read[rain], reading)
-    numbers = {}
-    for name in largest:
-        values = read[at[name]]
-        if name in UNITS_ON_OFFER:
-            can_be_large = name == "elevation" or (step != "day" and largest[name] > 9990)
-            coded = np.isin(values, MISSING_CODES + MISSING_CODES_UNLESS_TOTAL * (not can_be_large))
-            reason = f"{name} holds a code for missing, such as -999"
-            reading.log.drop_where(coded, "value", reason, sheet.row_place)
-            unit = _unit(columns[at[name]], sheet, reading)
-            values = convert(np.where(coded, np.nan, values), name, unit, days)
-        if name in WEATHER:
-            _check_unit(values, name, step, sheet, at[name])
-        numbers[name] = values
-
-    def beside_the_others(column: int) -> np.ndarray:  # which may tell the decimal mark
-        return read_numbers(sheet, {column: np.inf} | sizes, options.decimal, rain)[column]
-
-    return numbers | read_own_columns(sheet, own, beside_the_others, reading)
-
-
-def _fill_dry_days(sheet: Sheet, column: int, rain: np.ndarray, reading: Reading) -> None:
-    blank = np.asarray(sheet.text(column) == "")
-    place = sheet.row_place(int(blank.argmax()))
-    if reading.options.blank_rain_is_dry:
-        rain[blank] = 0
-        reading.log.assume("value", "an empty precipitation cell is a dry day", place, blank.sum())
-    elif blank.mean() > 0.25 and (rain > 0).any() and (rain == 0).sum() < blank.sum():
-        reason = "precipitation is empty, so unknown"
-        reading.log.add("noted", "value", reason, blank.sum(), place, [Remedy("blank_rain_is_dry")])
-
-
-def _unit(column: Column, sheet: Sheet, reading: Reading) -> str:
-    """The stated unit or, if there is none, the dataset's."""
-    name = str(column.name)
-    offer = UNITS_ON_OFFER[name]
-    if column.odd_unit:
-        raise Question(
-            f"{sheet.origin}, column '{column.header}': '{column.odd_unit}' is not a unit of "
-            f"{name} that hdiv knows.",
-            Remedy("units", column.header, tuple(offer)),
-            Remedy("ignore", column.header),
-        )
-    if column.unit is None and column.header != name and len(offer) > 1:
-        reading.log.assume("column", f"'{column.header}' is {name} in {offer[0]}", sheet.origin)
-    elif column.unit not in (None, offer[0]):
-        reason = f"'{column.header}' is converted from {column.unit} to {offer[0]}"
-        reading.log.note("column", reason, sheet.origin)
-    return column.unit or offer[0]
-
-
-def _check_unit(values: np.ndarray, name: str, step: Step, sheet: Sheet, column: int) -> None:
-    """Ask for the unit where the values cannot be in the one assumed."""
-    offer, known = UNITS_ON_OFFER[name], values[np.isfinite(values)]
-    too_high = values > possible_range(name, step)[1]
-    many = too_high.sum() > _WRONG_UNIT_SHARE * len(known) and len(set(values[too_high])) > 2
-    # A cool place in °F has few values past the limit, but many different ones just past it.
-    many |= offer[1:2] == ["°F"] and len(set(values[too_high & (values < 110)])) > 8
-    fractions = name == "humidity" and len(known) > 2 and 0 < known.max() <= 1
-    if len(offer) > 1 and (many or fractions):
-        cause = f"and many more cannot be {name} for one {step} in the unit assumed."
-        remedy = Remedy("units", sheet.header[column], tuple(offer))
-        raise Question(sheet.fault(column, too_high if many else values > 0, cause), remedy)
+def _days_of(table: Table, records: Records, minutes: np.ndarray, reading: Reading) -> Records:
+    """Days from readings by the hour, with the extremes of temperature if it has every hour."""
+    origin, values = table.sheet.origin, records.values
+    rates = [c.name for c in table.columns if c.name and c.unit and UNITS[c.name][c.unit].per_day]
+    order = np.lexsort((minutes, records.dates, records.codes))
+    # A gauge's counter starts again at some hour of the day.
+    for column in (c for c in table.columns if c.name == "precipitation"):
+        rain, times = values["precipitation"][order], minutes[order]
+        falls = times[1:][np.diff(rain) < 0]
+        restart = times == np.bincount(falls.astype(int), minlength=1).argmax()
+        is_wet = (rain > 0).sum() > 3 * len(falls) + 3
+        if is_wet and len(np.unique(times)) > 3 and hours.is_running_total(rain, restart):
+            cause = f"{origin}, column '{column.header}' is a running total."
+            advice = "Give the amount since the reading before, or each day's total."
+            raise UserError(f"{cause} {advice}", Remedy("ignore", column.header))
+    extremes = {"temperature_max", "temperature_min"}
+    if "temperature" in values and not extremes & values.keys() and len(np.unique(minutes)) >= 24:
+        values |= dict.fromkeys(sorted(extremes), values["temperature"])
+        reason = "a day's maximum and minimum are its highest and lowest reading"
+        reading.log.assume("file", reason, origin)
+    reading.log.note("file", "several readings a day are made into days", origin)
+    return hours.whole_days(records, minutes, rates, reading.log)
 
 
 PLAIN_TABLE = Reader("Plain table", lambda head: True, _read)

@@ -1,78 +1,18 @@
-"""Dates as people write them, and whether a table's rows are days, months or years."""
-
-import datetime
-import re
+"""A table's dates and times of day, and whether its rows are days, months or years."""
 
 import numpy as np
 import pandas as pd
 
 from data_pipelines.errors import Question, Remedy, UserError
+from data_pipelines.files.dates import date_parts, dates_and_clocks, minutes_of_day, month_named
 from data_pipelines.files.sheets import Sheet
-from data_pipelines.ingest.records import Reading, Step, calendar_dates
+from data_pipelines.ingest.records import Reading, Step, calendar_dates, days_in
+from data_pipelines.ingest.table.preamble import seconds_from_utc
+from data_pipelines.ingest.table.tables import Table
 from data_pipelines.weather.variables import FIRST_YEAR, LAST_YEAR
 
-# How the months' names begin in English, French, Spanish, Portuguese and German.
-_MONTH_NAMES = (
-    "jan|ene",
-    "feb|f[eé]v",
-    "mar|mär|mrz",
-    "apr|avr|abr",
-    "ma[yi]",
-    "jun|juin",
-    "jul|juil",
-    "aug|ao[uû]|ago",
-    "se[pt]",
-    "o[ckut]t",
-    "nov",
-    "d[eéi][cz]",
-)
-_CLOCK = re.compile(r"[t\s]+(\d{1,2}:\d\d[\d:.]*\s*(?:[ap]m)?)\s*(?:z|utc|gmt|[+-][\d:]+)?$")
-_EXCEL_EPOCH = datetime.date(1899, 12, 30)
-_UNREAD = (-1, -1, -1)
-_LONGEST_DATE = 80
-
-
-def _month_named(word: str) -> int | None:
-    return next((i + 1 for i, names in enumerate(_MONTH_NAMES) if re.match(names, word)), None)
-
-
-def _full_year(digits: str) -> int:
-    """A year of two digits is the latest such year that has begun."""
-    if len(digits) != 2:
-        return int(digits)
-    this_year = datetime.date.today().year
-    return this_year - (this_year - int(digits)) % 100
-
-
-def _parts(text: str, day_first: bool) -> tuple[int, int, int]:
-    """Year, month and day, with 0 for a part that the text does not have."""
-    if len(text) > _LONGEST_DATE:
-        return _UNREAD
-    text = _CLOCK.sub("", text).removesuffix(".0")
-    numbers = re.findall(r"[0-9]{1,8}", text)
-    words = re.findall(r"[^\W\d_]{3,}", text)
-    if months := [month for month in map(_month_named, words) if month]:
-        if len(numbers) not in (1, 2):
-            return _UNREAD
-        year, *day = numbers if len(numbers[0]) == 4 else numbers[::-1]
-        return _full_year(year), months[-1], int(day[0]) if day else 0
-    match [len(number) for number in numbers] if not words else []:
-        case [4]:
-            return int(numbers[0]), 0, 0
-        case [5] if text.isdigit():
-            return (_EXCEL_EPOCH + datetime.timedelta(int(text))).timetuple()[:3]
-        case [6] | [8] if text.isdigit():
-            return int(text[:4]), int(text[4:6]) or -1, int(text[6:] or 0)
-        case [4, 1 | 2] | [1 | 2, 4]:
-            month, year = sorted(numbers, key=len)
-            return int(year), int(month) or -1, 0
-        case [4, 1 | 2, 1 | 2]:
-            return int(numbers[0]), int(numbers[1]) or -1, int(numbers[2]) or -1
-        case [1 | 2, 1 | 2, 2 | 4]:
-            first, second = int(numbers[0]) or -1, int(numbers[1]) or -1
-            month_and_day = (second, first) if day_first else (first, second)
-            return _full_year(numbers[2]), *month_and_day
-    return _UNREAD
+# With more times of day than this for each station and day, a table has several readings a day.
+_SEVERAL_A_DAY = 1.2
 
 
 def _dates(parts: np.ndarray) -> np.ndarray:
@@ -86,14 +26,15 @@ def _dates(parts: np.ndarray) -> np.ndarray:
 def _in_order(sheet: Sheet, column: int, reading: Reading) -> tuple[np.ndarray, np.ndarray]:
     """The parts of each distinct date, in the order of day and month that fits them all."""
     texts, codes = sheet.distinct(column)
-    texts = texts.str.lower()
-    day_first = np.array([_parts(text, True) for text in texts])
+    merged, days = pd.factorize(dates_and_clocks(texts)[0])
+    texts, codes = pd.Series(days), merged[codes]
+    day_first = np.array([date_parts(text, True) for text in texts])
     if texts.str.fullmatch(r"\d\d?\W(\d\d?\W|[a-z]{3}\W)\d\d|[a-z]{3}\W\d\d").any():
         reason = "years of two digits lie within the last hundred years"
         reading.log.assume("column", reason, sheet.origin)
     if reading.options.date_order == "day-first":
         return day_first, codes
-    month_first = np.array([_parts(text, False) for text in texts])
+    month_first = np.array([date_parts(text, False) for text in texts])
     differ = (day_first != month_first).any(axis=1)
     if reading.options.date_order or not differ.any():
         return month_first, codes
@@ -135,10 +76,6 @@ def read_date_column(sheet: Sheet, column: int, reading: Reading) -> tuple[Step,
     if step == "day" and (step := _step_of(dates)) != "day":
         reason = f"each row stands for a whole {step}, as there is one date in each"
         reading.log.assume("file", reason, sheet.origin)
-    clocks = sheet.distinct(column)[0].str.lower().str.extract(_CLOCK)[0]
-    if clocks.nunique() > 1 and len(dates) >= 2 * len(np.unique(dates)):
-        cause = "is one of several readings a day. hdiv needs one row a day, month or year."
-        raise UserError(sheet.fault(column, clocks.notna().to_numpy()[codes], cause))
     return step, dates[codes]
 
 
@@ -147,7 +84,7 @@ def _whole_numbers(sheet: Sheet, column: int, part: str, first: int, last: int) 
     digits = texts.str.replace(r"^([12])[,.\s\xa0](\d{3})", r"\1\2", regex=True)
     numbers = digits.str.extract(r"^([0-9]{1,4})(?:[.,]0+)?$")[0].astype(float)
     if part == "month":
-        numbers = numbers.fillna(texts.str.lower().map(_month_named).astype(float))
+        numbers = numbers.fillna(texts.str.lower().map(month_named).astype(float))
     wrong = ~numbers.between(first, last).to_numpy()
     if wrong.any():
         cause = f"is not a {part} from {first} to {last}."
@@ -155,21 +92,71 @@ def _whole_numbers(sheet: Sheet, column: int, part: str, first: int, last: int) 
     return numbers.to_numpy(int)[codes]
 
 
-def read_dates(sheet: Sheet, at: dict[str, int], reading: Reading) -> tuple[Step, np.ndarray]:
+def read_dates(table: Table, at: dict[str, int], reading: Reading) -> tuple[Step, np.ndarray]:
     """The step and the dates of a table whose columns of time are at the positions ``at``."""
+    sheet = table.sheet
     if "date" in at or "year" not in at:
-        column = next(at[name] for name in ("date", "day", "month") if name in at)
-        return read_date_column(sheet, column, reading)
+        column = next(at[name] for name in ("date", "day", "month", "day_of_year") if name in at)
+        _spell_unix_times(table, column)
+        step, dates = read_date_column(sheet, column, reading)
+        months = np.unique(dates.astype("datetime64[M]").astype(int) % 12)
+        return "year" if table.provider.years_as_months and len(months) == 1 else step, dates
     year = _whole_numbers(sheet, at["year"], "year", FIRST_YEAR, LAST_YEAR)
     ones = np.ones_like(year)
-    if "month" not in at:
-        if "day" in at:
-            return read_date_column(sheet, at["day"], reading)
-        return "year", calendar_dates(year, ones, ones)
+    if "month" not in at or ("day" not in at and "day_of_year" in at):
+        counted = at.get("day_of_year", at.get("day"))
+        if counted is None:
+            return "year", calendar_dates(year, ones, ones)
+        if not sheet.distinct(counted)[0].str.fullmatch(r"\d{1,3}(\.0)?").all():
+            return read_date_column(sheet, counted, reading)
+        return "day", _days_of_year(sheet, counted, calendar_dates(year, ones, ones), "day" in at)
     month = _whole_numbers(sheet, at["month"], "month", 1, 12)
     if "day" not in at:
         return "month", calendar_dates(year, month, ones)
     dates = calendar_dates(year, month, _whole_numbers(sheet, at["day"], "day", 1, 31))
+    if table.across:  # which has a cell for 30 February
+        sheet.cells = sheet.cells[~np.isnat(dates)]
+        return "day", dates[~np.isnat(dates)]
     if np.isnat(dates).any():
         raise UserError(sheet.fault(at["day"], np.isnat(dates), "is not a day of that month."))
     return "day", dates
+
+
+def _days_of_year(sheet: Sheet, column: int, new_years: np.ndarray, is_vague: bool) -> np.ndarray:
+    day = _whole_numbers(sheet, column, "day of the year", 1, 366)
+    if is_vague and day.max() <= 31:
+        raise UserError(f"{sheet.origin} has a year and a day of the month, but no month.")
+    if (late := day > days_in(new_years.astype("datetime64[Y]"))).any():
+        raise UserError(sheet.fault(column, late, "is not a day of that year."))
+    return new_years + (day - 1)
+
+
+def _spell_unix_times(table: Table, column: int) -> None:
+    """Rewrite seconds since 1970 as local times, in a table that says how far it is from UTC."""
+    offset = seconds_from_utc(table.sheet.above)
+    texts, codes = table.sheet.distinct(column)
+    if offset is not None and texts.str.fullmatch("-?[0-9]{1,10}").all():
+        times = (texts.to_numpy(np.int64) + offset).astype("datetime64[s]")
+        table.sheet.cells[column] = pd.Categorical(times.astype(str)).take(codes)
+
+
+def read_minutes(
+    sheet: Sheet, at: dict[str, int], dates: np.ndarray, stations: np.ndarray
+) -> np.ndarray | None:
+    """Each row's minutes since midnight, or None unless the table has several readings a day."""
+    column = at.get("hour", at.get("date"))
+    days = pd.DataFrame({"station": stations, "day": dates.astype(int)})
+    day_count = len(days.drop_duplicates())
+    if column is None or len(days) <= _SEVERAL_A_DAY * day_count:
+        return None
+    texts, codes = sheet.distinct(column)
+    if "hour" not in at:  # A spreadsheet leaves out the time at midnight.
+        texts = dates_and_clocks(texts)[1].replace("", "0:00")
+    minutes = minutes_of_day(texts)[codes]
+    if np.isnan(minutes).any():
+        cause = "is not a time of day. Write it like 18:30."
+        raise UserError(sheet.fault(column, np.isnan(minutes), cause))
+    if "minute" in at:
+        minutes += _whole_numbers(sheet, at["minute"], "minute", 0, 59)
+    readings = len(days.assign(minutes=minutes).drop_duplicates())
+    return minutes if readings > _SEVERAL_A_DAY * day_count else None

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from data_pipelines.errors import Question, Remedy, UserError, did_you_mean
 from data_pipelines.ingest.options import Options, require_choice
@@ -11,16 +13,22 @@ from data_pipelines.ingest.units import UNITS, UNITS_ON_OFFER, find_unit
 # Headers without case, accents, spaces and punctuation. Our own names need no entry.
 _ALIASES = {
     "station": "stationid stationcode stationnumber stationno stn stnid id site siteid sitecode "
-    "wmo wmoid usaf estacion estacao codigo stationsid",
+    "wmo wmoid usaf estacion estacao codigo stationsid locationid",
     "name": "stationname sitename stnname location city place nom nombre",
     "lat": "latitude latitud breite",
     "lon": "longitude long lng longitud lange",
     "elevation": "elev altitude alt height altitud hohe",
-    "country": "countrycode iso3 iso2 iso isocode",
-    "date": "time datetime timestamp fecha datum data obsdate observationdate yearmonth period",
+    "country": "countrycode iso3 iso2 iso isocode countryname pais pays",
+    "province": "state region subdivision prefecture department departement departamento provincia "
+    "estado governorate oblast county district admin1 adm1",
+    "date": "time datetime timestamp fecha datum data obsdate observationdate yearmonth period "
+    "validtime yyyymmdd",
     "year": "yr yyyy ano annee jahr",
     "month": "mon mo mm mes mois monat",
     "day": "dd dy dia jour tag",
+    "day_of_year": "doy julianday jday yday dayofyr",
+    "hour": "hh hora heure stunde uur timeofday",
+    "minute": "",
     "temperature": "temp t tavg tave tmean tmed tmoy tm tg tas t2m airtemp airtemperature "
     "temperatura temperatur temperaturamedia temperaturemoyenne",
     "temperature_max": "tmax tx maxtemp tempmax maxtemperature maximumtemperature tasmax maxt "
@@ -48,6 +56,9 @@ _ALIASES = {
     "longest_dry_spell": "consecutivedrydays maxdryspell",
 }
 IGNORE = "ignore"
+TIME = ("date", "year", "month", "day", "day_of_year")
+#: The first of these that a table has tells its stations apart.
+KEYS = ("station", "name", "province", "country")
 COLUMN_NAMES = list(_ALIASES)
 WEATHER = [name for name in UNITS if name != "elevation"]
 _MEANINGS = {
@@ -66,17 +77,25 @@ class Column:
     """A header and what it is taken for. ``name`` is None for a column that is not used.
 
     ``unit`` is None where none is stated, and ``odd_unit`` is a stated one that we do not know.
+    A unit ``is_presumed`` if it is only its provider's usual one.
     """
 
     header: str
     name: str | None = None
     unit: str | None = None
     odd_unit: str | None = None
+    is_presumed: bool = False
 
 
 def _words(text: str) -> list[str]:
     letters = unicodedata.normalize("NFKD", text.casefold())
     return re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c)))
+
+
+@lru_cache(maxsize=4096)
+def bare(header: str) -> str:
+    """A header without case, accents, spaces, punctuation and whatever is in brackets."""
+    return "".join(_words(re.sub(r"[(\[][^()\[\]]*[)\]]", "", header[:200])))
 
 
 def _meaning(text: str) -> str | None:
@@ -103,6 +122,7 @@ def with_unit(column: Column, text: str) -> Column:
     return Column(column.header, column.name, unit, None if unit else text.strip())
 
 
+@lru_cache(maxsize=4096)
 def guess(header: str) -> Column:
     """What a header means when the user has not said."""
     if bracketed := _BRACKETS.fullmatch(header):
@@ -120,26 +140,34 @@ def guess(header: str) -> Column:
     return Column(header)
 
 
-def _said_about(header: str, statements: dict[str, str]) -> str | None:
+def said_about(header: str, statements: Mapping[str, str]) -> str | None:
+    """What the user has stated for a header, whatever its case."""
+    if not statements:
+        return None
     folded = {key.strip().casefold(): value for key, value in statements.items()}
     return statements.get(header, folded.get(header.strip().casefold()))
 
 
 def interpret(header: str, options: Options) -> Column:
     """What a header means, given the user's own mapping of columns."""
-    column, name = guess(header), _said_about(header, dict(options.columns))
+    column, name = guess(header), said_about(header, options.columns)
     if name is None or name == column.name:
         return column
     if name == IGNORE:
         return Column(header)
-    units = (find_unit(name, end) for _, end in _splits(header))
-    return Column(header, name, next(filter(None, units), None))
+    return in_own_unit(header, name)
+
+
+def in_own_unit(header: str, name: str, usual: str | None = None) -> Column:
+    """A column of a known meaning, in the unit with which its header ends, or else the usual."""
+    units = (find_unit(name, _PER_PERIOD.sub("", end)) for _, end in _splits(header))
+    stated = next(filter(None, units), None)
+    return Column(header, name, stated or usual, is_presumed=bool(usual and not stated))
 
 
 def with_stated_unit(column: Column, options: Options) -> Column:
-    """The column in the unit that the user states for its header or its variable, if she does."""
-    units = dict(options.units)
-    stated = _said_about(column.header, units) or units.get(column.name or "")
+    """The column in the unit that the user states for its header or its variable, if any."""
+    stated = said_about(column.header, options.units) or options.units.get(column.name or "")
     if not stated or column.name not in UNITS:
         return column
     unit = find_unit(column.name, stated)
@@ -158,7 +186,8 @@ def check_mapping(options: Options) -> None:
 def check_headers_exist(options: Options, headers: set[str]) -> None:
     """Refuse a mapping or a unit for a column that no table has, as it would have no effect."""
     known = {header.strip().casefold() for header in headers}
-    for key in [*options.columns, *(key for key in options.units if key not in UNITS)]:
+    of_headers = (key for key in options.units if key.rpartition(":")[2] not in UNITS)
+    for key in [*options.columns, *of_headers]:
         if key.strip().casefold() not in known:
             raise UserError(
                 f"No table has a column '{key}' that can be mapped or given a unit."
@@ -169,6 +198,11 @@ def check_headers_exist(options: Options, headers: set[str]) -> None:
 def by_name(columns: list[Column], origin: str) -> dict[str, int]:
     """The position of each of our names. A name that two columns claim is an error."""
     positions: dict[str, int] = {}
+
+    def worth(position: int) -> tuple[bool, int]:
+        """Rain is the one to leave out beside precipitation, which includes snow."""
+        return not re.search("rain|pluie|lluvia", bare(columns[position].header)), -position
+
     for position, column in enumerate(columns):
         if column.name is None:
             continue
@@ -176,7 +210,7 @@ def by_name(columns: list[Column], origin: str) -> dict[str, int]:
             raise UserError(
                 f"In {origin}, the columns '{columns[positions[column.name]].header}' and "
                 f"'{column.header}' both look like {column.name}. Keep one.",
-                Remedy("ignore", column.header),
+                Remedy("ignore", columns[min(positions[column.name], position, key=worth)].header),
             )
         positions[column.name] = position
     return positions

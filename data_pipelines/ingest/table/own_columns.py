@@ -12,8 +12,7 @@ from data_pipelines.errors import UserError
 from data_pipelines.files.sheets import Sheet
 from data_pipelines.ingest.options import Options
 from data_pipelines.ingest.records import Reading
-from data_pipelines.ingest.table.headers import Column, guess
-from data_pipelines.ingest.table.layout import TIME
+from data_pipelines.ingest.table.headers import TIME, Column, guess
 from data_pipelines.weather.variables import LARGEST_OWN_VALUE, Variable, is_own_name, own_variable
 
 #: By position, the names and descriptions of columns.

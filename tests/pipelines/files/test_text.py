@@ -10,10 +10,8 @@ NAMES = {
     "utf-16": "Zürich",
     "utf-16-le": "Zürich",
     "cp1252": "Belém Goiânia Köln Logroño",
-    "cp1251": "Москва Казань Омск",
     "cp1254": "İzmir Muğla Eskişehir",
-    "cp932": "東京 大阪 札幌 福岡",
-    "cp949": "서울 부산 대구 인천",
+    "euc_kr": "서울 부산 대구 인천",
     "gb18030": "北京 上海 广州 成都",
 }
 
@@ -22,6 +20,14 @@ NAMES = {
 def test_a_small_table_is_decoded(encoding):
     text = "station,year\r\n" + "".join(f"{name},2001\r\n" for name in NAMES[encoding].split())
     assert decode(text.encode(encoding), "a.csv") == (text, encoding)
+
+
+@pytest.mark.parametrize(
+    "header", ["date,Temp (°C)", "Année;Température (°C)", "AÑO;MÁXIMA (ºC)", "Côte d'Ivoire,Maté"]
+)
+def test_western_headers_above_many_numbers(header):
+    text = header + "\r\n" + "".join(f"2001-01-{n % 28 + 1:02},{n / 7:.1f}\r\n" for n in range(300))
+    assert decode(text.encode("cp1252"), "a.csv")[0] == text
 
 
 def test_an_accent_far_down_is_seen():

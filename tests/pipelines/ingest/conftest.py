@@ -2,6 +2,7 @@ import re
 from contextlib import contextmanager
 
 import pytest
+import xlsxwriter
 
 from dashboard.text.remedies import for_command
 from data_pipelines.errors import UserError
@@ -51,3 +52,18 @@ def refused():
         assert re.search(pattern, for_command(str(raised.value), raised.value.remedies))
 
     return expect
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    """Write sheets, given as rows by title, and return the workbook's path."""
+
+    def to_file(**sheets):
+        with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+            for title, rows in sheets.items():
+                sheet = book.add_worksheet(title)
+                for number, row in enumerate(rows):
+                    sheet.write_row(number, 0, row)
+        return tmp_path / "book.xlsx"
+
+    return to_file

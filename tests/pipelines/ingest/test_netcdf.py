@@ -139,3 +139,77 @@ def test_a_dataset_reads_back_as_itself(read, tmp_path):
     again = ingest([tmp_path / "own.nc"])
     assert again.attrs["identity"] == dataset.attrs["identity"]
     assert sources_of(again) == sources_of(dataset)
+
+
+HOURS = pd.date_range("2019-01-01", "2019-12-31 23:00", freq="h")
+
+
+def era5(time, values, **attributes):
+    """Precipitation in metres, the same in each cell."""
+    data = grid(time, "tp", "m", 0) * 0 + xr.DataArray(np.asarray(values), dims="time")
+    data["tp"].attrs = {"units": "m", "GRIB_stepType": "accum"} | attributes
+    return data
+
+
+def west(path, points, name, **options):
+    return ingest([path], stations=points, **options)[name].sel(station="west", year=2019).item()
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        era5(HOURS, np.resize([0, 0, 3e-4], len(HOURS))),
+        era5(HOURS, ((HOURS.hour - 1) % 24 + 1) * 1e-4),
+        era5(HOURS[::6], ((HOURS[::6].hour - 1) % 24 + 1) * 1e-4),
+        era5(HOURS[::24], np.full(365, 24e-4)),
+        era5(MONTHS, np.full(12, 24e-4), GRIB_stepType="avgad"),
+    ],
+    ids=["hourly", "since midnight", "since midnight, every six hours", "daily", "monthly means"],
+)
+def test_what_an_amount_covers(save, points, data):
+    assert west(save(data), points, "precipitation") == pytest.approx(876)
+
+
+@pytest.mark.parametrize("hours", [6, 24])
+def test_amounts_that_may_be_single_hours_are_asked_about(save, points, refused, hours):
+    path = save(era5(HOURS[::hours], np.full(len(HOURS) // hours, 1e-4)))
+    with refused("'tp=UNIT', where UNIT is m/hour or m", Question):
+        west(path, points, "precipitation")
+    assert west(path, points, "precipitation", units={"tp": "m/hour"}) == pytest.approx(876)
+    assert west(path, points, "precipitation", units={"tp": "m"}) == pytest.approx(876 / hours)
+
+
+def test_rain_just_below_zero_is_none(save, points):
+    data = era5(days(), np.resize([0.01, 0, -2e-8, 0, 0], 365))
+    assert west(save(data), points, "precipitation") == pytest.approx(730)
+
+
+def test_wind_from_its_components(save, points):
+    data = xr.merge([grid(HOURS[::6], n, "m s**-1", size) for n, size in [("u10", 3), ("v10", -4)]])
+    assert west(save(data), points, "wind_speed") == pytest.approx(5)
+
+
+def test_a_point_at_sea_takes_the_nearest_land(save, points):
+    data = grid(MONTHS)
+    assert west(save(data.where(data["tas"] > 280)), points, "temperature") == pytest.approx(7.85)
+
+
+def test_final_and_provisional_versions_are_joined(save, points):
+    data = grid(MONTHS)
+    is_final = data["time"].dt.month < 10
+    both = xr.concat([data.where(is_final), data.where(~is_final)], "expver")
+    assert west(save(both), points, "temperature") == pytest.approx(6.85)
+
+
+def test_a_single_cell(save, points):
+    path = save(grid(MONTHS).isel(lat=[0], lon=[0]))
+    assert west(path, points, "temperature") == pytest.approx(6.85)
+    assert ingest([path])["lon"].item() == -10
+
+
+def test_stations_are_named_by_their_dimension(save):
+    data = xr.Dataset(
+        {"tas": (("location", "time"), np.full((2, 12), 20), {"units": "degC"})},
+        {"time": MONTHS, "location": ["Alder", "Birch"]},
+    ).assign_coords(lat=("location", [10, 11]), lon=("location", [20, 21]))
+    assert ingest([save(data)])["station"].values.tolist() == ["Alder", "Birch"]

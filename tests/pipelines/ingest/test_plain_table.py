@@ -159,7 +159,7 @@ def test_her_own_mapping_of_columns_and_units(read, logged):
         ("station,year,temp,tavg\na,2000,1,2\n", {}, "'temp' and 'tavg' both look like"),
         ("station,year,wind (Beaufort)\na,2000,3\n", {}, "'Beaufort' is not a unit"),
         ("station,year,temp\na,2000,55\na,2001,56\na,2002,54\n", {}, "row 2.*State the unit"),
-        ("date,temp\n2019-01-01 06:00,1\n2019-01-01 18:00,2\n", {}, "several readings a day"),
+        ("date,temp\n2019-01-01 06:00,1\n2019-01-01 18:00,2\n", {}, "over 10 days are missing"),
         ("station,year,colour\na,2000,red\n", {}, "no column for weather"),
         ("<!DOCTYPE html>\n<p>Moved</p>", {}, "is a web page"),
         (HEADER, {}, "no rows of data"),
@@ -214,7 +214,7 @@ def test_preview_tells_what_each_column_is_taken_for(write):
         ("Site", "station", None),
         ("Year", "year", None),
         ("Temp (°F)", "temperature", "°F"),
-        ("Rain", "precipitation", "mm"),
+        ("Rain", "precipitation", None),
         ("Notes", None, None),
     ]
 

@@ -51,7 +51,8 @@ def test_a_gap_is_not_a_drought(read):
 
 def test_a_year_of_zeros_counts_only_in_a_desert(read, logged):
     def two_years(rain):
-        return read(pd.concat([year_of(2018, rain=rain), year_of(2019, rain=0)]).to_csv())
+        table = pd.concat([year_of(2018, rain=rain), year_of(2019, rain=0)])
+        return read(table.to_csv(), units={"rain": "mm"})
 
     wet, desert = two_years(2.0), two_years([9.0] + [0] * 364)
     assert np.isnan(wet["precipitation"].reindex(year=[2019])).all()
