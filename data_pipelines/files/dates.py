@@ -42,9 +42,16 @@ def _full_year(digits: str) -> int:
     return this_year - (this_year - int(digits)) % 100
 
 
+def _serial_with_clock(serial: re.Match[str]) -> str:
+    """A spreadsheet's count of days, with its fraction as a time of day."""
+    day, minutes = divmod(round(float(serial[0].replace(",", ".")) * 1440), 1440)
+    return f"{day} {minutes // 60}:{minutes % 60:02}"
+
+
 def dates_and_clocks(texts: pd.Series) -> tuple[pd.Series, pd.Series]:
     """Each text's date in lower case, and its time of day or an empty text."""
     texts = texts.str.lower().str[: 2 * _LONGEST_DATE]
+    texts = texts.str.replace(r"^[0-9]{5}[.,][0-9]+$", _serial_with_clock, regex=True)
     texts = texts.str.replace(r"^(\d{8})(\d\d)$", r"\1 \2:00", regex=True)
     texts = texts.str.replace(r"^(\d{8})(\d\d):?(\d\d)$", r"\1 \2:\3", regex=True)
     parts = texts.str.extract(_DATE_AND_CLOCK).fillna("")

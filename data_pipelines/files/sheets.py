@@ -43,6 +43,8 @@ class Sheet:
     names: tuple[str, ...] = ()
     #: The columns of the header as written. Read loosely, ``header`` is padded to the widest row.
     width: int = 0
+    #: For a column made of many, its header, and theirs by the text in the column before it.
+    was_across: tuple[str, Mapping[str, str]] | None = None
 
     def distinct(self, column: int) -> tuple[pd.Series, np.ndarray]:
         """A column's distinct texts, trimmed, and for each row the position of its text."""
@@ -63,7 +65,10 @@ class Sheet:
         """A message about the first of the rows that a mask picks."""
         row = int(rows.argmax())
         cell = str(self.cells[column].iloc[row]).strip()
-        place = f"{self.origin}, row {self.cells.index[row]}, column '{self.header[column]}'"
+        header = self.header[column]
+        if self.was_across is not None and header == self.was_across[0]:
+            header = self.was_across[1][self.cells[column - 1].iloc[row]]
+        place = f"{self.origin}, row {self.cells.index[row]}, column '{header}'"
         return f"{place}: '{cell[:60]}' {cause}"
 
     def row_place(self, row: int) -> str:

@@ -5,7 +5,7 @@ import numpy as np
 from data_pipelines.errors import Question, Remedy
 from data_pipelines.ingest.quality import possible_range
 from data_pipelines.ingest.records import Reading, Records
-from data_pipelines.ingest.table.headers import WEATHER, Column
+from data_pipelines.ingest.table.headers import WEATHER, Column, bare
 from data_pipelines.ingest.table.tables import Table
 from data_pipelines.ingest.units import UNITS, UNITS_ON_OFFER
 
@@ -71,7 +71,7 @@ def check_units(table: Table, records: Records, reading: Reading) -> None:
             continue
         lowest, highest = _USUAL_YEAR[name]
         year = _typical_year(records, name)
-        if column.header == name:
+        if bare(column.header) == bare(name):
             if year > _UNHEARD_OF.get(name, np.inf):
                 reason = f"next to no place has a yearly mean {name} of {year:.3g} {usual}"
                 remedies = [_remedy(table, column)]

@@ -68,7 +68,7 @@ _MEANINGS = {
 }
 # Words that say how a variable was summarised, which the table's dates already tell.
 _FILLERS = {"mean", "avg", "average", "total", "sum", "daily", "monthly", "annual", "yearly"}
-_BRACKETS = re.compile(r"(.*?)[(\[]([^()\[\]]*)[)\]]\s*", re.DOTALL)
+_BRACKETS = re.compile(r"(.*?)[(\[（]([^()\[\]（）]*)[)\]）]\s*", re.DOTALL)
 _PER_PERIOD = re.compile(r"\s*(/|per )\s*(month|year|yr)$", re.IGNORECASE)
 
 

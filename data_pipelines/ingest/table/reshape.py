@@ -78,7 +78,8 @@ def times_down(sheet: Sheet, across: Across, kept: list[int]) -> Sheet:
     values = sheet.cells[list(across.labels)].astype("str").to_numpy().ravel()
     cells[len(kept) + 1] = pd.Categorical(pd.array(values, "str"))
     header = [*(sheet.header[at] for at in kept), across.name, across.header]
-    return replace(sheet, header=header, cells=cells)
+    written = {label: sheet.header[at] for at, label in across.labels.items()}
+    return replace(sheet, header=header, cells=cells, was_across=(across.header, written))
 
 
 def variable_column(header: list[str]) -> int | None:

@@ -112,7 +112,8 @@ def test_readings_in_the_daytime_alone_give_no_mean(read, refused):
         "Station: a\nyear,temperature\n2000,12\n\nStation: b\nyear,temperature\n2000,15\n",
         "Station: a\nyear,temperature\n2000,12\nStation: b\n2000,15\n",
         "a\nyear,temperature\n2000,12\n\nb\nyear,temperature\n2000,15\n",
-        "Station,a,Lat,1.5\nyear,temperature\n2000,12\nStation,b,Lat,2.5\nyear,temperature\n2000,15\n",
+        "Station,a,Lat,1.5\nyear,temperature\n2000,12\n"
+        "Station,b,Lat,2.5\nyear,temperature\n2000,15\n",
     ],
 )
 def test_stations_below_one_another(read, table):
