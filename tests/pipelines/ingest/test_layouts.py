@@ -126,7 +126,8 @@ def test_a_station_written_once_holds_for_its_block(read):
 
 
 def test_stacked_tables_take_their_variables_from_their_titles(read):
-    table = f"Rainfall\nYear,{ACROSS}\n2001{FIFTIES}\n\nMean temperature\nYear,{ACROSS}\n2001{TWENTIES}\n"
+    table = f"Rainfall\nYear,{ACROSS}\n2001{FIFTIES}\n\n"
+    table += f"Mean temperature\nYear,{ACROSS}\n2001{TWENTIES}\n"
     dataset = read(table, **RAIN)
     assert (dataset["precipitation"].item(), dataset["temperature"].item()) == (600, 20)
 
