@@ -42,12 +42,13 @@ def us_states(data: Path, crop: str, years: np.ndarray) -> tuple[Fields, regress
     rain = np.broadcast_to(national.groupby("month")["precipitation"].mean(), warmth.shape)
     outlines = geography.provinces("USA").set_index("name").loc[states]
     normals = np.nanmean(warmth, axis=1), rain[:, 0]
+    irrigated = provinces.distribution(crop).loc[outlines["code"], "irrigated"].to_numpy(float)
     fields = Fields(
         states,
         outlines.representative_point().y.to_numpy(),
         *normals,
-        crop_season(traits_of(crop).habit, *normals),
-        provinces.distribution(crop).loc[outlines["code"], "irrigated"].to_numpy(float),
+        crop_season(traits_of(crop).habit, *normals, irrigated),
+        irrigated,
     )
     return fields, crop_panel(crop, rows, fields, np.stack([warmth, rain], axis=2), years)
 

@@ -101,16 +101,18 @@ def draw_weather(subject: Subject, figure: Figure) -> None:
                 axes.plot(rows[f"{name}_{period}"], places, "o", color=colour, label=label, ms=5.5)
             _name_rows(axes, names)
             axes.margins(x=0.15)
-            axes.set_xlabel(variable.label + in_unit(variable))
+            axes.set_xlabel(variable.label + in_unit(variable, subject))
         else:
             _histogram(axes, after - before, subject)
-            axes.set_xlabel(f"Change in {variable.in_sentence}{in_unit(variable)}")
+            axes.set_xlabel(f"Change in {variable.in_sentence}{in_unit(variable, subject)}")
         number_ticks(axes.xaxis)
     _legend_above(figure, panels[0])
 
 
-def in_unit(variable: Variable) -> str:
+def in_unit(variable: Variable, subject: Subject) -> str:
     """The unit in brackets, to follow a label."""
+    if months := subject.result.about.get("season_months"):
+        return f" ({variable.unit} in the {months}-month season)"
     unit = variable.unit + (" a year" if variable.kind == "total" else "")
     return f" ({unit})" if unit else ""
 

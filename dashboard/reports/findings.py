@@ -45,7 +45,7 @@ def weather(subject: Subject) -> list[Block]:
             " A change in the weather need not change the best choice, and the choice can change "
             "with the swings between years while the average stays."
         )
-    labels = [variable.label + charts.in_unit(variable) for variable in about]
+    labels = [variable.label + charts.in_unit(variable, subject) for variable in about]
     moves = [rows[f"{name}_after"] - rows[f"{name}_before"] for name in inputs]
     columns = [
         Column.of_text("Weather", labels, 2.4),

@@ -7,7 +7,9 @@ import pandas as pd
 from dashboard.reports.document import Block, Column, Heading, Paragraph, Table
 from dashboard.reports.subject import Subject
 from dashboard.text import reruns, words
+from dashboard.text.crop_models import VERDICTS
 from data_pipelines.analysis.sensitivity import Sensitivity
+from data_pipelines.crops.base import MIN_SKILL
 from data_pipelines.places.weights import REACH_KM
 from data_pipelines.weather.variables import VARIABLES
 
@@ -158,25 +160,26 @@ def _crop_skill(skills: pd.DataFrame, subject: Subject) -> list[Block]:
         "area_share": "Share of the country's modelled cropland",
         "national_skill": "Swings explained in this country",
         "skill_years": "Swings explained worldwide",
+        "skill_weighted": "Worldwide, weighted by production",
         "skill_swings": "Swings explained in countries left out",
     }
     for name, title in percents.items():
         if skills[name].notna().any():
             columns.append(Column.of_numbers(f"{title} (%)", 100 * skills[name], _tenths))
-    verdicts = skills["has_skill"].map({True: "Some skill", False: "No skill"})
+    verdicts = skills["has_skill"].map(VERDICTS)
     columns.append(Column.of_text("Verdict", verdicts, 0.9))
     skilled, where = int(skills["has_skill"].sum()), "in this country" if national else "worldwide"
     text = (
-        "The crop model predicts yields better than a guess without weather for "
+        "The crop model has some skill for "
         f"{skilled or 'none'} of the "
-        f"{words.counted(len(skills), 'crop')} {where}. A change that rests on a crop without "
-        "skill is not evidence about farming."
+        f"{words.counted(len(skills), 'crop')} {where}. A change that rests on a crop with "
+        "little skill is not evidence about farming."
     )
     note = (
         "The share of the harvests' swings from year to year that the model predicts in data that "
         "it was not fitted to (R²). At zero or below, it does no better than the long-run trend. "
-        "A few percent can be luck, so the verdict also asks for skill in countries left out of "
-        "the fit, unless the figure for this country is large."
+        f"A few percent can be luck, so a crop needs over {MIN_SKILL:.0%} in a country unless it "
+        "has skill worldwide, which the dashboard's Models page sets out."
     )
     return [Paragraph(text), Table("Crop skill", "Skill of the crop model", columns, note)]
 

@@ -23,7 +23,8 @@ def _change_at(rows: pd.DataFrame, result: Result) -> str:
     typical, at = rows.iloc[len(rows) // 2], words.at(result)
     advice = words.continued(typical["advice"])
     others = words.counted(len(rows) - 1, f"more {words.place(result)}")
-    alike = f", and in the same direction {at} {others}" if len(rows) > 1 else ""
+    same = "in the same direction " if typical["direction"] else ""
+    alike = f", and {same}{at} {others}" if len(rows) > 1 else ""
     return f"{words.capitalised(at)} {typical['name']}{alike}: {advice}."
 
 

@@ -36,6 +36,10 @@ REASONS = {
     "held": "part of the weather that it reads is held as it was",
     "edge_of_choices": "the best choice is at the end of those on offer",
     "crops_left_out": "some crops are left out",
+    "unmapped": "no map shows whether the province grows the crops concerned",
+    "little_skill": "the crop model has little skill for most of the harvest",
+    "no_direction": "the crop model cannot tell which crops should gain land",
+    "extrapolated": "a season is hotter than any that the crop model was fitted on",
     "snow": "snow and winter cloud are not allowed for",
 }
 _PASSED = "it passed every check"

@@ -75,6 +75,8 @@ def station_checks(
         checks["undetectable"] = pd.Series(least, found.index) > FALSE_DISCOVERY_RATE * (1 + 1e-9)
         sentence = "With so few years or shuffles, no change could be detected, however large"
         cautions.append(checks["undetectable"].map({True: sentence, False: ""}))
+    for code, advice in prepared.setup.undirected.items():
+        found.loc[checks[code] & (found["advice"] != ""), ["advice", "direction"]] = advice, ""
     return found.assign(
         flags=flag_column(checks, len(found)),
         caution=[". ".join(filter(None, texts)) for texts in zip(*cautions, strict=True)],

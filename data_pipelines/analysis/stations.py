@@ -54,7 +54,7 @@ def analyse_prepared(
     table, losses = screen(prepared), losses or YearlyLosses(prepared)
     is_eligible = (table["status"] == "").to_numpy()
     require_affordable(prepared, int(is_eligible.sum()))
-    means, refused, measured = [], [], []
+    means, refused, measured, harvests = [], [], [], []
     unknown = prepared.held if prepared.held == prepared.setup.inputs else []
     for stations in prepared.chunks(np.flatnonzero(~is_eligible)):
         means.append(_means(prepared.climates(stations), prepared.setup))
@@ -73,6 +73,8 @@ def analyse_prepared(
         refused.append(_refused(refusals, table.index[stations]))
         if problem.losses.sizes["station"]:
             measured.append(_rows(numbers, problem, prepared))
+            if (rows := prepared.spec.decision.harvest_rows(problem)) is not None:
+                harvests.append(rows)
 
     table = table.join(pd.concat(means)).assign(**{f"{n}_after": np.nan for n in unknown})
     if refused:
@@ -87,7 +89,9 @@ def analyse_prepared(
             found = found.assign(**ensemble.spread({n: members[n].values for n in MEMBER_COSTS}))
         table = _merged(table, found, prepared)
     result = make_result(table, prepared.spec, prepared.dataset, prepared.setup, prepared.origin)
-    result = replace(result, members=members if len(result.tested) else None)
+    if not result.tested.empty:
+        by_crop = xr.concat(harvests, "row") if harvests else None
+        result = replace(result, members=members, harvests=by_crop)
     return with_totals(result, prepared.setup)
 
 

@@ -36,6 +36,9 @@ def with_totals(result: Result, setup: Setup) -> Result:
     amounts = _overridden(amounts, result)
     unit = np.where(amounts.notna(), EXPOSURE_UNITS[exposure.name], "")
     result = replace(result, table=table.assign(exposure=amounts, exposure_unit=unit))
+    if (harvests := result.harvests) is not None:  # the user's hectares hold for them too
+        hectares = harvests["share"] * amounts[harvests["station"].to_numpy()].to_numpy()
+        result = replace(result, harvests=harvests.assign(area_ha=hectares))
     own = sparse.diags_array(result.tested["exposure"].fillna(0).to_numpy(), format="csr")
     totals = _summed(result, own).set_axis(result.tested.index).reindex(table.index)
     return replace(result, table=result.table.assign(**totals.where(amounts.notna(), axis=0)))

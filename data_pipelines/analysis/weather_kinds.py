@@ -11,7 +11,7 @@ from data_pipelines.analysis.preparation import prepare
 from data_pipelines.crops.season import months_in_season, require_months
 from data_pipelines.decisions.base import InputData, Setup
 from data_pipelines.decisions.coverage import keeps_most_years
-from data_pipelines.decisions.crops.settings import CropSettings, CropSetup
+from data_pipelines.decisions.crops.revenue import CropSetup
 from data_pipelines.errors import UserError
 from data_pipelines.spec.spec import Spec
 from data_pipelines.weather.breaks import suspected_breaks
@@ -54,7 +54,7 @@ def kinds_of_weather(
     dataset, setup = prepared.dataset, prepared.setup
     counted = prepared.climates(np.arange(len(weights))).joined()[setup.inputs[0]]
     years = np.sort(counted["year"].to_numpy())
-    values, step = _values(dataset, spec, setup, variables, years)
+    values, step = _values(dataset, setup, variables, years)
     values[counted.sel(year=years).isnull().to_numpy()] = np.nan
     values[np.isnan(values).any(axis=-1)] = np.nan
     first = np.isin(years, spec.comparison.before)
@@ -124,14 +124,13 @@ def _too_little(what: str, has: Sequence[int], needs: Sequence[int]) -> UserErro
 
 
 def _values(
-    dataset: xr.Dataset, spec: Spec, setup: Setup, variables: Sequence[str], years: Integers
+    dataset: xr.Dataset, setup: Setup, variables: Sequence[str], years: Integers
 ) -> tuple[Floats, str]:
     """(station, year, month, variable), and what its third axis counts."""
     monthly = [f"{name}_monthly" for name in variables]
-    starts = setup.season_starts if isinstance(setup, CropSetup) else None
-    if starts is not None and isinstance(spec.decision, CropSettings):
+    if isinstance(setup, CropSetup) and (season := setup.yields.shared_season()):
         require_months(dataset, variables, "A growing season")
-        own, length = starts[dataset["station"].to_numpy()].to_numpy(), spec.decision.season_months
+        own, length = season[0][dataset["station"].to_numpy()].to_numpy(), season[1]
         parts = [months_in_season(dataset[name], own, length) for name in monthly]
         step = "growing-season month"
     elif keeps_most_years(dataset, monthly, variables):

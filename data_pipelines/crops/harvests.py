@@ -1,7 +1,7 @@
 """FAO's national yields, areas and prices, as a crop model is fitted on them and stores them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ import xarray as xr
 from data_pipelines import faostat
 from data_pipelines.crops.base import CHECKS
 from data_pipelines.crops.country_weather import MIN_YEARS
-from data_pipelines.crops.model import bundled_models
+from data_pipelines.crops.model import MEAN_WEATHER, bundled_models
 from data_pipelines.errors import UserError
 from data_pipelines.files import storage
 from data_pipelines.sources import Source, encode_sources
@@ -27,6 +27,8 @@ SHARE_YEARS, RECENT_YEARS = 20, 10
 MIN_RECENT_YEARS = 3
 #: A national price this many times above or below the world's is taken for an error.
 PRICE_RATIO = 12
+#: FAO's codes of cane and beet, and the ratio beyond which their price is that of the sugar.
+SUGAR_CROPS, SUGAR_RATIO = (156, 157), 3
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,11 @@ class Harvests:
     def crops(self) -> dict[int, str]:
         """Names by code."""
         return {code: faostat.CROPS[code].name for code in self.prices.columns}
+
+    def without_sugar_prices(self) -> "Harvests":
+        """Some countries report the price of sugar for cane or beet."""
+        dear = self.prices > SUGAR_RATIO * self.prices.median()
+        return replace(self, prices=self.prices.mask(dear & dear.columns.isin(SUGAR_CROPS)))
 
     def shares(self) -> pd.DataFrame:
         """Long-run shares of the harvested area, by country and crop code."""
@@ -134,7 +141,7 @@ def _recent(table: pd.DataFrame, column: str, summary: str) -> pd.DataFrame:
 def _price_table(prices: pd.DataFrame | None) -> tuple[pd.DataFrame, str]:
     """Median recent prices by country and crop code, and the years that they are of."""
     if prices is None:
-        arrays = next(iter(bundled_models().values())).arrays
+        arrays = bundled_models()[MEAN_WEATHER[0]].arrays
         table = arrays["price"].to_pandas().set_axis(arrays["crop_code"].values, axis=1)
         return table, arrays.attrs["price_years"]
     recent = _last_years(prices[prices["price_usd_t"] > 0], RECENT_YEARS)

@@ -2,10 +2,9 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from data_pipelines import bundled
-from data_pipelines.crops import base
+from data_pipelines.crops.base import CropModel
 from data_pipelines.crops.mean_model import MeanWeatherModel
 from data_pipelines.crops.stress.model import METHOD, StressModel
 from data_pipelines.errors import UserError
@@ -13,17 +12,16 @@ from data_pipelines.files import storage
 from data_pipelines.weather.dataset import sources_of
 from data_pipelines.weather.variables import VARIABLES
 
-CropModel = MeanWeatherModel
 #: The bundled model that monthly data takes by default.
 SEASONAL = "crop-seasons"
 MEAN_WEATHER = ("growing-season", "temperature-precipitation", "temperature-rainy-days")
 
 
-def save_model(model: base.CropModel, path: Path) -> None:
+def save_model(model: CropModel, path: Path) -> None:
     storage.write_netcdf(model.arrays, path)
 
 
-def open_model(path: Path) -> Any:
+def open_model(path: Path) -> CropModel:
     arrays = storage.read_netcdf(path, "crop model")
     model = (StressModel if str(arrays.attrs.get("method")) == METHOD else MeanWeatherModel)(arrays)
     if missing := [name for name in model.ARRAYS if name not in arrays]:
@@ -33,7 +31,7 @@ def open_model(path: Path) -> Any:
     return model
 
 
-def _check_whole(model: base.CropModel) -> None:
+def _check_whole(model: CropModel) -> None:
     """Raise now what an analysis would otherwise stumble on later."""
     arrays = model.arrays
     for name in model.ARRAYS:
@@ -54,11 +52,11 @@ def companion_path(dataset_path: Path) -> Path:
 @cache
 def bundled_models() -> dict[str, CropModel]:
     """The models that ship with the program, by name, in order of preference."""
-    return {name: open_model(bundled.CROP_MODELS / f"{name}.nc") for name in MEAN_WEATHER}
+    names = SEASONAL, *MEAN_WEATHER
+    return {name: open_model(bundled.CROP_MODELS / f"{name}.nc") for name in names}
 
 
-@cache
 def seasonal_model() -> StressModel:
-    model = open_model(bundled.CROP_MODELS / f"{SEASONAL}.nc")
+    model = bundled_models()[SEASONAL]
     assert isinstance(model, StressModel)
     return model

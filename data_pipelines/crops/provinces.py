@@ -26,6 +26,8 @@ CROPLAND_FILE = bundled.CROP_MODELS / "cropland.parquet"
 OTHER = "Other"
 #: A province with less of the modelled crops has no farming to speak of.
 MIN_HECTARES = 100
+#: In a province with less, the crops on a map of half degrees are its neighbours'.
+MAPPED_HECTARES = 10_000
 
 
 @cache
@@ -67,12 +69,15 @@ class LandUse:
 
 def land_use(crops: Sequence[str], national: Floats, provinces: NDArray[np.str_]) -> LandUse:
     """Each province's part of its country's ``national`` hectares. One that is unknown has none."""
-    tables = [distribution(crop).reindex(provinces) for crop in crops]
+    index = pd.Index(provinces)
+    tables = [distribution(crop)[["share", "irrigated", "mapped"]].reindex(index) for crop in crops]
     share, irrigated, mapped = (
         np.nan_to_num(np.column_stack([table[name].to_numpy(float) for table in tables]))
         for name in ("share", "irrigated", "mapped")
     )
-    return LandUse(national * share, irrigated, mapped > 0)
+    hectares = national * share
+    large = hectares.sum(axis=1, keepdims=True) >= MAPPED_HECTARES
+    return LandUse(hectares, irrigated, (mapped > 0) & large)
 
 
 def land_around(

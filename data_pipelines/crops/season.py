@@ -77,7 +77,10 @@ def season_weather(
     return xr.Dataset(seasons)
 
 
-def name_season(start: int, months: int) -> str:
-    """Such as "November to February"."""
-    last = MONTHS[(start + months - 2) % 12 + 1]
-    return last if months == 1 else f"{MONTHS[start]} to {last}"
+def name_season(start: float, months: int) -> str:
+    """Such as "November to February", or from a start of 5.5 "mid-May to mid-October"."""
+    month = int(start)
+    if start != month:
+        return f"mid-{MONTHS[month]} to mid-{MONTHS[(month + months - 1) % 12 + 1]}"
+    last = MONTHS[(month + months - 2) % 12 + 1]
+    return last if months == 1 else f"{MONTHS[month]} to {last}"

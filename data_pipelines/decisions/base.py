@@ -11,7 +11,7 @@ import xarray as xr
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field
 
-from data_pipelines.crops.model import CropModel
+from data_pipelines.crops.base import CropModel
 from data_pipelines.limits import MAX_LABEL_LENGTH
 from data_pipelines.sources import Source
 from data_pipelines.weather.variables import VARIABLES, Variable
@@ -97,6 +97,10 @@ class Setup:
     notes: list[str] = field(default_factory=list)  # what the reader should know about this run
     #: Variables that it reads besides, which a year need not have.
     also_reads: list[str] = field(default_factory=list)
+    #: By flag, the advice that takes the place of one with a direction.
+    undirected: dict[str, str] = field(default_factory=dict)
+    #: Where ``inputs`` are those of a growing season and not of the year: its length.
+    season_months: int = 0
 
 
 @dataclass(frozen=True)
@@ -262,6 +266,10 @@ class Decision(BaseModel):
             return list(map(ways, before @ amounts, after @ amounts))
         pairs = zip(before.argmax(axis=1), after.argmax(axis=1), strict=True)
         return ["" if old == new else f"{options[old]}>{options[new]}" for old, new in pairs]
+
+    def harvest_rows(self, problem: Problem) -> xr.Dataset | None:
+        """For a decision about crops: these stations' part of ``Result.harvests``."""
+        return None
 
     def reword(self, tested: pd.DataFrame, setup: Setup) -> dict[str, list[str]]:
         """Columns of text to replace, given the tested stations with their mean weather."""

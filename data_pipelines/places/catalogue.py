@@ -121,7 +121,8 @@ def _province_codes(positions: bytes, countries: tuple[str, ...]) -> np.ndarray:
     return codes
 
 
-def _station_codes(table: pd.DataFrame, level: Level) -> np.ndarray:
+def station_codes(table: pd.DataFrame, level: Level) -> np.ndarray:
+    """The code of each station's region at a level, or ""."""
     if level == "province" and table.index.isin(known_regions(level).index).all():
         return table.index.to_numpy(object)  # each station stands for a province
     if level == "province":
@@ -134,7 +135,7 @@ def _station_codes(table: pd.DataFrame, level: Level) -> np.ndarray:
 
 def nearest_provinces(table: pd.DataFrame) -> np.ndarray:
     """Each station's province or else the nearest, at any distance. "" without a position."""
-    codes, index = _station_codes(table, "province").copy(), known_regions("province").index
+    codes, index = station_codes(table, "province").copy(), known_regions("province").index
     lat, lon = table[["lat", "lon"]].to_numpy(dtype=float).T
     for reach in (1, 300, 1000, 4000):  # no sea is farther from land
         left = np.flatnonzero((codes == "") & np.isfinite(lat + lon))
@@ -145,7 +146,7 @@ def nearest_provinces(table: pd.DataFrame) -> np.ndarray:
 
 def regions_with_codes(network: Network, level: Level, codes: pd.Index) -> list[Region]:
     """Some of ``known_regions``, with the network's stations."""
-    members = network.table.groupby(_station_codes(network.table, level)).indices
+    members = network.table.groupby(station_codes(network.table, level)).indices
     stations, rows = network.table.index, known_regions(level).loc[codes]
     return [
         Region(level, code, name, stations[members.get(code, slice(0))], geometry, parent)
@@ -168,7 +169,7 @@ def regions_of(network: Network, level: Level, *, empty: bool = False) -> list[R
         return [region for region in own if empty or len(region.stations)]
     known = known_regions(level)
     if not empty:
-        known = known[known.index.isin(_station_codes(network.table, level))]
+        known = known[known.index.isin(station_codes(network.table, level))]
     elif level == "province":
         known = known[known["parent"].isin(network.table["country"])]
     return regions_with_codes(network, level, known.index)

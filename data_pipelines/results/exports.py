@@ -12,6 +12,7 @@ from data_pipelines.files.excel_writer import Workbook, put
 from data_pipelines.files.storage import replacing
 from data_pipelines.places.catalogue import known_regions
 from data_pipelines.results.columns import COLUMNS, REGION_COLUMNS
+from data_pipelines.results.harvests import HARVEST_COLUMNS, harvest_table
 from data_pipelines.results.result import Result
 
 _PLACE = {
@@ -42,13 +43,21 @@ def provenance(result: Result) -> dict[str, str]:
     return texts | {"sources": "\n".join(map(str, result.sources))}
 
 
+def _other_tables(result: Result) -> dict[str, tuple[pd.DataFrame, dict[str, str]]]:
+    """The tables beside that of stations, with their columns' meanings."""
+    tables = {} if result.regions is None else {"Regions": (result.regions, REGION_COLUMNS)}
+    if result.harvests is not None:
+        tables["Harvests"] = harvest_table(result.harvests), HARVEST_COLUMNS
+    return tables
+
+
 def write_xlsx(result: Result, path: Path) -> None:
-    """Sheets of stations, of regions, of the columns' meanings, and of where it all came from."""
+    """Sheets of stations, regions and harvests, of the columns' meanings, and of the sources."""
     tables, meanings = {"Stations": result.table.reset_index()}, column_meanings(result)
     meanings.insert(0, "sheet", "Stations")
-    if result.regions is not None:
-        tables["Regions"] = result.regions
-        rows = [("Regions", *row) for row in REGION_COLUMNS.items()]
+    for name, (table, columns) in _other_tables(result).items():
+        tables[name] = table
+        rows = [(name, *row) for row in columns.items()]
         meanings = pd.concat([meanings, pd.DataFrame(rows, columns=meanings.columns)])
     with replacing(path) as temporary, temporary.open("wb") as file, Workbook(file) as workbook:
         for name, table in (tables | {"Columns": meanings}).items():
@@ -80,7 +89,7 @@ def write_geojson(result: Result, path: Path) -> None:
 
 
 def write_geopackage(result: Result, path: Path) -> None:
-    """A layer of stations and a table of regions. The provenance is the file's metadata."""
+    """A layer of stations and tables beside it. The provenance is the file's metadata."""
     import pyogrio  # loads GDAL, which no other use of a result needs
 
     # GDAL wants the name to end in .gpkg, and keeps a journal beside it.
@@ -94,8 +103,8 @@ def write_geopackage(result: Result, path: Path) -> None:
         }
         try:
             pyogrio.write_dataframe(located(result), package, layer="stations", **about)
-            if result.regions is not None:
-                pyogrio.write_dataframe(result.regions, package, layer="regions")
+            for name, (table, _) in _other_tables(result).items():
+                pyogrio.write_dataframe(table, package, layer=name.lower())
         except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError) as error:
             raise OSError(
                 f"building it in {Path(folder).parent} failed, as on a full disk"

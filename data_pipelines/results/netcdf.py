@@ -36,6 +36,7 @@ from data_pipelines.results.columns import (
     REGION_TEXTS,
     TEXT_COLUMNS,
 )
+from data_pipelines.results.harvests import FACTS, TEXTS, facts_of
 from data_pipelines.results.result import MEMBER_COSTS, Origin, Reruns, Result
 from data_pipelines.results.version_1 import upgraded
 from data_pipelines.spec.spec import make_spec, parse_toml
@@ -90,6 +91,9 @@ def _groups(result: Result) -> dict[str, xr.Dataset]:
         )
     if result.members is not None:
         groups["members"] = result.members.rename(station="tested")
+    if result.harvests is not None:
+        facts = _arrays(facts_of(result.harvests), "row", FACTS, result.unit)
+        groups["harvests"] = facts.rename(station="place").assign(change=result.harvests["change"])
     return groups
 
 
@@ -242,9 +246,26 @@ def _read_members(data: xr.Dataset, stations: pd.Index) -> xr.Dataset:
     return costs.astype(float).assign_coords({name: costs[name].astype(str) for name in costs.dims})
 
 
+def _read_harvests(data: xr.Dataset, stations: pd.Index) -> xr.Dataset:
+    data = data.rename(place="station")
+    facts = _check_kinds(_table(data, list(FACTS)), TEXTS).astype({"candidate": bool})
+    seasons = facts[["season_start", "season_months"]].isin(np.arange(1, 13, 0.5)).all(axis=None)
+    if not (seasons and facts["station"].isin(stations).all()) or facts.duplicated(TEXTS).any():
+        raise ValueError("its harvests are not of its stations")
+    change = data["change"].transpose("row", "member").astype(float)
+    if not (
+        change.sizes["member"]
+        and np.isfinite(change).all()
+        and (facts[["share", "value"]] > 0).all(axis=None)
+    ):
+        raise ValueError("its harvests lack numbers")
+    return _arrays(facts, "row", {}, "").assign(change=change)
+
+
 _READERS: dict[str, Callable[[xr.Dataset, pd.Index], Any]] = {
     "regions": _read_regions,
     "boundaries": _read_boundaries,
     "sensitivity": _read_reruns,
     "members": _read_members,
+    "harvests": _read_harvests,
 }

@@ -11,7 +11,7 @@ import pandas as pd
 import xarray as xr
 
 from data_pipelines.climate.projection import patterns_identity
-from data_pipelines.crops.model import CropModel
+from data_pipelines.crops.base import CropModel
 from data_pipelines.decisions.base import Setup
 from data_pipelines.files import storage
 from data_pipelines.results.columns import CODE_COLUMNS, COLUMNS, FIRST_COLUMNS, TEXT_COLUMNS
@@ -27,7 +27,8 @@ NEGLIGIBLE = 0.001
 Origin = Literal["observed", "what-if", "projection", "estimated"]
 #: What ``Result.members`` holds. A member's regret is what the switch of plans gains in it.
 MEMBER_COSTS = ("regret", "impact", "damage")
-_SKILLS = ["skill", "skill_swings", "skill_margin", "skill_years", "countries", "country_years"]
+_SKILLS = ["skill", "skill_swings", "skill_margin", "skill_years", "skill_weighted"]
+_SKILLS += ["countries", "country_years"]
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Result:
     ``with_regions`` adds ``regions``, with ``REGION_COLUMNS``, and any ``boundaries`` of the
     analyst's own, with code, name, stations (a list) and geometry. ``with_sensitivity`` adds
     ``sensitivity``. With several members, ``members`` has ``MEMBER_COSTS`` by tested station.
+    A decision about crops has ``harvests``; see ``results.harvests``.
     """
 
     table: pd.DataFrame
@@ -55,6 +57,7 @@ class Result:
     boundaries: gpd.GeoDataFrame | None = None
     sensitivity: Reruns | None = None
     members: xr.Dataset | None = None
+    harvests: xr.Dataset | None = None
 
     @property
     def origin(self) -> str:
@@ -139,7 +142,9 @@ def _encode_skills(model: CropModel, countries: pd.Series) -> str:
     """Columns by crop as JSON: the model's under "", and each country's own under its code."""
 
     def columns(arrays: xr.Dataset, names: list[str], has_skill: np.ndarray) -> dict[str, list]:
-        numbers = {name: arrays[name].to_numpy().round(4).tolist() for name in names}
+        numbers = {
+            name: arrays[name].to_numpy().round(4).tolist() for name in names if name in arrays
+        }
         return numbers | {"has_skill": has_skill.tolist()}
 
     skills = {"": {"crop": model.crops} | columns(model.arrays, _SKILLS, model.has_skill)}
@@ -198,6 +203,8 @@ def make_result(
     }
     if spec.projection:
         about["projection_identity"] = patterns_identity()
+    if setup.season_months:
+        about["season_months"] = str(setup.season_months)
     if setup.crop_model:
         about["crop_model_title"] = setup.crop_model.title
         about["crop_model_identity"] = setup.crop_model.arrays.attrs["identity"]

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from data_pipelines.crops.model import open_model
+from data_pipelines.crops.stress.model import StressModel
 from data_pipelines.results.netcdf import open_result
 
 COUNTRY_MONTHS = "country-climate/country_months.csv.gz"
@@ -24,6 +25,7 @@ def yields(shared, tmp_path_factory):
         ("capitals/station_years.csv", [], "temperature, humidity, wind_speed, wet_days"),
         (COUNTRY_MONTHS, [], "temperature, precipitation"),
         (COUNTRY_MONTHS, ["--season"], "temperature, precipitation"),
+        (COUNTRY_MONTHS, ["--season", "--features", "temperature"], "temperature"),
     ],
 )
 def test_a_fitted_model_runs_on_the_sample(
@@ -36,8 +38,9 @@ def test_a_fitted_model_runs_on_the_sample(
     assert done.code == 0, done.err
     assert f"3 crops on {features}." in done.out
     fitted = open_model(model)
-    assert done.out.count("no skill") == (~fitted.has_skill).sum()
+    assert done.out.count("little skill") == (~fitted.has_skill).sum()
     assert bool(fitted.season_months) == bool(options)
+    assert isinstance(fitted, StressModel) == (options == ["--season"])
 
     assert hdiv("run", "--model", model, "-o", out).code == 0
     result = open_result(out)

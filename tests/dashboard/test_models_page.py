@@ -16,6 +16,10 @@ from tests.pages import Page
 def test_the_page_shows_the_model_in_use_and_follows_its_controls():
     model = bundled_models()["growing-season"]
     page = Page("models")
+    assert "probably understates the loss of wheat" in page.text()
+    assert "wheat −3.0% against −6.0%" in page.text()
+    assert "the season is mid-May to mid-October" in page.text()
+    page.set("Crop model", "growing-season")
 
     def curves():
         charts = [json.loads(chart.proto.spec) for chart in page.app.get("plotly_chart")[1:3]]
@@ -62,11 +66,12 @@ def test_a_model_without_checks_says_so():
     def page():
         from dashboard.views.models.crop_model import show_crop_model
         from data_pipelines.crops.base import CHECKS
-        from data_pipelines.crops.model import CropModel, bundled_models
+        from data_pipelines.crops.mean_model import MeanWeatherModel
+        from data_pipelines.crops.model import bundled_models
         from data_pipelines.decisions.base import InputData
         from tests.weather import made_up, series
 
-        old = CropModel(bundled_models()["growing-season"].arrays.drop_vars(CHECKS))
+        old = MeanWeatherModel(bundled_models()["growing-season"].arrays.drop_vars(CHECKS))
         show_crop_model(InputData(made_up(temperature=series(10, 10, 1)), {"old": old}))
 
     shown = AppTest.from_function(page, default_timeout=120).run()

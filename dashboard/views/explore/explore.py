@@ -12,6 +12,7 @@ from dashboard.views.explore.station import point_to_station, show_station
 from dashboard.views.explore.station_table import show_table
 from dashboard.widgets import controls, finding
 from dashboard.widgets.boundaries import choose_boundaries
+from dashboard.widgets.harvests import show_harvests
 from dashboard.widgets.map import choose_area, choose_measure, choose_station, show_map
 
 
@@ -29,6 +30,7 @@ with (choices := st.container(horizontal=True, vertical_alignment="bottom")):
     rows = result.table.loc[choose_area(result.table)]
 in_view = replace(result, table=rows)
 with headline:
+    show_harvests(result, rows.index)
     finding.show_finding(in_view)
 with tools:
     finding.offer_copy(words.quotation(in_view))

@@ -159,7 +159,7 @@ def _show_shifts(model: StressModel, crop: str, country: str) -> None:
     ):
         with column:
             show(crop_response.shift_chart(model, crop, feature, fields), f"Yield against: {title}")
-    season = name_season(int(fields.season.first_month()[0]), fields.season.length)
+    season = name_season(fields.season.start()[0], fields.season.length)
     st.caption(
         f"For the country as a whole the season is {season}, and {fields.irrigated[0]:.0%} of the "
         "crop is irrigated. An analysis finds both for each place."

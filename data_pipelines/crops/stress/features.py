@@ -1,7 +1,6 @@
 """The stresses of a growing season, from monthly temperature and precipitation."""
 
 import numpy as np
-from scipy.special import ndtr
 
 from data_pipelines.crops.stress.seasons import Season
 from data_pipelines.crops.stress.traits import Traits
@@ -32,7 +31,10 @@ FROST = -5.0
 def expected_excess(margin: Floats) -> Floats:
     """Mean degrees beyond a threshold, in a month whose mean is ``margin`` beyond it (Thom)."""
     z = margin / SPREAD
-    return SPREAD * (np.exp(-z * z / 2) * (2 * np.pi) ** -0.5 + z * ndtr(z))
+    square = z * z
+    # Page's (1977) approximation of the normal distribution function is several times as fast.
+    below = 0.5 + 0.5 * np.tanh(z * (0.7978846 + 0.0356774 * square))
+    return SPREAD * (np.exp(-0.5 * square) * (2 * np.pi) ** -0.5 + z * below)
 
 
 def with_year_before(monthly: Floats) -> Floats:

@@ -49,10 +49,9 @@ def national_fields(crop: str, countries: NDArray[np.str_], normals: Floats) -> 
     """Whole countries as places. ``normals`` is (country, variable, month)."""
     warmth, rain = normals.swapaxes(0, 1)
     lat = geography.country_centres()["lat"].reindex(countries).to_numpy()
-    season = crop_season(traits_of(crop).habit, warmth, rain)
-    return Fields(
-        countries, lat, warmth, rain, season, provinces.national_irrigation(crop, countries)
-    )
+    irrigated = provinces.national_irrigation(crop, countries)
+    season = crop_season(traits_of(crop).habit, warmth, rain, irrigated)
+    return Fields(countries, lat, warmth, rain, season, irrigated)
 
 
 def crop_panel(
@@ -98,7 +97,8 @@ class Training:
             [pd.MultiIndex.from_arrays([country, year + k]).isin(table.index) for k in (-1, 1)], 0
         )
         usable = table.index[whole].to_frame(index=False)
-        self.harvests = Harvests.beside(usable, production, prices, "monthly temperature and rain")
+        harvests = Harvests.beside(usable, production, prices, "monthly temperature and rain")
+        self.harvests = harvests.without_sugar_prices()
 
         rows = self.harvests.rows
         self.years = np.arange(rows["year"].min(), rows["year"].max() + 1)

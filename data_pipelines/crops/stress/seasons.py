@@ -10,6 +10,8 @@ from data_pipelines.crops.stress.traits import Habit
 from hdiv_core.arrays import Floats, Integers
 
 MONTHS, LONG_MONTHS = 5, 11
+#: Water a month where most of a crop is irrigated, so that it need not wait for rain.
+IRRIGATION_MM = 150
 #: A cool-season crop is ripe after these degree-days above 0 °C, or these months, from the start
 #: of the coldest month.
 RIPE_DEGREE_DAYS, RIPE_MONTHS = 2000, 8
@@ -35,13 +37,14 @@ class Season:
         """Whole months, from the month ``first`` (1 to 12)."""
         return cls(_within_year(first.astype(float) - 1 + length), length)
 
-    def first_month(self) -> Integers:
-        """The start (1 to 12) of the run of whole months that is nearest to the season."""
-        return np.floor(self.end - self.length + 0.5).astype(int) % 12 + 1
+    def start(self) -> Floats:
+        """To the nearest half month: 1 for the start of January, 12.5 for mid-December."""
+        return np.round(2 * (self.end - self.length)) / 2 % 12 + 1
 
 
-def crop_season(habit: Habit, warmth: Floats, rain: Floats) -> Season:
+def crop_season(habit: Habit, warmth: Floats, rain: Floats, irrigated: Floats) -> Season:
     """The season of a kind of crop, from normals in °C and mm as (place, month)."""
+    rain = rain + IRRIGATION_MM * (irrigated[:, None] > 0.5)
     length = LONG_MONTHS if habit == "long" else MONTHS
     # The best whole months, widened by half a month at each end.
     end = best_starts(warmth, rain, length - 1) + length - 1.5

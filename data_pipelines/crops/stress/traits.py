@@ -11,7 +11,9 @@ Habit = Literal["warm", "cool", "mild", "long"]
 
 #: Log yield per unit of heat stress. National yields cannot find these slopes, so they are fitted
 #: on US states in 1950-1979 by scripts/fit_heat_slopes.py.
-HEAT_SLOPES = {"Maize": -2.14, "Soybeans": -1.59, "Sorghum": -2.27, "Barley": -0.86, "Wheat": -0.39}
+HEAT_SLOPES = {"Maize": -2.15, "Soybeans": -1.6, "Sorghum": -2.28, "Barley": -0.87, "Wheat": -0.38}
+#: Crops whose loss from warming is about half the published one.
+UNDERSTATED = ("Wheat",)
 #: The crops that set the prior mean, and that skill is summed up over.
 MAIN_CROPS = ("Maize", "Wheat", "Rice", "Soybeans", "Barley", "Sorghum")
 

@@ -2,10 +2,11 @@
 
 from typing import ClassVar, Literal
 
+import numpy as np
 import xarray as xr
 
-from data_pipelines.decisions.base import InputData, Problem, Setup, loss_table
-from data_pipelines.decisions.crops.revenue import CropDecision, CropProblem
+from data_pipelines.decisions.base import Checks, InputData, Problem, Setup, loss_table
+from data_pipelines.decisions.crops.revenue import CropDecision, CropProblem, driving
 from hdiv_core.arrays import Floats
 
 
@@ -27,11 +28,18 @@ class CropChoice(CropDecision):
 
     def problem(self, weather: xr.Dataset, setup: Setup) -> Problem:
         assert setup.crop_model
-        harvests = self.harvests(weather, setup.crop_model)
-        losses = loss_table(-harvests.value, weather, setup.crop_model.crops)
-        return CropProblem(
-            losses, harvests.refusals, cautions=harvests.cautions, skilled=harvests.skilled
-        )
+        harvests = self.harvests(weather, setup)
+        grown = harvests.grown
+        values = np.where(grown.candidate[:, None], harvests.value, np.nan)
+        losses = loss_table(-values, weather, setup.crop_model.crops)
+        return CropProblem(losses, grown.refusals, cautions=grown.cautions, facts=harvests.facts)
+
+    def cautions(self, before: Floats, after: Floats, problem: Problem, setup: Setup) -> Checks:
+        changing = driving(before, after)
+        return {
+            "no_skill": self.doubts(changing, problem, setup)[0],
+            "unmapped": self.doubts(changing | (after > 0), problem, setup)[1],
+        }
 
     def advise(self, before: Floats, after: Floats, options: list[str]) -> str:
         return super().advise(before, after, [crop.lower() for crop in options])

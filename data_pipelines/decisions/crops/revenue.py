@@ -1,4 +1,4 @@
-"""What the two crop decisions share: which crops are candidates, and what they are worth."""
+"""What the two crop decisions share: the crops at a station, and what they are worth."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -7,131 +7,114 @@ import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
-from data_pipelines.crops import calories
-from data_pipelines.crops.model import CropModel
-from data_pipelines.decisions.base import Checks, Problem, Setup, said_where, usual
+from data_pipelines.crops import calories, season
+from data_pipelines.crops.base import CropModel
+from data_pipelines.crops.mean_model import MeanWeatherModel
+from data_pipelines.crops.stress.model import StressModel
+from data_pipelines.decisions.base import InputData, Problem, Setup, climate_means, usual
+from data_pipelines.decisions.crops.mean_yields import MeanYields
+from data_pipelines.decisions.crops.seasonal_yields import SeasonalYields
 from data_pipelines.decisions.crops.settings import CropSettings
-from data_pipelines.places import geography
-from data_pipelines.weather.variables import VARIABLES
+from data_pipelines.decisions.crops.yields import Grown, Yields
+from data_pipelines.errors import UserError
+from data_pipelines.weather.dataset import require_variables, sources_of
 from hdiv_core.arrays import Floats, Mask
 
-#: A crop with this share of a country's land is missed when the weather rules it out.
-MAIN_CROP_SHARE = 0.05
 #: A crop drives a change when it moves by this part of the largest move.
 DRIVING_SHARE = 0.25
+#: What a model of mean weather cannot say.
+_UNKNOWN = {"irrigated": np.nan, "mapped": False, "area_ha": np.nan, "coverage": np.nan}
+
+
+@dataclass(frozen=True, kw_only=True)
+class CropSetup(Setup):
+    yields: Yields
 
 
 @dataclass(frozen=True)
 class Harvests:
-    """Crops at some stations. Values are per hectare, and NaN for a crop that is no candidate."""
+    """Crops at some stations. Values are per hectare, and NaN for a crop that does not count."""
 
+    grown: Grown
     value: Floats  # (station, year, crop), with the user's prices, costs and aversion to risk
     plain_value: Floats  # (station, crop), in the usual year and without any of those
-    area_share: Floats  # (station, crop), of the country's modelled crops; 0 for no candidate
-    refusals: Checks
-    cautions: Checks
-    skilled: Mask  # (station, crop)
+    facts: dict[str, NDArray]  # ``results.harvests.FACTS`` as (station, crop), and ``change``
 
 
 @dataclass(frozen=True, kw_only=True)
 class CropProblem(Problem):
-    skilled: Mask  # (station, crop): whether the model predicts the crop in the station's country
+    facts: dict[str, NDArray]  # those of ``Harvests``
 
     def at(self, stations: NDArray[Any]) -> "CropProblem":
-        return replace(self, **vars(super().at(stations)), skilled=self.skilled[stations])
+        facts = {name: values[stations] for name, values in self.facts.items()}
+        return replace(self, **vars(super().at(stations)), facts=facts)
 
 
-def _about(sentence: str, crops: Mask, model: CropModel) -> NDArray[np.str_]:
-    """For each station of (station, crop), the sentence with its crops named, or "" for none."""
-    names = np.char.lower(model.crops)
-    sentences = [""] * len(crops)
-    for station in np.flatnonzero(crops.any(axis=1)):
-        listed = ", ".join(names[crops[station]]).rsplit(", ", 1)
-        sentences[station] = sentence.format(" and ".join(listed))
-    return np.array(sentences)
-
-
-def _together(*parts: NDArray[np.str_]) -> NDArray[np.str_]:
-    return np.array([". ".join(filter(None, each)) for each in zip(*parts, strict=True)])
-
-
-def _leaves_range(values: Floats, observed: Mask, model: CropModel) -> Mask:
-    """(station, crop): whether a scenario's years are outside the range more often than real ones.
-
-    If they are so half of the time, it makes no difference how often the real ones were.
-    """
-    known = ~np.isnan(values[..., :1])
-    outside = known & ~model.covers(values)
-    real, made_up = (
-        outside[:, years].sum(axis=1) / known[:, years].sum(axis=1).clip(1)
-        for years in (observed, ~observed)
-    )
-    return (made_up > real) | (made_up >= 0.5)
+def driving(before: Floats, after: Floats) -> Mask:
+    """(station, crop): the crops that a change of plans rests on."""
+    moved = np.abs(after - before)
+    return (moved >= DRIVING_SHARE * moved.max(axis=1, keepdims=True)) & (moved > 1e-9)
 
 
 class CropDecision(CropSettings):
-    def harvests(self, weather: xr.Dataset, model: CropModel) -> Harvests:
-        values, countries = self._features(weather, model), weather["country"].to_numpy()
-        normal = usual(values, weather)
-        worth = self._worth(model, countries)
-        shares = model.area_shares(countries)
-        area = np.nan_to_num(shares)
-        named = np.isin(model.crops, self.crops)
-        wanted = (named if self.crops else True) & ~np.isnan(worth)
-        grown = wanted & (area * 100 >= self.min_area_percent)
-        suited = model.covers(normal) | (not self.within_training_range)
-        candidate = grown & suited
-        # Without the country's main crops, what is left would be recommended by default.
-        mostly_unknown = (area * candidate).sum(axis=1) < (area * grown).sum(axis=1) / 2
-
-        lat, lon = weather["lat"].to_numpy(), weather["lon"].to_numpy()
-        none_grown = grown.sum(axis=1) == 0
-        which = "chosen" if self.crops else "modelled"
-        unplaced, remote = np.isnan(lat), ~geography.near_farmland(lat, lon)
-        no_crop = f"No {which} crop is grown widely enough in this country"
-        no_crops = np.where(np.isnan(shares[:, 0]), "No crop statistics for this country", no_crop)
-        refusals = {
-            "no_position": said_where(
-                unplaced & self.near_farmland, "No position, so farmland cannot be checked"
-            ),
-            "no_farmland": said_where(remote & self.near_farmland, "No farmland nearby"),
-            "no_crops": np.where(none_grown, no_crops, ""),
-            "outside_model": said_where(
-                ~candidate.any(axis=1) | mostly_unknown, "Weather outside the crop model's range"
-            ),
-        }
-        doubts = {
-            f"Under {self.min_area_percent:g}% of the country's cropland, and so left out: {{}}": (
-                named & ~grown
-            ),
-            "Left out, as the weather here is outside the model's range: {}": (
-                grown & ~suited & (named | (area >= MAIN_CROP_SHARE))
-            ),
-            "The weather here is outside the model's range for {}, where yields are held flat": (
-                candidate & ~model.covers(normal)
-            ),
-            "The scenario leaves the model's range for {}, where yields are held flat": (
-                candidate & _leaves_range(values, weather["observed"].to_numpy(), model)
-            ),
-        }
-        said = [_about(text, where, model) for text, where in doubts.items()]
-        cautions = {"crops_left_out": _together(*said[:2]), "outside_model": _together(*said[2:])}
-
-        yields = model.yields(values, normal, countries, candidate)
-        return Harvests(
-            self._net_value(yields, worth, weather, model),
-            usual(yields, weather) * worth,
-            area * candidate,
-            refusals,
-            cautions,
-            model.has_skill_in(countries),
+    def setup(self, input_data: InputData) -> Setup:
+        model, dataset = self.choose_model(input_data), input_data.dataset
+        user = f"The crop model '{model.title}'"
+        require_variables(dataset, model.features, user)
+        if model.season_months:
+            season.require_months(dataset, [*season.SEASON_VARIABLES, *model.features], user)
+        elif self.sets_season:
+            season.require_months(dataset, season.SEASON_VARIABLES, "A growing season")
+            raise UserError(f"{user} reads whole years, so it cannot use a growing season.")
+        self.check_crops(model)
+        yields: Yields
+        if isinstance(model, StressModel):
+            yields = SeasonalYields(self, model, dataset)
+        else:
+            assert isinstance(model, MeanWeatherModel)
+            yields = MeanYields(self, model, dataset)
+        notes = [f"Yields come from the model '{model.title}'.", *yields.notes]
+        unit, sources = "USD/ha a year", sources_of(model.arrays)
+        if self.value == "calories":
+            unit, sources = "million kcal/ha a year", [*sources, calories.SOURCE]
+        if self.risk_aversion:
+            notes.append("Values include the extra weight on bad years, so they are not outlays.")
+        width = len(model.crops)
+        months = self.season_months if model.season_months and isinstance(yields, MeanYields) else 0
+        return CropSetup(
+            model.features, unit, width, model, sources, notes, season_months=months, yields=yields
         )
 
-    def _features(self, weather: xr.Dataset, model: CropModel) -> Floats:
-        """(station, year, feature), with totals scaled to the length of the model's season."""
-        stretch = model.season_months / self.season_months if model.season_months else 1
-        scales = [stretch if VARIABLES[name].kind == "total" else 1 for name in model.features]
-        return np.stack([weather[name].to_numpy() for name in model.features], axis=-1) * scales
+    def inputs(self, dataset: xr.Dataset, setup: Setup) -> xr.Dataset:
+        assert isinstance(setup, CropSetup)
+        return setup.yields.read(dataset)
+
+    def harvests(self, weather: xr.Dataset, setup: Setup) -> Harvests:
+        assert isinstance(setup, CropSetup)
+        model, countries = setup.yields.model, weather["country"].to_numpy()
+        worth = self._worth(model, countries)
+        named = np.isin(model.crops, self.crops) | (not self.crops)
+        grown = setup.yields.grown(weather, named & ~np.isnan(worth))
+        typed = np.array([self.prices.get(crop, np.nan) for crop in model.crops])
+        price = np.where(np.isnan(typed), worth, typed)
+        value = grown.yields * price[:, None] - [self.costs.get(crop, 0) for crop in model.crops]
+        if self.risk_aversion:
+            value -= self.risk_aversion * (usual(value, weather)[:, None] - value).clip(0)
+
+        known = weather[setup.inputs[0]].notnull().to_numpy()
+        means = climate_means(grown.yields, weather, known)  # (station, climate, crop)
+        found = _UNKNOWN | grown.facts
+        found |= {
+            "share": grown.share / grown.share.sum(axis=1, keepdims=True).clip(1e-12),
+            "candidate": grown.candidate,
+            "skilled": model.has_skill_in(countries),
+            "yield_t_ha": means[:, 0],
+            "value": means[:, 0] * price,
+        }
+        facts = {name: np.broadcast_to(each, grown.share.shape) for name, each in found.items()}
+        with np.errstate(invalid="ignore", divide="ignore"):  # at a station without years
+            facts["change"] = (means[:, 1:] / means[:, :1] - 1).swapaxes(1, 2)
+        return Harvests(grown, value, usual(grown.yields, weather) * worth, facts)
 
     def _worth(self, model: CropModel, countries: NDArray[np.str_]) -> Floats:
         """The published value of a tonne, as (station, crop). NaN for a crop that is no food."""
@@ -143,19 +126,26 @@ class CropDecision(CropSettings):
             return model.prices(countries)
         return np.tile(everywhere, (len(countries), 1))
 
-    def _net_value(
-        self, yields: Floats, worth: Floats, weather: xr.Dataset, model: CropModel
-    ) -> Floats:
-        typed = np.array([self.prices.get(crop, np.nan) for crop in model.crops])
-        costs = np.array([self.costs.get(crop, 0) for crop in model.crops])
-        value = yields * np.where(np.isnan(typed), worth, typed)[:, None] - costs
-        shortfall = (usual(value, weather)[:, None] - value).clip(0)
-        return value - self.risk_aversion * shortfall
-
-    def cautions(self, before: Floats, after: Floats, problem: Problem, setup: Setup) -> Checks:
-        assert setup.crop_model
+    def harvest_rows(self, problem: Problem) -> xr.Dataset:
         assert isinstance(problem, CropProblem)
-        moved = np.abs(after - before)
-        drives = (moved >= DRIVING_SHARE * moved.max(axis=1, keepdims=True)) & (moved > 1e-9)
-        sentence = "The crop model has no skill for {} in this country"
-        return {"no_skill": _about(sentence, drives & ~problem.skilled, setup.crop_model)}
+        station, crop = np.nonzero(problem.facts["share"] > 0)
+        rows = {name: values[station, crop] for name, values in problem.facts.items()}
+        names = {
+            "station": problem.losses["station"].to_numpy().astype(str)[station],
+            "crop": problem.losses["action"].to_numpy().astype(str)[crop],
+        }
+        dims = ("row", "member")
+        return xr.Dataset({name: (dims[: a.ndim], a) for name, a in (names | rows).items()})
+
+    def doubts(self, crops: Mask, problem: Problem, setup: Setup) -> tuple[NDArray, NDArray]:
+        """Sentences on which of (station, crop) lack skill, and which have no map."""
+        assert isinstance(problem, CropProblem)
+        assert isinstance(setup, CropSetup)
+        about, by_province = setup.yields.about, isinstance(setup.yields, SeasonalYields)
+        skill = "little" if by_province else "no"
+        unskilled = f"The crop model has {skill} skill for {{}} in this country"
+        unmapped = "No map shows whether this province grows {}"
+        return (
+            about(unskilled, crops & ~problem.facts["skilled"]),
+            about(unmapped, crops & ~problem.facts["mapped"] & by_province),
+        )

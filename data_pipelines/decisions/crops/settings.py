@@ -1,28 +1,21 @@
-"""The parameters that the two crop decisions share, and the model and weather that they select."""
+"""The parameters that the two crop decisions share, and the model that they select."""
 
-from dataclasses import dataclass
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import pandas as pd
 import xarray as xr
 from pydantic import Field, model_validator
 
 from data_pipelines.crops import calories, season
-from data_pipelines.crops.model import CropModel
+from data_pipelines.crops.base import CropModel
+from data_pipelines.crops.stress.model import StressModel
 from data_pipelines.decisions.base import ASSUMPTION, Decision, InputData, Setup, parameter
 from data_pipelines.errors import UserError, did_you_mean
-from data_pipelines.weather.dataset import require_variables, sources_of, variables_of
+from data_pipelines.weather.dataset import is_simulated, variables_of
 
 OWN_SEASON = 0
 MAX_MONEY = 1_000_000
 _BY_CROP = ("crops", "prices", "costs")
-
-
-@dataclass(frozen=True, kw_only=True)
-class CropSetup(Setup):
-    #: Each station's first month, or None for whole years. Found once from the observed weather, so
-    #: that a scenario is read over the same months.
-    season_starts: pd.Series | None
 
 
 def _needs(model: CropModel) -> list[str]:
@@ -50,10 +43,12 @@ class CropSettings(Decision):
     stake: ClassVar[str] = "the value of the harvest"
     gain: ClassVar[str] = "Value of the harvest"
     limits: ClassVar[str] = (
-        "Yields come from a statistical model of national harvests. It explains only a few percent "
-        "of their swings from year to year, and knows nothing of soil, irrigation, heat waves or "
-        "carbon dioxide. All crops get the same months of weather, even those sown in autumn."
+        "Yields come from a statistical model of national harvests. It explains a small part of "
+        "their swings from year to year, and knows nothing of soil, pests, floods or single heat "
+        "waves. Carbon dioxide and prices are held fixed. New irrigation, other varieties and "
+        "other sowing dates are not modelled."
     )
+    version_1: ClassVar[dict[str, Any]] = {"crop_seasons": False}
 
     crops: tuple[str, ...] = parameter(
         (), "Crops", "The crops to choose among. With none named, all that the model knows."
@@ -92,22 +87,27 @@ class CropSettings(Decision):
         plausible=(0, 2),
         source=ASSUMPTION,
     )
+    crop_seasons: bool = parameter(
+        True,
+        "Heat and water in each crop's season",
+        "On monthly data, use the model that gives each crop its own season and each province its "
+        "own crops. Otherwise all crops share four months, and the whole country's land.",
+    )
     season_start: Literal[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12] = parameter(
         OWN_SEASON,
         "First month of the growing season",
-        "By default, each station's own season: the run of months that best combines warmth and "
-        "rain. A season that crosses the new year counts for the year in which it ends. Needs "
-        "monthly data.",
+        "By default, each station's own, from its warmth and rain. A month or a length set here "
+        "holds for all crops. A season that crosses the new year counts for the year in which it "
+        "ends. Needs monthly data.",
         choices={OWN_SEASON: "Each station's own", **season.MONTHS},
     )
     season_months: int = parameter(
         season.SEASON_MONTHS,
         "Length of the growing season",
-        f"The model was fitted on {season.SEASON_MONTHS} months, so the rain of a longer or "
-        "shorter season is scaled to that length. Needs monthly data.",
+        f"At {season.SEASON_MONTHS} and with no first month, the model's own seasons are used. The "
+        "rain of any other season is scaled to their length. Needs monthly data.",
         unit="months",
         limits=(1, 12),
-        source="The length that best predicted harvests left out of the fit",
     )
     model: str | None = parameter(
         None,
@@ -117,9 +117,9 @@ class CropSettings(Decision):
     )
     min_area_percent: float = parameter(
         5.0,
-        "Smallest share of national cropland",
-        "A crop is a candidate only where it has this share of the country's harvested area of "
-        "the modelled crops. 0 lifts the limit.",
+        "Smallest share of the cropland",
+        "A crop is a candidate only where it has this share of the harvested area of the modelled "
+        "crops, in the province or else the country. 0 lifts the limit.",
         unit="%",
         limits=(0, 100),
         plausible=(2, 10),
@@ -154,39 +154,9 @@ class CropSettings(Decision):
             return sorted({crop for model in models.values() for crop in model.crops})
         return list(models) if name == "model" else []
 
-    def setup(self, input_data: InputData) -> Setup:
-        model, dataset = self.choose_model(input_data), input_data.dataset
-        user = f"The crop model '{model.title}'"
-        require_variables(dataset, model.features, user)
-        notes = [f"Yields come from the model '{model.title}'."]
-        starts = None
-        if model.season_months:
-            season.require_months(dataset, [*season.SEASON_VARIABLES, *model.features], user)
-            starts = self._season_starts(dataset)
-            notes.append(self._season_note(starts))
-        elif self._sets_season:
-            season.require_months(dataset, season.SEASON_VARIABLES, "A growing season")
-            raise UserError(f"{user} reads whole years, so it cannot use a growing season.")
-        self._check_crops(model)
-        unit, sources = "USD/ha a year", sources_of(model.arrays)
-        if self.value == "calories":
-            unit, sources = "million kcal/ha a year", [*sources, calories.SOURCE]
-        if self.risk_aversion:
-            notes.append("Values include the extra weight on bad years, so they are not outlays.")
-        width = len(model.crops)
-        return CropSetup(model.features, unit, width, model, sources, notes, season_starts=starts)
-
     def pinned(self, setup: Setup) -> Self:
         assert setup.crop_model
         return self.model_copy(update={"model": setup.crop_model.arrays.attrs["identity"]})
-
-    def inputs(self, dataset: xr.Dataset, setup: Setup) -> xr.Dataset:
-        assert isinstance(setup, CropSetup)
-        if setup.season_starts is None:
-            return dataset[setup.inputs]
-        season.require_months(dataset, setup.inputs, "A growing season")
-        starts = setup.season_starts[dataset["station"].to_numpy()].to_numpy()
-        return season.season_weather(dataset, setup.inputs, starts, self.season_months)
 
     def choose_model(self, input_data: InputData) -> CropModel:
         """The model that was asked for, or else the first that suits the dataset."""
@@ -205,32 +175,30 @@ class CropSettings(Decision):
                 f"{self.kind} needs {', or '.join(options)}. "
                 f"The dataset has {', '.join(variables_of(dataset))}."
             )
-        if self._sets_season:
+        if self.crop_seasons:
+            usable.sort(key=lambda model: not isinstance(model, StressModel))
+        else:
+            usable = [model for model in usable if not isinstance(model, StressModel)] or usable
+        if self.sets_season:
             usable = [model for model in usable if model.season_months] or usable
+        if is_simulated(dataset):  # it lacks no year
+            return usable[0]
         years = [_years_covered(dataset, model) for model in usable]
         # An earlier model is preferred unless it would lose many of the years that another keeps.
         return next(m for m, count in zip(usable, years, strict=True) if count >= 0.75 * max(years))
 
     @property
-    def _sets_season(self) -> bool:
+    def sets_season(self) -> bool:
         return (self.season_start, self.season_months) != (OWN_SEASON, season.SEASON_MONTHS)
 
-    def _season_starts(self, dataset: xr.Dataset) -> pd.Series:
+    def season_starts(self, dataset: xr.Dataset) -> pd.Series:
+        """Each station's first month of a season that all crops share."""
         own = self.season_start == OWN_SEASON
         starts = season.own_starts(dataset, self.season_months) if own else self.season_start
         return pd.Series(starts, dataset["station"].to_numpy())
 
-    def _season_note(self, starts: pd.Series) -> str:
-        counts = starts.value_counts()
-        months = season.name_season(counts.index[0], self.season_months)
-        if len(counts) > 1:
-            months = (
-                f"each station's best months for warmth and rain, which are {months} at "
-                f"{counts.iloc[0]:,} of the {counts.sum():,} stations"
-            )
-        return f"The weather shown is that of the growing season: {months}."
-
-    def _check_crops(self, model: CropModel) -> None:
+    def check_crops(self, model: CropModel) -> None:
+        """Refuse a named crop that the model lacks."""
         for name in (*self.crops, *self.prices, *self.costs):
             if name not in model.crops:
                 hint = did_you_mean(name, model.crops)

@@ -6,7 +6,7 @@ import pytest
 
 from data_pipelines.crops.base import CHECKS
 from data_pipelines.crops.calories import ENERGY
-from data_pipelines.crops.model import bundled_models
+from data_pipelines.crops.model import MEAN_WEATHER, bundled_models
 from data_pipelines.decisions.base import InputData
 from data_pipelines.decisions.crops.choice import CropChoice
 from scripts.build_crop_models import build_mean_weather
@@ -21,8 +21,9 @@ def change(model, crop, country, *, warming=0, rain=1):
 
 def test_they_match_a_rebuild(shared):
     rebuilt = build_mean_weather(shared)
-    assert list(rebuilt) == list(bundled_models())
-    for name, model in bundled_models().items():
+    assert list(rebuilt) == list(MEAN_WEATHER)
+    for name in MEAN_WEATHER:
+        model = bundled_models()[name]
         # Coefficients of a wide kernel differ between machines while their sum does not.
         for array in set(model.arrays.data_vars) - {"coefficient"}:
             ours, theirs = model.arrays[array], rebuilt[name].arrays[array]
@@ -33,7 +34,7 @@ def test_they_match_a_rebuild(shared):
         np.testing.assert_allclose(ours, theirs, atol=1e-4)
 
 
-@pytest.mark.parametrize("name", bundled_models())
+@pytest.mark.parametrize("name", MEAN_WEATHER)
 def test_they_agree_with_what_farmers_know(name):
     model = bundled_models()[name]
     assert len(model.crops) >= 10

@@ -8,8 +8,8 @@ from data_pipelines.crops import provinces
 from data_pipelines.crops.base import CHECKS
 from data_pipelines.crops.model import open_model, save_model, seasonal_model
 from data_pipelines.crops.stress import features, regression, warming
-from data_pipelines.crops.stress.fitting import fit_stress_model
-from data_pipelines.crops.stress.seasons import Season, crop_season
+from data_pipelines.crops.stress.fitting import fit_stress_model, national_fields
+from data_pipelines.crops.stress.seasons import Season
 from data_pipelines.crops.stress.traits import HEAT_SLOPES, MAIN_CROPS, TRAITS
 from data_pipelines.errors import UserError
 from data_pipelines.places import geography
@@ -25,8 +25,8 @@ MAIZE, RYE = 56, 71
 
 def last_month(crop, country):
     normal = seasonal_model().arrays["normal"].sel(country=[country]).to_numpy()
-    season = crop_season(TRAITS[crop].habit, *normal.swapaxes(0, 1))
-    return (season.first_month().item() + season.length - 2) % 12 + 1
+    season = national_fields(crop, np.array([country]), normal).season
+    return int(np.ceil(season.end.item()))
 
 
 @pytest.mark.parametrize(
@@ -37,6 +37,7 @@ def last_month(crop, country):
         ("Wheat", "FRA", {6, 7}),
         ("Wheat", "AUS", {10, 11}),
         ("Maize", "USA", {9, 10}),
+        ("Maize", "EGY", {9, 10}),
         ("Maize", "ZAF", {3, 4}),
         ("Rice", "IND", {9, 10}),
         ("Potatoes", "BGD", {2, 3}),
@@ -76,7 +77,7 @@ def test_only_a_gap_that_the_season_reads_loses_the_year():
 def test_the_expected_excess_is_that_of_normal_hours():
     hours = np.random.default_rng(0).normal(27, features.SPREAD, 10**6)
     expected = features.expected_excess(np.array(27.0 - 29))
-    assert expected == pytest.approx((hours - 29).clip(0).mean(), rel=0.01)
+    assert expected == pytest.approx((hours - 29).clip(0).mean(), rel=0.005)
 
 
 def test_irrigation_relieves_heat_and_dryness():

@@ -15,6 +15,7 @@ from tests.weather import YEARS, made_up, run, series
 
 SHARES, CHOICE = "crop-shares", "crop-choice"
 both = pytest.mark.parametrize("kind", [SHARES, CHOICE])
+FOUR_MONTHS = {"crop_seasons": False}
 MODEL = bundled_models()["temperature-precipitation"]
 IOWA = {"lat": 42.0, "lon": -93.6, "country": "USA"}
 KOREA = {"lat": 36.0, "lon": 127.0, "country": "KOR"}
@@ -147,29 +148,38 @@ def test_only_warming_inside_the_season_counts(kind):
     hot_spring = monthly(np.isin(np.arange(1, 13), [2, 3, 4, 5]) * 4.0)
 
     def warming(**season):
-        found = row(hot_spring, kind, **season)
+        found = row(hot_spring, kind, **season, **FOUR_MONTHS)
         return found["temperature_after"] - found["temperature_before"]
 
     assert warming() == pytest.approx(0, abs=0.2)
     assert warming(season_start=5) == pytest.approx(1, abs=0.2)
     assert warming(season_start=5, season_months=2) == pytest.approx(2, abs=0.2)
-    summer, may = (row(hot_spring, kind, season_start=month)["impact"] for month in (6, 5))
+    summer, may = (
+        row(hot_spring, kind, season_start=month, **FOUR_MONTHS)["impact"] for month in (6, 5)
+    )
     assert may > abs(summer) + 10
 
 
 def test_the_season_is_named_and_may_cross_the_new_year():
     north, south = monthly(2), monthly(2, np.roll(CYCLE, 6))
-    result = run(south, SHARES)
+    result = run(south, SHARES, **FOUR_MONTHS)
     assert "weather shown is that of the growing season: December to March" in str(result.about)
     assert result.table["years_before"].iloc[0] == 18
-    assert row(south, SHARES, season_start=12).equals(row(south, SHARES))
-    assert row(south, SHARES)["regret"] == pytest.approx(row(north, SHARES)["regret"], rel=0.2)
+    assert result.about["season_months"] == "4"
+    found = result.table.iloc[0]
+    assert row(south, SHARES, season_start=12, **FOUR_MONTHS).equals(found)
+    assert found["regret"] == pytest.approx(row(north, SHARES, **FOUR_MONTHS)["regret"], rel=0.2)
 
 
 def test_a_longer_season_is_not_taken_for_a_wetter_one():
     even = monthly(cycle=np.full(12, 10))
-    assert row(even, CHOICE, season_months=8, season_start=1)["precipitation_before"] == 8 * 90
-    long, short = (values(even, season_start=1, season_months=months) for months in (8, 4))
+    assert (
+        row(even, CHOICE, season_months=8, season_start=1, **FOUR_MONTHS)["precipitation_before"]
+        == 8 * 90
+    )
+    long, short = (
+        values(even, season_start=1, season_months=months, **FOUR_MONTHS) for months in (8, 4)
+    )
     assert long.to_dict() == pytest.approx(short.to_dict())
 
 
@@ -182,7 +192,7 @@ def test_a_scenario_is_read_over_the_observed_season():
 
 @both
 def test_a_scenario_beyond_the_training_range_gets_a_caution(kind):
-    mild, hot = (row(monthly(), kind, {"scenario": {"warming": w}}) for w in (1, 9))
+    mild, hot = (row(monthly(), kind, {"scenario": {"warming": w}}, **FOUR_MONTHS) for w in (1, 9))
     assert "range" not in mild["caution"]
     assert "scenario leaves the model's range for wheat and soybeans" in hot["caution"]
     assert hot["status"] == mild["status"]
@@ -201,7 +211,8 @@ def test_the_model_suits_the_dataset_unless_one_is_named():
         return run(dataset, SHARES, **parameters).about["crop_model_title"]
 
     counted = made_up(temperature=series(11, 12, 0.4), rainy_days=series(110, 110, 9), **IOWA)
-    assert title(monthly()).startswith("Growing-season")
+    assert title(monthly()).startswith("Heat and water")
+    assert title(monthly(), **FOUR_MONTHS).startswith("Growing-season")
     assert title(yearly()) == title(monthly(), model="temperature-precipitation") == MODEL.title
     assert title(counted).endswith("rainy days")
     input_data = InputData(yearly(), bundled_models())

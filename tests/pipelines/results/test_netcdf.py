@@ -49,7 +49,8 @@ def test_everything_comes_back(result, path, input_data):
     for name in ("trials", "stations"):
         pd.testing.assert_frame_equal(*(getattr(sensitivity_of(r), name) for r in (opened, result)))
     pd.testing.assert_frame_equal(opened.log, log_of(input_data.dataset))
-    model = input_data.crop_models["growing-season"]
+    xr.testing.assert_equal(opened.harvests, result.harvests)
+    model = input_data.crop_models["crop-seasons"]
     assert opened.crop_skills()["has_skill"].tolist() == model.has_skill.tolist()
     korean = model.arrays["area_share"].sel(country="KOR").to_series()
     assert opened.crop_skills("KOR").loc["Rice", "area_share"] == pytest.approx(
@@ -64,6 +65,7 @@ def test_the_file_has_no_years(path):
             "row",
             "byte",
             "rerun",
+            "member",
         }
 
 

@@ -1,0 +1,189 @@
+"""The harvest at risk as sentences and as a table for reading. Plain text, like ``words``."""
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from dashboard.text import words
+from data_pipelines.crops.season import name_season
+from data_pipelines.crops.stress.traits import UNDERSTATED
+from data_pipelines.decisions.crops.shares import CropShares
+from data_pipelines.places import geography
+from data_pipelines.results import harvests as sums
+from data_pipelines.results.result import Result
+
+HELD_FIXED = (
+    "Carbon dioxide and prices are held fixed. New irrigation, other varieties and other sowing "
+    "dates are not modelled, and could recover more than moving land does."
+)
+#: A change below this share of the harvest is no basis for a ratio.
+SMALL_CHANGE = 0.005
+#: A season is named without "varies" when this share of the crop has it.
+ONE_SEASON = 0.75
+
+
+def amount(value: float) -> str:
+    """Two significant digits of a large number, such as "200 million"."""
+    size = float(f"{abs(value):.2g}")
+    for scale, word in ((1e9, " billion"), (1e6, " million"), (1, "")):
+        if size >= scale:
+            return f"{words.number(size / scale)}{word}"
+    return words.number(size)
+
+
+def signed(share: float) -> str:
+    """Such as "−8.2%" or "+14%"."""
+    digits = 0 if abs(share) >= 0.0995 else 1
+    return f"{share:+.{digits}%}".replace("-", "−") if abs(share) >= 0.0005 else "0%"
+
+
+def _total(value: float, result: Result) -> str:
+    """A loss times hectares, with its unit."""
+    if result.spec.decision.model_dump().get("value") == "calories":
+        return f"{amount(value * 1e6)} kcal a year"
+    return f"{amount(value)} USD a year"
+
+
+def headline(result: Result, harvests: xr.Dataset) -> str:
+    """What happens to the harvest as a whole, if farming stays as it is."""
+    whole = sums.overall(harvests)
+    lost, verb = whole["loss"] > 0, "would be"
+    if result.origin in ("observed", "estimated"):
+        verb = "is"
+    size = f"{amount(whole['loss'])} {result.unit}"
+    if not np.isnan(whole["loss_total"]):
+        size = f"{_total(whole['loss_total'], result)}, or {size.removesuffix(' a year')}"
+    percent = signed(whole["change"]).lstrip("+−")
+    way = "lower" if lost else "higher"
+    start = "By the crop model, the" if verb == "is" else "With today's crops, the"
+    cause = " in the second period's weather" if verb == "is" else ""
+    return (
+        f"{start} harvest {verb} {percent} {way}{cause}: a {'loss' if lost else 'gain'} of {size}."
+    )
+
+
+def spread(result: Result, harvests: xr.Dataset) -> str:
+    """The members' range, or why there is none."""
+    whole = sums.overall(harvests)
+    if result.is_observed:
+        return "Part of that difference is the luck of the weather in the two periods."
+    if np.isnan(whole["change_low"]):
+        return ""
+    ends = f"{signed(whole['change_low'])} to {signed(whole['change_high'])}"
+    if result.origin == "estimated":
+        return f"The error in the estimated change of climate allows {ends}."
+    return f"Nine in ten climate models give {ends}, which leaves out the crop model's own error."
+
+
+def worst_crop(harvests: xr.Dataset) -> str:
+    """The crop with most of the loss, or "" if there is only one or none loses."""
+    crops = sums.by_crop(harvests)
+    losses = crops["loss"] * crops["share"]
+    if len(crops) < 2 or losses.max() <= 0:
+        return ""
+    name = losses.idxmax()
+    change = signed(crops.loc[name, "change"]).lstrip("−")
+    return f"The largest loss is in {name.lower()}, with {change} less on a hectare."
+
+
+def recovered(result: Result, harvests: xr.Dataset) -> str:
+    """What moving land would do about it, and how that depends on the elasticity."""
+    decision, whole = result.spec.decision, sums.overall(harvests)
+    if not isinstance(decision, CropShares) or not harvests["candidate"].any():
+        return ""
+    low, high = decision.parameters()["elasticity"].plausible or (0, 0)
+    gains = [sums.recoverable(harvests, each) for each in (decision.elasticity, low, high)]
+    if gains[0] < 1e-5 * whole["value"] * abs(whole["change"]) + 1e-9:
+        return "Moving land between the main crops would gain next to nothing."
+    if whole["change"] < -SMALL_CHANGE:
+        found, least, most = (words.percent(gain / whole["loss"]) for gain in gains)
+        start = f"Moving land between crops would recover {found} of that loss"
+    else:
+        found, least, most = (words.number(gain) for gain in gains)
+        start = f"Moving land between crops would gain {found} {result.unit}"
+    return (
+        f"{start}, if a crop's area grows by {decision.elasticity:g}% for each 1% more revenue. "
+        f"At {low:g}% it would be {least}, and at {high:g}%, {most}."
+    )
+
+
+def coverage(result: Result, harvests: xr.Dataset) -> str:
+    """How much of the country's farming the modelled crops are."""
+    countries = result.table.loc[np.unique(harvests["station"]), "country"].unique()
+    share = float(harvests["coverage"][0])
+    if len(countries) > 1 or np.isnan(share):
+        return "Only the crops listed are counted."
+    country = words.country_in_sentence(geography.country_name(countries[0]))
+    if share >= 0.95:
+        return (
+            f"The modelled crops are harvested on an area {share:.0%} the size of the cropland of "
+            f"{country}, as some fields give two harvests a year. Other crops are not counted."
+        )
+    part = f"{share:.0%}" if share >= 0.005 else "under 1%"
+    return f"The modelled crops cover {part} of the cropland of {country}. The rest is not counted."
+
+
+def doubts(harvests: xr.Dataset) -> list[str]:
+    """On the main crops for which the model has little skill, or is known to be off."""
+    crops = sums.by_crop(harvests).drop(sums.OTHERS, errors="ignore")
+    worth = crops["share"] * crops["value"]
+    crops, sentences = crops[worth >= 0.1 * worth.sum()], []
+    if weak := crops.index[crops["skilled"] < 0.5].str.lower().tolist():
+        sentences.append(
+            f"The model has little skill here for {words.listed(weak)}, so "
+            f"{'that figure rests' if len(weak) == 1 else 'those figures rest'} on how crops "
+            "answer the weather elsewhere."
+        )
+    seasonal = crops[crops["irrigated"].notna()]
+    if low := seasonal.index.intersection(UNDERSTATED).str.lower().tolist():
+        sentences.append(
+            f"Published studies put the world's loss of {words.listed(low)} from warming at about "
+            "twice this model's."
+        )
+    return sentences
+
+
+def findings(result: Result, harvests: xr.Dataset) -> list[str]:
+    """What to read under the ``headline``."""
+    said = spread(result, harvests), worst_crop(harvests), recovered(result, harvests)
+    return list(filter(None, said))
+
+
+def caveats(result: Result, harvests: xr.Dataset) -> list[str]:
+    """What must be read with the findings."""
+    return [*doubts(harvests), coverage(result, harvests), HELD_FIXED]
+
+
+def season(row: pd.Series) -> str:
+    """A row of ``by_crop``'s season, such as "May to September"."""
+    if np.isnan(row["season_start"]):
+        return ""
+    if (row["season_start"], row["season_months"]) == (1, 12):
+        return "Whole year"
+    name = name_season(row["season_start"], int(row["season_months"]))
+    return words.capitalised(name if row["season_share"] >= ONE_SEASON else f"varies; often {name}")
+
+
+def crop_table(result: Result, harvests: xr.Dataset) -> pd.DataFrame:
+    """A row of text for each crop. Columns that are unknown are left out."""
+    crops = sums.by_crop(harvests)
+
+    def lost(value: float) -> str:
+        return amount(value) if value >= 0 else f"gain of {amount(value)}"
+
+    table = pd.DataFrame({"Season": crops.apply(season, axis=1)})
+    estimated = np.where(crops["mapped"] < 0.5, " (estimated)", "")
+    if has_area := crops["area_ha"].notna().all():
+        table["Area (ha)"] = crops["area_ha"].map(amount) + estimated
+    else:
+        table["Share of the land"] = crops["share"].map(words.percent)
+    if crops["irrigated"].notna().all():
+        table["Irrigated"] = crops["irrigated"].map("{:.0%}".format)
+    table["Change in yield"] = crops["change"].map(signed)
+    if crops["change_low"].notna().all():
+        table["Range"] = crops["change_low"].map(signed) + " to " + crops["change_high"].map(signed)
+    table[f"Lost ({result.unit})"] = crops["loss"].map(lost)
+    if has_area:
+        table[f"Lost in all ({result.unit.replace('/ha', '')})"] = crops["loss_total"].map(lost)
+    table["Model's skill"] = np.where(crops["skilled"] >= 0.5, "Some", "Little")
+    return table.rename_axis("Crop")
