@@ -3,7 +3,6 @@ import doctest
 import matplotlib
 import pandas as pd
 import pytest
-import xarray as xr
 
 import data_pipelines
 from data_pipelines import api
@@ -31,7 +30,7 @@ def test_every_form_of_spec_and_data_gives_the_command_s_table(hdiv, tmp_path):
     )
     expected = pd.read_csv(tmp_path / "a.csv", index_col="station")[["regret", "p_value"]]
     assert expected["regret"].min() > 0.5
-    foreign = xr.Dataset({"temperature": dataset["temperature"].reset_coords(drop=True)})
+    foreign = dataset[["temperature"]].drop_attrs(deep=False)
     foreign = foreign.rename(year="time").assign_coords(
         time=pd.date_range("1981", periods=39, freq="YS")
     )
