@@ -11,10 +11,11 @@ import pandas as pd
 import xarray as xr
 
 from data_pipelines import bundled
+from data_pipelines.climate.counts import spread_of
 from data_pipelines.climate.world import past_changes, world_dataset
 from data_pipelines.climate.world.generator import simulate
 from data_pipelines.decisions.base import InputData
-from data_pipelines.decisions.cooling import STEP, Cooling
+from data_pipelines.decisions.cooling import RICH_WORK, STEP, Cooling
 from data_pipelines.ingest import ingest
 from data_pipelines.places.catalogue import nearest_provinces
 from data_pipelines.weather.dataset import open_dataset, station_table
@@ -52,14 +53,15 @@ def _swing(years: xr.DataArray) -> xr.DataArray:
 
 def _cooling(weather: xr.Dataset) -> tuple[xr.DataArray, xr.DataArray]:
     """The design temperature above the balance, and the regret of keeping it after warming."""
-    decision, names = Cooling(), ["temperature", "temperature_max"]
-    months = weather[[f"{name}_monthly" for name in names]]
+    decision, names = Cooling(work_value=RICH_WORK), ["temperature", "temperature_max"]
+    months, spreads = weather[[f"{name}_monthly" for name in names]], spread_of(weather)
     whole = months.to_array().notnull().all(["variable", "month"])
     years = {name: months[f"{name}_monthly"].mean("month").where(whole) for name in names}
     weather = months.where(whole).assign(years).isel(station=whole.sum("year") >= YEARS)
     setup = decision.setup(InputData(weather))
+    spread = {"daily_spread": spreads.sel(station=weather["station"])}
     now, warmer = (
-        decision.problem(decision.inputs(weather + degrees, setup), setup).losses.mean("year")
+        decision.problem((weather + degrees).assign(spread), setup).losses.mean("year")
         for degrees in (0, WARMING)
     )
     options = str(now.dims[-1])

@@ -17,7 +17,7 @@ from data_pipelines.places.boundaries import same_regions
 from data_pipelines.places.catalogue import LEVELS, Level, Region, regions_of
 from data_pipelines.places.search import find_region
 from data_pipelines.places.weights import REACH_KM, Ground, grounds, weightings_of
-from data_pipelines.results.columns import REGION_COLUMNS
+from data_pipelines.results.columns import PLAN_COLUMNS, REGION_COLUMNS
 from data_pipelines.results.grades import FLAGS, agreement_checks, flag_column, graded, has_flag
 from data_pipelines.results.result import Result, regret_share
 from hdiv_core.periods import ensemble, regional
@@ -30,7 +30,7 @@ DOMINANT_WEIGHT = 2 / 3
 #: A region takes on a flag from stations that have this share of its weight.
 SHARED_FLAG = 0.5
 
-_MEANS = [*regional.COSTS, "stake", "damage", "information_value"]
+_MEANS = [*regional.COSTS, "stake", "damage", "information_value", *PLAN_COLUMNS]
 _VERDICT = ["q_value", "status"]
 _NO_STATION = "No station"
 _NO_DATA = {"stations": 0, "tested": 0, "changed": 0, "coverage": 0.0, "status": "no_data"}

@@ -7,6 +7,7 @@ import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
+from data_pipelines.analysis.standards import standard_numbers
 from data_pipelines.decisions.base import Checks, Decision, Problem, Setup
 from hdiv_core.arrays import Floats
 from hdiv_core.periods.ensemble import compare_members
@@ -78,8 +79,12 @@ class Outcome:
 
 def weigh(climates: Climates, decision: Decision, setup: Setup, phi: str | float = "js") -> Outcome:
     """Compare the first climate with the mixture of the second's members, without a test."""
-    asked = decision.mean_problem(climates.joined(), setup)
+    weather = climates.joined()
+    asked = decision.mean_problem(weather, setup)
     problem = asked.at(asked.applies)
     means = problem.losses.transpose("station", "action", "climate").to_numpy()
     numbers = compare_members(means, problem.rule, phi) if len(means) else {}
+    if numbers:
+        weather = weather if asked.applies.all() else weather.isel(station=asked.applies)
+        numbers |= standard_numbers(decision, setup, weather, numbers, problem.losses)
     return Outcome(problem, numbers, asked.applies, asked.refusals)

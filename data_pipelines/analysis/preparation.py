@@ -121,7 +121,8 @@ class Preparation:
         rows = {}
         for name, array in moved.data_vars.items():
             dims = ["station", "year", *["month"] * ("month" in array.dims)]
-            sizes = {"member": members, **array.sizes}
+            sizes = {"member": members, "station": stations, "year": source.sizes["year"]}
+            sizes |= {str(dim): size for dim, size in array.sizes.items()}
             values = array.variable.set_dims(sizes).transpose("station", "member", *dims[1:])
             rows[name] = dims, values.to_numpy().reshape(-1, *values.shape[2:])
         read = self.inputs(yearless.assign_coords(year=source["year"]).assign(rows), years)
@@ -175,8 +176,11 @@ def prepare(
             prepared = _with_second_dataset(prepared, input_data, spec.scenario.dataset)
         spec.scenario.check(prepared.source, setup.inputs)
     elif is_simulated(dataset):
-        known = (_years_in(dataset, years).tolist() for years in (before, after))
+        known = [_years_in(dataset, years).tolist() for years in (before, after)]
         change = past_changes(dataset["station"].values.tolist(), *known)
+        curve = projection.global_warming(projection.DEFAULT_PATHWAY)["best"]
+        degrees = curve[known[1]].mean() - curve[known[0]].mean()
+        change["global_warming"] = "member", np.full(change.sizes["member"], degrees)
         prepared = replace(prepared, origin="estimated", years=before, change=change)
     if prepared.change.data_vars:
         require_scaling(setup.inputs, setup.variables, spec.scaling or {})

@@ -14,6 +14,7 @@ from data_pipelines.analysis.climates import Climates, weigh
 from data_pipelines.analysis.losses import YearlyLosses
 from data_pipelines.analysis.preparation import Preparation, prepare
 from data_pipelines.analysis.screening import screen, station_checks
+from data_pipelines.analysis.standards import standard_numbers
 from data_pipelines.analysis.totals import with_totals
 from data_pipelines.decisions.base import Checks, InputData, Problem, Setup
 from data_pipelines.places.boundaries import own_regions
@@ -65,6 +66,11 @@ def analyse_prepared(
             asked = losses.problem(stations, climates)
             problem, refusals = asked.at(asked.applies), asked.refusals
             numbers = _tested(problem, prepared.spec.comparison)
+            if numbers:
+                weather = climates.at(asked.applies).joined()
+                numbers |= standard_numbers(
+                    prepared.spec.decision, prepared.setup, weather, numbers
+                )
         else:
             outcome = weigh(climates, prepared.spec.decision, prepared.setup, prepared.spec.phi)
             problem, refusals, numbers = outcome.problem, outcome.refusals, outcome.numbers

@@ -23,8 +23,10 @@ CHANGES = {
     "wind_percent": ("wind_speed",),
     "humidity_points": ("humidity",),
 }
+#: A decision can read this variable of a change as if it were weather. Unshifted years lack it.
+GLOBAL_WARMING = "global_warming"
 #: Variables that belong with one of ``CHANGES`` without being moved by it directly.
-RELATED = {"warming": tuple(COUNTS), "rain_percent": ("rainy_days", "wet_days")}
+RELATED = {"warming": (*COUNTS, GLOBAL_WARMING), "rain_percent": ("rainy_days", "wet_days")}
 #: Heavy rain follows the air's moisture, not the mean rain: this much for each degree of global
 #: warming (IPCC AR6 WGI, chapter 11).
 HEAVY_RAIN, HEAVY_RAIN_RATE = ("wettest_day", "wettest_five_days"), Rate(percent=7)
@@ -74,6 +76,8 @@ def shifted(
             moved[name] = rate.moved(dataset[name].variable, _yearly(change, "warming"))
         else:
             moved |= _moved(dataset, name, change, str(shift))
+    if GLOBAL_WARMING in names and GLOBAL_WARMING in change:
+        moved[GLOBAL_WARMING] = change[GLOBAL_WARMING].variable
     if "warming" in change:
         moved |= moved_counts(dataset, change["warming"], names)
     return bounded(xr.Dataset(moved))

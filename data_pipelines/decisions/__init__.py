@@ -7,6 +7,7 @@ from data_pipelines.decisions.crops.choice import CropChoice
 from data_pipelines.decisions.crops.shares import CropShares
 from data_pipelines.decisions.custom.formula import Formula
 from data_pipelines.decisions.custom.table import Table
+from data_pipelines.decisions.drainage import Drainage
 from data_pipelines.decisions.energy.capacity import EnergyCapacity
 from data_pipelines.decisions.energy.mix import EnergyMix
 from data_pipelines.decisions.water import Water
@@ -20,6 +21,7 @@ DECISIONS: dict[str, type[Decision]] = {
         Cooling,
         EnergyCapacity,
         Water,
+        Drainage,
         AnyChange,
         Formula,
         Table,

@@ -183,10 +183,11 @@ class Decision(BaseModel):
         return []
 
     def variations(self) -> list[Variation]:
-        """What a sensitivity test tries."""
+        """What a sensitivity test tries. A parameter that follows the place is left alone."""
         return [
             Variation(about.label, about.unit, value, {name: value})
             for name, about in self.parameters().items()
+            if getattr(self, name) is not None
             for value in about.plausible or ()
         ]
 
@@ -232,6 +233,19 @@ class Decision(BaseModel):
         known = weather[setup.inputs[0]].notnull().to_numpy()
         means = climate_means(problem.losses.to_numpy(), weather, known)
         return replace(problem, losses=mean_table(means, weather, problem.losses["action"].values))
+
+    @property
+    def standard(self) -> float | str | None:
+        """The standard in force, for a decision that has a parameter ``current``."""
+        return getattr(self, "current", None)
+
+    def current_losses(self, means: xr.DataArray, weather: xr.Dataset, setup: Setup) -> Floats:
+        """The mean losses of ``standard`` as (station, climate), given ``mean_problem``'s."""
+        raise NotImplementedError
+
+    def failures(self, old_plans: Floats, weather: xr.Dataset, setup: Setup) -> Floats | None:
+        """How often ``standard``, or else the old plan, falls short, as (station, climate)."""
+        return None
 
     def exposure(self) -> Exposure | None:
         """What turns a cost into a total, or None where the loss is not USD for each of them."""
@@ -289,6 +303,12 @@ def ways(before: Floats, after: Floats) -> str:
 def climate_starts(weather: xr.Dataset) -> Integers:
     """Where each climate's years begin, with those that only calibrate last."""
     return np.flatnonzero(np.diff(weather["climate"].to_numpy(), prepend=-2))
+
+
+def between(means: xr.DataArray, amounts: Floats, amount: float) -> Floats:
+    """Mean losses at an amount, on a straight line between those of the options beside it."""
+    place = np.interp(amount, amounts, np.arange(len(amounts)))
+    return means.to_numpy() @ (1 - abs(np.arange(len(amounts)) - place)).clip(0)
 
 
 def climate_means(values: Floats, weather: xr.Dataset, known: NDArray[np.bool_]) -> Floats:

@@ -5,37 +5,53 @@ thing as the design temperature up to which it copes. Beyond that, the rooms war
 each degree outside, and work suffers.
 """
 
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
+import pandas as pd
 import xarray as xr
+from scipy import sparse
 from scipy.special import ndtr
 
+from data_pipelines.climate.counts import spread_of
 from data_pipelines.decisions.base import (
     ASSUMPTION,
     Checks,
     Decision,
+    Exposure,
     InputData,
     Problem,
     Setup,
+    between,
+    climate_means,
+    climate_starts,
     loss_table,
+    mean_table,
     parameter,
     said_where,
 )
 from data_pipelines.decisions.coverage import keeps_most_years
 from data_pipelines.errors import UserError
+from data_pipelines.places.exposure import RICH_INCOME, by_income
 from data_pipelines.weather.sun import DAYS_IN_MONTH
-from hdiv_core.arrays import Floats
+from data_pipelines.weather.variables import DAILY_SPREAD
+from hdiv_core.arrays import Floats, Integers
 
 #: Design temperatures on offer, in °C: from the balance temperature to the hottest, in steps.
 HOTTEST, STEP = 60, 0.2
 #: From 9 to 18 h, a daily wave that peaks at 15 h is on average this far from its mean to its top.
 WORKING_DAY = 0.72
+#: The same at 10:54 and 16:06, which stand for half of those hours each (Gauss's quadrature).
+TIMES_OF_DAY = np.array([0.48, 0.96])
 #: °C from a day's mean to its maximum, where maxima were not recorded.
 AFTERNOON_RISE = 5.0
+#: At ``RICH_INCOME``, with the power of income that each follows: the value of an hour's work on a
+#: m² in USD, and the m² of office floor for each resident.
+RICH_WORK, WAGE_ELASTICITY = 2.0, 0.7
+RICH_FLOOR, FLOOR_ELASTICITY = 4.0, 0.75
 
 
-def degrees_above(mean: Floats, threshold: Floats, spread: float) -> Floats:
+def degrees_above(mean: Floats, threshold: Floats, spread: Floats) -> Floats:
     """The average excess over a threshold, of normal temperatures: the unit normal loss."""
     z = (threshold - mean) / spread
     density = np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
@@ -52,12 +68,20 @@ class Cooling(Decision):
     choice: ClassVar[str] = "size of cooling plant"
     stake: ClassVar[str] = "the cost of cooling"
     limits: ClassVar[str] = (
-        "The building is a model office with closed windows, the same at every station. Hot hours "
-        "are estimated from monthly means with a fixed spread, so heat waves that leave the mean "
-        "alone are missed. Humidity and the heat that walls store are left out. It shows how far "
-        "the right size moved, and does not replace a load calculation."
+        "The building is a model office with closed windows, the same everywhere. Hot hours are "
+        "estimated from monthly means and the usual spread of days, so heat waves that leave the "
+        "mean alone are missed. Humidity and the heat that walls store are left out. It shows how "
+        "far the right size moved, and does not replace a load calculation."
     )
+    version_1: ClassVar[dict[str, Any]] = {"work_value": RICH_WORK, "temperature_spread": 3.0}
 
+    current: float | None = parameter(
+        None,
+        "Design temperature in force",
+        "The temperature outside up to which plants are built to cope, as in a building code.",
+        unit="°C",
+        limits=(0, HOTTEST),
+    )
     capacity_cost: float = parameter(
         100.0,
         "Cost of capacity",
@@ -96,10 +120,12 @@ class Cooling(Decision):
         source="Seppänen, Fisk and Faulkner (2004), Control of Temperature for Health and "
         "Productivity in Offices",
     )
-    work_value: float = parameter(
-        2.0,
+    work_value: float | None = parameter(
+        None,
         "Value of the work",
-        "An hour's work on a m² of floor. 2 is a wage of 30 USD an hour and 15 m² for each person.",
+        "An hour's work on a m² of floor. 2 is a wage of 30 USD an hour and 15 m² for each person. "
+        f"That is the default where GDP per person is {RICH_INCOME:,} USD, and elsewhere it "
+        f"follows income to the power {WAGE_ELASTICITY:g}.",
         unit="USD/m² an hour",
         limits=(0.01, 100),
         plausible=(0.7, 4),
@@ -124,11 +150,11 @@ class Cooling(Decision):
         plausible=(0.02, 0.08),
         source=ASSUMPTION,
     )
-    temperature_spread: float = parameter(
-        3.0,
+    temperature_spread: float | None = parameter(
+        None,
         "Spread of temperatures in a month",
         "How far a working hour typically is from its month's average (the standard deviation). "
-        "Lower it for the tropics and small islands.",
+        "By default it comes from the place's own daily maxima, or else from its latitude.",
         unit="°C",
         limits=(0.5, 8),
         plausible=(2, 4),
@@ -149,7 +175,13 @@ class Cooling(Decision):
                 "monthly records."
             )
         inputs = ["temperature"]
-        notes = ["Each station stands for the same model office. Areas are of its floor."]
+        notes = ["Each place stands for the same model office. Areas are of its floor."]
+        if self.work_value is None:
+            notes.append("Wages follow the country's income: lower ones justify a smaller plant.")
+        if not (self.temperature_spread or DAILY_SPREAD in dataset):
+            notes.append(
+                "Without daily records, the spread of hot days is taken from the latitude."
+            )
         means = ["temperature_monthly"]
         if keeps_most_years(dataset, [*means, "temperature_max_monthly"], means):
             inputs.append("temperature_max")
@@ -163,34 +195,99 @@ class Cooling(Decision):
     def inputs(self, dataset: xr.Dataset, setup: Setup) -> xr.Dataset:
         weather = super().inputs(dataset, setup)
         whole = {name: weather[f"{name}_monthly"].notnull().all("month") for name in setup.inputs}
+        weather[DAILY_SPREAD] = spread_of(dataset).variable
         return weather.assign({name: weather[name].where(whole[name]) for name in whole})
 
-    def problem(self, weather: xr.Dataset, setup: Setup) -> Problem:
-        mean = weather["temperature_monthly"].to_numpy()
+    def _working_hours(self, weather: xr.Dataset) -> tuple[Floats, Floats]:
+        """Mean °C as (station, year, month, time of day), and a spread that broadcasts with it."""
+        mean = weather["temperature_monthly"].to_numpy()[..., None]
         rise = AFTERNOON_RISE
-        if "temperature_max" in setup.inputs:
-            rise = weather["temperature_max_monthly"].to_numpy() - mean
-        design, capacity = self._sizes()
-        too_hot = self._degree_hours(mean + WORKING_DAY * rise, design)
+        if "temperature_max_monthly" in weather:
+            rise = weather["temperature_max_monthly"].to_numpy()[..., None] - mean
+        if self.temperature_spread:
+            return mean + WORKING_DAY * rise, np.array(self.temperature_spread)
+        return mean + TIMES_OF_DAY * rise, weather[DAILY_SPREAD].to_numpy()[:, None, :, None]
+
+    def _degree_hours(self, weather: xr.Dataset, starts: Integers) -> Floats:
+        """°C × working hours a year above each design temperature, as (station, group, option).
+
+        Each is the mean over a group of years, which runs from one of ``starts`` to the next.
+        """
+        daytime, spread = self._working_hours(weather)
+        known = np.isfinite(daytime[:, :, 0, 0])
+        # Rounded values repeat, so each pair of a mean and a spread is worked out once.
+        scale = 100 if self.temperature_spread else 10
+        spreads, kind = np.unique(
+            spread if self.temperature_spread else spread.round(1), return_inverse=True
+        )
+        steps = np.rint(np.nan_to_num(daytime, copy=False) * scale).astype(int)
+        index, pairs = pd.factorize((steps * len(spreads) + kind).ravel())
+        step, kind = np.divmod(pairs[:, None], len(spreads))
+        excess = degrees_above(step / scale, self._sizes()[0], spreads[kind])
+
+        years, lengths = (
+            np.add.reduceat(known, starts, 1, int),
+            np.diff(starts, append=len(known.T)),
+        )
+        shares = known / years.clip(1).repeat(lengths, axis=1)
+        hours = shares[..., None, None] * self._hours_by_month(daytime)
+        edges = np.append(0, np.tile(lengths * daytime[0, 0].size, len(known)).cumsum())
+        counts = sparse.csr_array((hours.ravel(), index, edges), (years.size, len(pairs)))
+        total = (counts @ excess).reshape(*years.shape, -1)
+        total[years == 0] = np.nan
+        return total
+
+    def _hours_by_month(self, daytime: Floats) -> Floats:
+        """Working hours as (month, time of day)."""
+        times = daytime.shape[3]
+        return np.outer(DAYS_IN_MONTH / 7 * self.hours_per_week, np.full(times, 1 / times))
+
+    def _losses(self, weather: xr.Dataset, starts: Integers) -> Floats:
+        too_hot = self._degree_hours(weather, starts)
         # The first option is no plant at all, so what it leaves over is the whole load.
         removed = (too_hot[..., :1] - too_hot) * self.load_per_degree / 1000
-        losses = self.capacity_cost * capacity / 1000 + self.running_cost * removed
-        losses += too_hot * self.work_value * self.work_lost_percent / 100
-        names = [
-            f"{size:.4g} W/m², enough for {limit:.1f} °C outside" if size else "No cooling"
-            for limit, size in zip(design, capacity, strict=True)
-        ]
-        return Problem(loss_table(losses, weather, names))
+        losses = self.capacity_cost * self._sizes()[1] / 1000 + self.running_cost * removed
+        work = self.work_value or RICH_WORK * by_income(weather["country"], WAGE_ELASTICITY)
+        return losses + too_hot * np.reshape(work, (-1, 1, 1)) * self.work_lost_percent / 100
 
-    def _degree_hours(self, daytime: Floats, design: Floats) -> Floats:
-        """°C × working hours above each design temperature, as (station, year, option)."""
-        # Months repeat to a hundredth of a degree, so each value is worked out once.
-        distinct, index = np.unique(daytime.round(2), return_inverse=True)
-        excess = degrees_above(distinct[:, None], design, self.temperature_spread)
-        total = np.zeros((*daytime.shape[:2], len(design)))
-        for month, days in enumerate(DAYS_IN_MONTH):
-            total += excess[index[..., month]] * (days / 7 * self.hours_per_week)
-        return total
+    def _names(self) -> list[str]:
+        return [
+            f"{size:.4g} W/m², enough for {limit:.1f} °C outside" if size else "No cooling"
+            for limit, size in zip(*self._sizes(), strict=True)
+        ]
+
+    def problem(self, weather: xr.Dataset, setup: Setup) -> Problem:
+        losses = self._losses(weather, np.arange(weather.sizes["year"]))
+        return Problem(loss_table(losses, weather, self._names()))
+
+    def mean_problem(self, weather: xr.Dataset, setup: Setup) -> Problem:
+        means = self._losses(weather, climate_starts(weather))[
+            :, : int(weather["climate"].max()) + 1
+        ]
+        return Problem(mean_table(means, weather, self._names()))
+
+    def current_losses(self, means: xr.DataArray, weather: xr.Dataset, setup: Setup) -> Floats:
+        return between(means, self._sizes()[0], self.current or 0)
+
+    def failures(self, old_plans: Floats, weather: xr.Dataset, setup: Setup) -> Floats:
+        """The working hours a year that are hotter than the design temperature."""
+        design = old_plans @ self._sizes()[0] if self.current is None else self.current
+        daytime, spread = self._working_hours(weather)
+        hotter = ndtr((daytime - np.reshape(design, (-1, 1, 1, 1))) / spread)
+        hours = np.tensordot(hotter, self._hours_by_month(daytime))
+        return climate_means(hours[..., None], weather, np.isfinite(hours))[..., 0]
+
+    def exposure(self) -> Exposure:
+        return Exposure(
+            "floor_m2",
+            "All of that floor is counted as such a model office, with air conditioning. Homes, "
+            "outdoor work and health are left out.",
+            f"The floor is an assumption: {RICH_FLOOR:g} m² for each resident where GDP per person "
+            f"is {RICH_INCOME:,} USD, and less where it is lower. It does not grow.",
+        )
+
+    def estimated_exposure(self, places: pd.DataFrame, setup: Setup) -> pd.Series:
+        return places["people"] * RICH_FLOOR * by_income(places["country"], FLOOR_ELASTICITY)
 
     def axes(self, options: list[str]) -> dict[str, Floats]:
         return {"Cooling capacity (W/m² of floor)": self._sizes()[1]}

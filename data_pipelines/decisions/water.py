@@ -2,17 +2,18 @@
 
 All amounts are shares of a year's demand. The river yields
 
-    usual supply × (rain / usual rain)^elasticity
+    usual supply × runoff / runoff in the usual weather
 
 and the town pays for the backup that it builds, for the backup that it runs, and for the shortage
 that remains, which hurts more with every further litre.
 """
 
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import xarray as xr
 
+from data_pipelines.crops.stress.features import evaporation, radiation_above_air
 from data_pipelines.decisions.base import (
     ASSUMPTION,
     Decision,
@@ -20,13 +21,18 @@ from data_pipelines.decisions.base import (
     InputData,
     Problem,
     Setup,
+    between,
+    climate_means,
     loss_table,
+    mean_table,
     observed_years,
     parameter,
     said_where,
     usual,
 )
-from data_pipelines.weather.dataset import require_variables
+from data_pipelines.decisions.coverage import keeps_most_years, months_where_whole
+from data_pipelines.places.exposure import RICH_INCOME, by_income
+from data_pipelines.weather.dataset import is_simulated, require_variables
 from data_pipelines.weather.variables import UNREPORTED_RAIN
 from hdiv_core.arrays import Floats
 
@@ -40,6 +46,24 @@ DEEP_SHORTAGE = 0.3
 #: The mean cost of a missing m³ grows as this power of the shortage. Buck et al. (2016) found
 #: 1,458 USD an acre-foot at a shortage of 10%, and 3,426 at 30%.
 STEEPNESS = 0.78
+#: Of a river that follows rain alone.
+USUAL_ELASTICITY = 2.0
+#: For a station without a position.
+MIDDLE_LATITUDE = 35.0
+#: Litres a day for each person at ``RICH_INCOME``, and the power of income that it follows.
+RICH_DEMAND, DEMAND_ELASTICITY = 260.0, 0.4
+
+_NAMES = [f"Backup for {p:g}% of demand" if p else "No backup" for p in BACKUP_PERCENT]
+
+
+def potential_evaporation(months: Floats, lat: Floats) -> Floats:
+    """Hargreaves's, in mm a year, from mean temperatures of (station, year, month)."""
+    return evaporation(months, radiation_above_air(lat)[:, None]).sum(axis=2)
+
+
+def runoff(rain: Floats, potential: Floats, shape: float) -> Floats:
+    """The rain that does not evaporate, in mm a year, by Fu's (1981) form of Budyko's curve."""
+    return (rain**shape + potential**shape) ** (1 / shape) - potential
 
 
 def river_flow(rain_ratio: Floats, elasticity: float) -> Floats:
@@ -63,25 +87,44 @@ class Water(Decision):
     stake: ClassVar[str] = "the cost of water"
     builds_for_drought: ClassVar[bool] = True
     limits: ClassVar[str] = (
-        "The town is a model, not the real one: its river is sized to the station's usual rain and "
-        "follows each year's total. Reservoirs even out the seasons but carry nothing into the "
-        "next year. Evaporation, snow, groundwater and growing demand are left out. The choice "
-        "rests on the few driest years of each period, so only a large change can be detected."
+        "The town is a model, not the real one: its river is sized to the usual weather and "
+        "follows each year's rain and evaporation. Reservoirs even out the seasons but carry "
+        "nothing into the next year. Snow, groundwater, rivers from elsewhere and growing demand "
+        "are left out. The choice rests on the few driest years, so its change is much better "
+        "known than its size, and only a large change can be detected in observed years."
     )
+    version_1: ClassVar[dict[str, Any]] = {"river_elasticity": USUAL_ELASTICITY, "demand": 200.0}
 
+    current: float | None = parameter(
+        None,
+        "Backup in place",
+        "The drought-proof supply that the town has, or that its rules require.",
+        unit="% of demand",
+        limits=(0, 100),
+    )
     usual_supply_percent: float = parameter(
         130.0,
         "River supply in a usual year",
-        "What the town can draw in a year with the station's usual rain.",
+        "What the town can draw in a year of usual weather.",
         unit="% of demand",
         limits=(10, 1000),
         plausible=(110, 170),
         source=ASSUMPTION,
     )
-    river_elasticity: float = parameter(
-        2.0,
-        "How strongly the river follows rain",
-        "The percent by which a year's flow falls when its rain falls by one percent.",
+    catchment_shape: float = parameter(
+        2.6,
+        "How much the catchment evaporates",
+        "Fu's ω. It is higher for flat, forested land with deep soils, whose rivers swing more.",
+        limits=(1.2, 5),
+        plausible=(2, 3.2),
+        source=ASSUMPTION,
+    )
+    river_elasticity: float | None = parameter(
+        None,
+        "A river that follows rain alone",
+        "The percent by which a year's flow falls when its rain falls by one percent. By default "
+        "the river follows evaporation too, or on data without temperature this is "
+        f"{USUAL_ELASTICITY:g}.",
         unit="% per %",
         limits=(0.1, 5),
         plausible=(1, 3),
@@ -124,10 +167,12 @@ class Water(Decision):
         limits=(0, 20),
         source=ASSUMPTION,
     )
-    demand: float = parameter(
-        200.0,
+    demand: float | None = parameter(
+        None,
         "Demand",
-        "The water that the town uses for each resident. Every cost grows in step with it.",
+        "The water that the town uses for each resident. Every cost grows in step with it. By "
+        f"default {RICH_DEMAND:g} where GDP per person is {RICH_INCOME:,} USD, times income to the "
+        f"power {DEMAND_ELASTICITY:g}: about 200 in Spain and 70 in India.",
         unit="litres a day",
         limits=(10, 2000),
         plausible=(120, 350),
@@ -135,43 +180,100 @@ class Water(Decision):
     )
 
     def setup(self, input_data: InputData) -> Setup:
-        require_variables(input_data.dataset, ["precipitation"], self.kind)
-        note = (
-            "Each station stands for a model town whose river supplies "
-            f"{self.usual_supply_percent:g}% of its demand in a year of usual rain. A year with "
-            f"under {UNREPORTED_RAIN:.0%} of that rain counts as missing."
-        )
-        return Setup(["precipitation"], "USD/person a year", len(BACKUP_PERCENT), notes=[note])
+        dataset, inputs = input_data.dataset, ["precipitation"]
+        require_variables(dataset, inputs, self.kind)
+        notes = [
+            f"Each place stands for a model town whose river supplies "
+            f"{self.usual_supply_percent:g}% of its demand in a year of usual weather."
+        ]
+        if self.river_elasticity:
+            notes.append("The river is set to follow rain alone, so warming changes nothing.")
+        elif keeps_most_years(dataset, [*inputs, "temperature"], inputs):
+            inputs.append("temperature")
+        else:
+            notes.append(
+                "The data has too little temperature, so the river follows rain alone. That "
+                "leaves out the flow lost to evaporation, about 2 to 5% for each degree of warming."
+            )
+        if self.demand is None:
+            notes.append("The water that a person uses follows the country's income.")
+        if not is_simulated(dataset):
+            notes.append(
+                f"A year with under {UNREPORTED_RAIN:.0%} of the usual rain counts as missing."
+            )
+        return Setup(inputs, "USD/person a year", len(BACKUP_PERCENT), notes=notes)
 
-    def problem(self, weather: xr.Dataset, setup: Setup) -> Problem:
+    def _deficits(self, weather: xr.Dataset) -> Floats:
+        """The share of demand that the river leaves unmet, as (station, year)."""
         rain = weather["precipitation"].to_numpy().clip(0)
-        normal = usual(rain, weather)
-        flow = river_flow(rain / normal.clip(1)[:, None], self.river_elasticity)
-        deficit = (1 - self.usual_supply_percent / 100 * flow).clip(0)[..., None]
+        normal = usual(rain, weather).clip(1)[:, None]
+        if "temperature" in weather:
+            lat = np.nan_to_num(weather["lat"].to_numpy(), nan=MIDDLE_LATITUDE)
+            thirst = potential_evaporation(months_where_whole(weather, "temperature"), lat)
+            usual_runoff = runoff(normal, usual(thirst, weather)[:, None], self.catchment_shape)
+            flow = runoff(rain, thirst, self.catchment_shape) / usual_runoff.clip(1e-9)
+        else:
+            flow = river_flow(rain / normal, self.river_elasticity or USUAL_ELASTICITY)
+        return (1 - self.usual_supply_percent / 100 * flow).clip(0)
 
+    def _cost_of_deficit(self, deficit: Floats) -> Floats:
+        """Running the backup and going short, in USD/m³ of demand, by option on a new last axis."""
         # The plant stays off while saving one more m³ is cheaper than making it.
         cost_ratio = self.running_cost / (self.shortage_cost * (1 + STEEPNESS))
         tolerated = DEEP_SHORTAGE * cost_ratio ** (1 / STEEPNESS)
-        backup = BACKUP_PERCENT / 100
-        made = (deficit - tolerated).clip(0, backup)
-        per_m3 = self.ordinary_cost + self.building_cost * backup + self.running_cost * made
-        per_m3 += shortage_loss(deficit - made, self.shortage_cost)
+        made = (deficit[..., None] - tolerated).clip(0, BACKUP_PERCENT / 100)
+        short = deficit[..., None] - made
+        return self.running_cost * made + shortage_loss(short, self.shortage_cost)
 
-        names = [f"Backup for {p:g}% of demand" if p else "No backup" for p in BACKUP_PERCENT]
-        desert = f"Under {DRIEST} mm of rain a year, too little for a town to live on local rivers"
-        losses = loss_table(per_m3 * self.demand * 365.25 / 1000, weather, names)
+    def _per_person(self, cost_of_deficit: Floats, weather: xr.Dataset) -> Floats:
+        fixed = self.ordinary_cost + self.building_cost * BACKUP_PERCENT / 100
+        litres = self.demand or RICH_DEMAND * by_income(weather["country"], DEMAND_ELASTICITY)
+        return (fixed + cost_of_deficit) * np.reshape(litres, (-1, 1, 1)) * 365.25 / 1000
+
+    def _checked(self, losses: xr.DataArray, weather: xr.Dataset) -> Problem:
+        rain = weather["precipitation"].to_numpy().clip(0)
+        normal = usual(rain, weather)
+        desert = (
+            f"Under {DRIEST} mm of rain a year, too little for a town to live on local rivers. "
+            "Its water comes from far away, from underground or from the sea, and this model "
+            "follows none of those"
+        )
         driest = np.nanmin(observed_years(rain, weather), axis=1) / normal.clip(1)
         doubt = (
             f"One year has under {DOUBTFUL_YEAR:.0%} of the usual rain and weighs heavily. Check "
             "that it was a drought and not a gap in the record"
         )
         cautions = {"doubtful_year": said_where(driest < DOUBTFUL_YEAR, doubt)}
+        if "temperature" not in weather and not self.river_elasticity:
+            cautions["rain_alone"] = np.full(len(rain), "Evaporation is left out")
         return Problem(losses, {"desert": said_where(normal < DRIEST, desert)}, cautions=cautions)
+
+    def problem(self, weather: xr.Dataset, setup: Setup) -> Problem:
+        losses = self._per_person(self._cost_of_deficit(self._deficits(weather)), weather)
+        return self._checked(loss_table(losses, weather, _NAMES), weather)
+
+    def mean_problem(self, weather: xr.Dataset, setup: Setup) -> Problem:
+        deficit = self._deficits(weather)
+        costs = np.zeros((*deficit.shape, len(BACKUP_PERCENT)))
+        costs[deficit > 0] = self._cost_of_deficit(deficit[deficit > 0])  # most years have none
+        means = self._per_person(climate_means(costs, weather, np.isfinite(deficit)), weather)
+        return self._checked(mean_table(means, weather, _NAMES), weather)
+
+    def current_losses(self, means: xr.DataArray, weather: xr.Dataset, setup: Setup) -> Floats:
+        return between(means, BACKUP_PERCENT, self.current or 0)
+
+    def failures(self, old_plans: Floats, weather: xr.Dataset, setup: Setup) -> Floats:
+        """The share of years in which the river and the backup together fall short."""
+        backup = old_plans @ BACKUP_PERCENT if self.current is None else self.current
+        deficit = self._deficits(weather)
+        short = deficit > np.reshape(backup, (-1, 1)) / 100
+        return climate_means(short[..., None], weather, np.isfinite(deficit))[..., 0]
 
     def exposure(self) -> Exposure:
         return Exposure(
             "people",
-            "Every resident is counted as living in such a model town.",
+            "Every resident is counted as living in such a model town, whose costs for each m³ are "
+            "the same everywhere. Farms and factories are left out.",
             "People are estimated from the country's population, and do not grow.",
         )
 
@@ -182,8 +284,7 @@ class Water(Decision):
         old, new = BACKUP_PERCENT[[before.argmax(), after.argmax()]]
         if old == new:
             return ""
-        if not new:
-            return f"Plan no backup supply, instead of one for {old:g}% of demand"
-        return f"Plan a backup supply for {new:g}% of demand, instead of " + (
-            f"{old:g}%" if old else "none"
+        return (
+            f"Plan backup supply for {abs(new - old):g}% {'more' if new > old else 'less'} of "
+            f"demand: {new:g}% instead of {old:g}%"
         )

@@ -9,6 +9,11 @@ from numpy.typing import ArrayLike
 from data_pipelines import bundled
 from hdiv_core.arrays import Floats
 
+#: The GDP per person, in USD, of the country for which defaults are stated.
+RICH_INCOME = 60_000
+#: Beyond this, GDP per person says more about commuters and company seats than about residents.
+HIGHEST_INCOME = 90_000
+
 
 def province_exposure() -> pd.DataFrame:
     """``people`` and ``cropland_ha`` by province code.
@@ -40,3 +45,8 @@ def incomes(countries: ArrayLike) -> Floats:
     """GDP per person in USD for alpha-3 codes, and the world's where a country's is unknown."""
     known, world = _incomes()
     return known.reindex(np.asarray(countries)).fillna(world).to_numpy(float)
+
+
+def by_income(countries: ArrayLike, elasticity: float) -> Floats:
+    """What an amount at ``RICH_INCOME`` is multiplied by in each country."""
+    return (incomes(countries).clip(max=HIGHEST_INCOME) / RICH_INCOME) ** elasticity

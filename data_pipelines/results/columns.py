@@ -52,17 +52,33 @@ _APART = {
     "regret_shift": "In a what-if on later years: the regret of the shift alone",
 }
 _AGREEMENT = {"agreement": "Share of the members in which the new plan gains"}
+_AMOUNTS = {
+    "amount_before": "Best action in the first period, where the action is one amount",
+    "amount_after": "Best action in the second period, where the action is one amount",
+}
+_CURRENT = {
+    "current_cost": "Cost of the standard in force against the best action, in the second period",
+    "current_cost_before": "The same in the first period",
+}
+_FAILS = "How often the standard in force, or else the old plan, fails in the {} period"
+_STANDARD = {
+    **_CURRENT,
+    "failure_before": f"{_FAILS.format('first')}: a share of years, or for cooling hours a year",
+    "failure_after": _FAILS.format("second"),
+}
+#: Further columns of which a region has the weighted mean.
+PLAN_COLUMNS = _AMOUNTS | _STANDARD
 #: The costs that have a total, NAME_total.
-TOTALLED = ("damage", "regret")
+TOTALLED = ("damage", "regret", "current_cost")
 _SUMS = {f"{name}_total": f"{name} times the exposure, in USD a year" for name in TOTALLED}
 _TOTALS = {
     "exposure": "How many people, hectares, m² of floor or MWh a year the costs fall on",
     "exposure_unit": CODE_COLUMNS["exposure_unit"],
     **_SUMS,
-    **_ranges(_SUMS),
+    **_ranges({name: _SUMS[name] for name in ("damage_total", "regret_total")}),
 }
 #: Columns that are in the decision's unit.
-IN_UNIT = _TESTED | _LOSSES | _STAKE | _DAMAGE | _OF_MEMBERS | _APART
+IN_UNIT = _TESTED | _LOSSES | _STAKE | _DAMAGE | _OF_MEMBERS | _APART | _CURRENT
 
 #: Those of version 1. Each input's means follow them, and then the rest.
 FIRST_COLUMNS = {
@@ -86,12 +102,12 @@ COLUMNS = {
     **_DAMAGE,
     "changed": "The best action moves, the gain is not negligible, and any test detects it",
     **CODE_COLUMNS,
-    "amount_before": "Best action in the first period, where the action is one amount",
-    "amount_after": "Best action in the second period, where the action is one amount",
+    **_AMOUNTS,
     **_AGREEMENT,
     **_OF_MEMBERS,
     **_APART,
     **_TOTALS,
+    **_STANDARD,
 }
 
 #: A region's costs are weighted means over its tested stations, and its totals are their sums.
@@ -116,6 +132,7 @@ REGION_COLUMNS = {
     **_AGREEMENT,
     **_OF_MEMBERS,
     **_TOTALS,
+    **PLAN_COLUMNS,
 }
 REGION_TEXTS = (
     "code",

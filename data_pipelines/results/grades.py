@@ -35,6 +35,7 @@ FLAGS = {
     "no_direction": "medium",
     "extrapolated": "medium",
     "snow": "medium",
+    "rain_alone": "medium",
     "no_farmland": "high",
     "unplaced": "high",
     "includes_russia": "high",

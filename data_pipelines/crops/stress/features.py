@@ -79,7 +79,7 @@ def season_terms(
     warmth, water = (
         months[places, :, columns].astype(np.float32) for months in (temperature, rain)
     )
-    demand = evaporation(warmth, _radiation(lat)[places, columns % 12, None])
+    demand = evaporation(warmth, radiation_above_air(lat)[places, columns % 12, None])
     middle, earlier = (start + end) / 2, start - MONTHS_BEFORE
     inside, ahead = slice(MONTHS_BEFORE, None), slice(MONTHS_BEFORE + 1)
 
@@ -107,6 +107,6 @@ def evaporation(temperature: Floats, radiation: Floats) -> Floats:
     return (0.0023 * 11**0.5 * 30.4 * radiation * (temperature + 17.8)).clip(5)
 
 
-def _radiation(lat: Floats) -> Floats:
+def radiation_above_air(lat: Floats) -> Floats:
     """Sunlight above the air as mm of water a day, as (place, month)."""
     return (4.92 * 0.408 * sun.full_sun_hours(lat[:, None], sun.MID_MONTH)).astype(np.float32)

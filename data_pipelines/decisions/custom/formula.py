@@ -4,6 +4,7 @@ import math
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 from pydantic import BaseModel, ConfigDict, field_validator, model_validator
 
@@ -16,6 +17,7 @@ from data_pipelines.decisions.base import (
     Problem,
     Setup,
     Variation,
+    climate_means,
     loss_table,
     parameter,
     said_where,
@@ -102,6 +104,7 @@ class Formula(Decision):
         "Numbers that the loss uses by name, each as price = 2 or as "
         "price = { value = 2, low = 1, high = 5 }. The dashboard gives each a slider.",
     )
+    current: float | None = parameter(None, "Choice in force", "The value of a that applies today.")
 
     @field_validator("constants")
     @classmethod
@@ -204,6 +207,25 @@ class Formula(Decision):
             )
         table = loss_table(np.where(missing, np.nan, losses), weather, list(map(repr, actions)))
         return Problem(table, {"undefined": refusals.astype(str)})
+
+    def _yearly_current(self, weather: xr.Dataset, setup: Setup) -> Floats:
+        """The losses of ``current`` as (station, year, 1), at stations where all have a value."""
+        problem = self.model_copy(update={"actions": (self.current,)}).problem(weather, setup)
+        return np.where(problem.applies[:, None, None], problem.losses, np.nan)
+
+    def current_losses(self, means: xr.DataArray, weather: xr.Dataset, setup: Setup) -> Floats:
+        known = weather[setup.inputs[0]].notnull().to_numpy()
+        return climate_means(self._yearly_current(weather, setup), weather, known)[..., 0]
+
+    def failures(self, old_plans: Floats, weather: xr.Dataset, setup: Setup) -> Floats | None:
+        """The share of years that cost more than nine in ten of the first period's did."""
+        if self.current is None:
+            return None
+        losses = self._yearly_current(weather, setup)
+        first = pd.DataFrame(losses[:, weather["climate"].to_numpy() == 0, 0])
+        bad = first.quantile(0.9, axis=1).to_numpy()[:, None, None]
+        known = weather[setup.inputs[0]].notnull().to_numpy()
+        return climate_means((losses > bad) + 0 * losses, weather, known)[..., 0]
 
     def cautions(self, before: Floats, after: Floats, problem: Problem, setup: Setup) -> Checks:
         is_range = isinstance(self.actions, Grid) and before.shape[1] > 2

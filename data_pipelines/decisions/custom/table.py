@@ -14,12 +14,14 @@ from data_pipelines.decisions.base import (
     Label,
     Problem,
     Setup,
+    climate_means,
     loss_table,
     parameter,
 )
-from data_pipelines.errors import UserError
+from data_pipelines.errors import UserError, did_you_mean
 from data_pipelines.limits import MAX_LABEL_LENGTH, MAX_OPTIONS, MAX_POINTS
 from data_pipelines.weather.dataset import require_variables, variables_of
+from hdiv_core.arrays import Floats
 
 MAX_NUMBER = 1e15
 #: A station gets a caution when this share of its years is beyond the ends of the table.
@@ -53,10 +55,16 @@ class Table(Decision):
         f"For each of 2 to {MAX_OPTIONS} options, what it pays at each weather value. More is "
         "better, so write a cost as a negative number.",
     )
+    current: Label | None = parameter(None, "Option in force", "The option that applies today.")
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         check_table(self.points, self.payoffs)
+        if self.current is not None and self.current not in self.payoffs:
+            raise UserError(
+                f"The option in force, '{self.current}', is not in the table."
+                f"{did_you_mean(self.current, self.payoffs)}"
+            )
         return self
 
     @classmethod
@@ -83,6 +91,18 @@ class Table(Decision):
             for count, years in zip(beyond, np.isfinite(values).sum(axis=1), strict=True)
         ]
         return Problem(losses, cautions={"beyond_table": np.array(cautions)})
+
+    def current_losses(self, means: xr.DataArray, weather: xr.Dataset, setup: Setup) -> Floats:
+        return means.sel(action=self.current).to_numpy()
+
+    def failures(self, old_plans: Floats, weather: xr.Dataset, setup: Setup) -> Floats | None:
+        """The share of years in which another option would have paid more."""
+        if self.current is None:
+            return None
+        losses = self.problem(weather, setup).losses
+        own = losses.sel(action=[self.current]).to_numpy()
+        beaten = own > losses.to_numpy().min(axis=2, keepdims=True)
+        return climate_means(beaten, weather, np.isfinite(own[..., 0]))[..., 0]
 
 
 def check_table(points: Sequence[float], payoffs: Mapping[str, Sequence[float]]) -> None:

@@ -19,7 +19,9 @@ from data_pipelines.decisions.base import (
     InputData,
     Problem,
     Setup,
+    climate_means,
     loss_table,
+    mean_table,
     parameter,
     said_where,
     usual,
@@ -44,14 +46,20 @@ EXPOSED = 8.5
 SNOWY_LATITUDE = 50
 HOURS_IN_YEAR = 24 * DAYS_IN_MONTH.sum()
 
+_NAMES = [f"{wind:g} MW wind, {solar:g} MW solar" for wind, solar in PLANS]
 
-def unmet_share(wind_time: Floats, solar_time: Floats, plans: Floats) -> Floats:
-    """The share of a year's demand that is left to fuel, as (station, year, plan).
 
-    The times are (station, year, month, level), and ``plans`` are MW of wind and of solar.
-    """
+def time_together(wind_time: Floats, solar_time: Floats) -> Floats:
+    """The share of a year at each pair of levels, from times of (station, year, month, level)."""
     by_month = (DAYS_IN_MONTH / DAYS_IN_MONTH.sum())[:, None]
-    together = (wind_time * by_month).swapaxes(2, 3) @ solar_time
+    return ((wind_time * by_month).swapaxes(2, 3) @ solar_time).reshape(*wind_time.shape[:2], -1)
+
+
+def unmet_share(together: Floats, plans: Floats) -> Floats:
+    """The share of demand that is left to fuel, with plans in place of the pairs of levels.
+
+    ``plans`` are MW of wind and of solar.
+    """
     outputs = np.array(list(product(FARM_EFFICIENCY * wind_output.LEVELS, solar_output.LEVELS)))
     unmet = (1 - outputs @ plans.T / 100).clip(0)
     return (together.reshape(-1, len(outputs)) @ unmet).reshape(*together.shape[:2], -1)
@@ -167,6 +175,11 @@ class EnergyCapacity(Decision):
             )
         inputs = measured if keeps_most_years(dataset, measured, proxy) else usable[-1]
         notes = [self._wind_note(), "Amounts are for each 100 MW of steady demand."]
+        if dataset.attrs.get("gridded") and inputs == measured:
+            notes.append(
+                "The source of this sunshine changed in 2001, and earlier years are scaled to the "
+                "later mean. So a change in sun across 2001 cannot be found."
+            )
         if inputs == proxy:
             notes.append(
                 "Too little sunshine was measured, so it is estimated from the days without rain. "
@@ -200,26 +213,38 @@ class EnergyCapacity(Decision):
             factor = np.minimum(self.site_wind_factor, (EXPOSED / normal).clip(1))
         return hub * factor[:, None, None]
 
-    def problem(self, weather: xr.Dataset, setup: Setup) -> Problem:
-        lat = weather["lat"].to_numpy()
+    def _together(self, weather: xr.Dataset, setup: Setup) -> Floats:
         sunny = solar_output.sunny_share(weather, setup.inputs[1])
-        losses = unmet_share(
+        return time_together(
             wind_output.time_at_levels(self._site_wind(weather)),
-            solar_output.time_at_levels(np.nan_to_num(lat), sunny),
-            PLANS,
+            solar_output.time_at_levels(np.nan_to_num(weather["lat"].to_numpy()), sunny),
         )
+
+    def _losses(self, together: Floats) -> Floats:
+        losses = unmet_share(together, PLANS)
         losses *= self.fuel_cost + self.carbon_price * self.emissions
         built = PLANS / 100 @ [self.wind_cost, self.solar_cost] * self.yearly_charge_percent / 100
         losses += (built + self.backup_cost) * 1000 / HOURS_IN_YEAR
+        return losses
 
-        names = [f"{wind:g} MW wind, {solar:g} MW solar" for wind, solar in PLANS]
+    def problem(self, weather: xr.Dataset, setup: Setup) -> Problem:
+        losses = loss_table(self._losses(self._together(weather, setup)), weather, _NAMES)
+        return self._checked(losses, weather, setup)
+
+    def mean_problem(self, weather: xr.Dataset, setup: Setup) -> Problem:
+        known = weather["wind_speed"].notnull().to_numpy()
+        together = climate_means(self._together(weather, setup), weather, known)
+        return self._checked(mean_table(self._losses(together), weather, _NAMES), weather, setup)
+
+    def _checked(self, losses: xr.DataArray, weather: xr.Dataset, setup: Setup) -> Problem:
+        lat = weather["lat"].to_numpy()
         refusals = {
             "no_position": said_where(np.isnan(lat), "No position, so the sun's path is unknown")
         }
         doubt = "Snow and winter cloud are not rainy days, so solar power is overstated here"
         snowy = (np.abs(lat) > SNOWY_LATITUDE) & ("rainy_days" in setup.inputs)
         cautions = {"snow": said_where(snowy, doubt)}
-        return Problem(loss_table(losses, weather, names), refusals, cautions=cautions)
+        return Problem(losses, refusals, cautions=cautions)
 
     def exposure(self) -> Exposure:
         return Exposure("mwh", "All of that demand is taken to be supplied by this plan.")

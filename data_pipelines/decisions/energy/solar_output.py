@@ -1,5 +1,7 @@
 """From sunshine or rainy days to the share of the time that solar panels spend at each output."""
 
+from functools import cache
+
 import numpy as np
 import xarray as xr
 
@@ -30,15 +32,18 @@ def sunny_share(weather: xr.Dataset, variable: str) -> Floats:
     return months_where_whole(weather, variable, daylight.clip(1e-6)).clip(0, 1)
 
 
+@cache
+def _times() -> Floats:
+    """(overcast or clear, each half degree from the south pole, month, level)."""
+    outputs = [sun.panel_output(np.arange(-180, 181) / 2, sky) for sky in (0, 1)]
+    return among_levels(np.array(outputs), LEVELS).mean(axis=3)
+
+
 def time_at_levels(lat: Floats, sunny: Floats) -> Floats:
     """The share of the time at each of ``LEVELS``, as (station, year, month, level).
 
     Ångström's formula is a straight line from an overcast sky to a clear one, so a month is taken
     to be a mixture of the two. Latitudes count to the nearest half degree.
     """
-    latitudes, index = np.unique(np.round(2 * lat) / 2, return_inverse=True)
-    overcast, clear = (
-        among_levels(sun.panel_output(latitudes, sky), LEVELS).mean(axis=2)[index, None]
-        for sky in (0, 1)
-    )
+    overcast, clear = _times()[:, np.rint(2 * lat).astype(int) + 180, None]
     return overcast + sunny[..., None] * (clear - overcast)

@@ -1,5 +1,7 @@
 """From a station's mean wind to the share of the time that a wind farm spends at each output."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -37,9 +39,20 @@ def among_levels(values: Floats, levels: Floats) -> Floats:
     return np.stack([np.interp(values, levels, one) for one in np.eye(len(levels))], axis=-1)
 
 
-def time_at_levels(hub_mean: Floats) -> Floats:
-    """The share of the time at each of ``LEVELS``, on a new last axis."""
+@cache
+def _times() -> Floats:
+    """(each of ``_MEANS``, level)."""
     in_bin = -np.diff(time_faster_than(_SPEEDS, _MEANS[:, None]))
     table = in_bin @ among_levels(power_curve((_SPEEDS[1:] + _SPEEDS[:-1]) / 2), LEVELS)
     table[:, 0] += time_faster_than(CUT_OUT, _MEANS)
-    return np.stack([np.interp(hub_mean, _MEANS, column) for column in table.T], axis=-1)
+    return table
+
+
+def time_at_levels(hub_mean: Floats) -> Floats:
+    """The share of the time at each of ``LEVELS``, on a new last axis."""
+    place = (hub_mean / _MEANS[1]).clip(0, len(_MEANS) - 1)
+    row = np.nan_to_num(place).astype(int).clip(max=len(_MEANS) - 2)
+    times = np.diff(_times(), axis=0).take(row, axis=0)
+    times *= (place - row)[..., None]
+    times += _times().take(row, axis=0)
+    return times

@@ -30,7 +30,9 @@ def test_the_formula_gives_the_degree_days_counted_from_daily_records():
 def test_a_case_worked_by_hand():
     # A degree of capacity costs 0.5 USD/m², and saves 0.04 − 0.0002 in each hour that needs it.
     # That pays up to 12.6 of the 2,348 working hours, which is 2.55 deviations above 23.6 °C.
-    result = run(made_up(temperature_monthly=np.full((1, 39, 12), 20)), "cooling")
+    result = run(
+        made_up(temperature_monthly=np.full((1, 39, 12), 20)), "cooling", **Cooling.version_1
+    )
     assert result.table["action_before"].item() == "81 W/m², enough for 31.2 °C outside"
     running = 8.6 * 2348 * 0.005 * 0.04
     assert result.table["loss_before"].item() == pytest.approx(8.1 + running + 0.51, abs=0.02)
@@ -51,13 +53,13 @@ RAISING = [
     ("work_value", 4, 1),
     ("hours_per_week", 80, 1),
     ("running_cost", 0.5, 0),
-    ("temperature_spread", 4, 1),
+    ("temperature_spread", 6, 1),
 ]
 
 
 @pytest.mark.parametrize(("name", "value", "direction"), RAISING)
 def test_raising_a_parameter(name, value, direction):
-    assert {name for name, *_ in RAISING} == set(Cooling.parameters())
+    assert {name for name, *_ in RAISING} == set(Cooling.parameters()) - {"current"}
     usual, raised = run(WARMING, "cooling"), run(WARMING, "cooling", **{name: value})
     change = amounts(raised)[0] - amounts(usual)[0]
     assert np.sign(change) == direction if direction else -1 <= change <= 0
@@ -70,8 +72,36 @@ def test_measured_maxima_replace_the_assumed_afternoon():
     measured = run(
         made_up(temperature_monthly=MONTHS, temperature_max_monthly=MONTHS + 10), "cooling"
     )
-    assert amounts(measured)[1] - amounts(assumed)[1] == pytest.approx(3.6)
+    assert amounts(measured)[1] - amounts(assumed)[1] == pytest.approx(4.4, abs=0.3)
     assert ["afternoons" in r.about["comment"] for r in (assumed, measured)] == [True, False]
+
+
+def design_temperature(dataset, **parameters):
+    return amounts(run(dataset, "cooling", **parameters))[1]
+
+
+def test_a_place_with_even_days_gets_a_plant_for_its_own_heat():
+    months = np.full((1, 39, 12), 28.0)
+    tropics = made_up(temperature_monthly=months, temperature_max_monthly=months + 3.5, lat=1.0)
+    own = tropics.assign(daily_spread=(("station", "month"), np.full((1, 12), 1.0)))
+    assert design_temperature(own) < design_temperature(tropics) < 35
+    assert design_temperature(own, **Cooling.version_1) > 37.5
+
+
+def test_hours_above_the_design_temperature_match_a_count_of_simulated_hours():
+    days = np.random.default_rng(0).normal(0, 2, (40_000, 1))
+    hours = 25 + days + 5 * np.cos((np.arange(9.25, 18, 0.5) - 15) * np.pi / 12)
+    dataset = made_up(temperature_monthly=np.full((1, 39, 12), 25))
+    dataset["daily_spread"] = ("station", "month"), np.full((1, 12), 2.0)
+    row = run(dataset, "cooling", {"scenario": {"warming": 2}}, current=34).table.iloc[0]
+    counted = [2348 * (hours + warming > 34).mean() for warming in (0, 2)]
+    assert [row["failure_before"], row["failure_after"]] == pytest.approx(counted, rel=0.15)
+
+
+def test_wages_follow_income_unless_they_are_given():
+    rich, poor = (made_up(temperature_monthly=MONTHS, country=code) for code in ("USA", "KEN"))
+    assert design_temperature(poor) < design_temperature(rich) - 2
+    assert design_temperature(poor, work_value=2) == design_temperature(rich, work_value=2)
 
 
 def test_the_ends_of_the_range_and_a_missing_month():

@@ -4,7 +4,12 @@ import pytest
 from scipy.integrate import quad
 
 from data_pipelines.decisions.energy import solar_output, wind_output
-from data_pipelines.decisions.energy.capacity import PLANS, EnergyCapacity, unmet_share
+from data_pipelines.decisions.energy.capacity import (
+    PLANS,
+    EnergyCapacity,
+    time_together,
+    unmet_share,
+)
 from data_pipelines.errors import UserError
 from data_pipelines.weather import sun
 from hdiv_core.periods.rules import PickOne
@@ -42,7 +47,9 @@ def test_fuel_use_against_a_simulation_of_single_hours():
         wind_output.time_at_levels(winds[None, None]),
         solar_output.time_at_levels(lat, sunny[None, None]),
     )
-    np.testing.assert_allclose(unmet_share(*times, PLANS)[0, 0], simulated, atol=0.006)
+    np.testing.assert_allclose(
+        unmet_share(time_together(*times), PLANS)[0, 0], simulated, atol=0.006
+    )
 
 
 def test_with_nothing_built_a_megawatt_hour_costs_fuel_carbon_and_the_plant():

@@ -1,12 +1,21 @@
 import numpy as np
 import pytest
 
-from data_pipelines.decisions.water import Water, river_flow, shortage_loss
+from data_pipelines.analysis.stations import analyse
+from data_pipelines.decisions.water import (
+    Water,
+    potential_evaporation,
+    river_flow,
+    runoff,
+    shortage_loss,
+)
 from data_pipelines.errors import UserError
+from data_pipelines.library import world_data
+from data_pipelines.spec.spec import make_spec
 from tests.pipelines.decisions.amounts import amounts
 from tests.weather import made_up, run, series
 
-DRYING = made_up(precipitation=series(1000, 800, 170))
+DRYING = made_up(precipitation=series(1000, 800, 170), temperature=series(15, 15, 0))
 M3_IN_ACRE_FOOT = 1233.48
 
 
@@ -24,7 +33,7 @@ def test_a_case_worked_by_hand():
     # The river gives 80% of demand. A m³ from the plant costs 0.9 USD, which is between the
     # 0.82 that one more missing m³ costs in a shortage of 3%, and the 1.03 in one of 4%.
     dataset = made_up(precipitation=series(900, 900, 0))
-    row = run(dataset, "water", usual_supply_percent=80).table.iloc[0]
+    row = run(dataset, "water", usual_supply_percent=80, demand=200).table.iloc[0]
     assert row["action_before"] == "Backup for 17% of demand"
     assert row["loss_before"] == pytest.approx(73.05 * (1 + 0.9 * 0.17 + 0.03 * 0.4614), rel=1e-4)
 
@@ -32,12 +41,13 @@ def test_a_case_worked_by_hand():
 def test_drier_years_call_for_more_backup():
     row = run(made_up(precipitation=series(1100, 700, 40)), "water").table.iloc[0]
     assert row["status"] == "detected"
-    assert row["advice"].startswith("Plan a backup supply for")
-    assert row["advice"].endswith("instead of none")
+    more = f"{row['amount_after']:g}%"
+    assert row["advice"] == f"Plan backup supply for {more} more of demand: {more} instead of 0%"
 
 
 RAISING = [
     ("usual_supply_percent", 170, -1),
+    ("catchment_shape", 4, 1),
     ("river_elasticity", 3, 1),
     ("building_cost", 0.9, -1),
     ("running_cost", 1.5, -1),
@@ -49,7 +59,7 @@ RAISING = [
 
 @pytest.mark.parametrize(("name", "value", "direction"), RAISING)
 def test_raising_a_parameter(name, value, direction):
-    assert {name for name, *_ in RAISING} == set(Water.parameters())
+    assert {name for name, *_ in RAISING} == set(Water.parameters()) - {"current"}
     usual, raised = run(DRYING, "water"), run(DRYING, "water", **{name: value})
     assert np.sign(amounts(raised) - amounts(usual)) == direction
     dearer = raised.table["loss_after"].item() > usual.table["loss_after"].item()
@@ -73,6 +83,43 @@ def test_a_scenario_does_not_resize_the_river():
     )
     assert drier["loss_before"] == pytest.approx(usual["loss_before"])
     assert drier["loss_after"] > usual["loss_after"]
+
+
+def test_fus_curve_keeps_within_the_limits_of_water_and_of_energy():
+    rain = np.array([1.0, 1000, 1e6])
+    dry, even, wet = rain - runoff(rain, np.array(1000.0), 2.6)
+    assert [dry, even, wet] == pytest.approx([1, 1000 * (2 - 2 ** (1 / 2.6)), 1000], rel=1e-3)
+
+
+def test_hargreaves_at_the_equator():
+    # FAO 56, table 2.6: about 36 MJ/m² a day reach the top of the air, or 14.7 mm of water.
+    potential = potential_evaporation(np.full((1, 1, 12), 25.0), np.zeros(1))
+    assert potential.item() == pytest.approx(0.0023 * 14.7 * 42.8 * 11**0.5 * 365, rel=0.01)
+
+
+def test_warming_alone_raises_the_backup_unless_the_river_follows_only_rain():
+    warmer = {"scenario": {"warming": 3}}
+    both, old = (run(DRYING, "water", warmer, **river) for river in ({}, Water.version_1))
+    alone = run(DRYING.drop_vars("temperature"), "water", warmer)
+    assert 4 <= amounts(both) - amounts(both, "before") <= 9
+    assert old.table["regret"].item() == alone.table["regret"].item() == 0
+    assert "leaves out the flow lost to evaporation" in alone.about["comment"]
+    assert [r.table["flags"].item() for r in (both, old, alone)] == ["", "", "rain_alone"]
+
+
+def test_income_scales_the_costs_and_leaves_the_choice():
+    rich, poor = (
+        run(DRYING.assign_coords(country=("station", [code])), "water").table.iloc[0]
+        for code in ("USA", "BDI")
+    )
+    assert rich["action_after"] == poor["action_after"]
+    assert 5 < rich["loss_after"] / poor["loss_after"] < 12
+
+
+def test_madrids_backup_rises_by_20_to_30_points_in_a_world_3_degrees_warmer():
+    fields = {"decision": {"kind": "water"}, "projection": {"warming_level": 3}}
+    result = analyse(world_data("Madrid"), make_spec(fields))
+    assert 20 <= amounts(result) - amounts(result, "before") <= 30
 
 
 def test_it_needs_precipitation():
