@@ -17,6 +17,7 @@ import xarray as xr
 
 from data_pipelines.decisions.custom import seasons
 from data_pipelines.errors import UserError, did_you_mean
+from data_pipelines.ingest.table.headers import guess
 from data_pipelines.limits import MAX_FORMULA_LENGTH, MAX_OPERATIONS
 from data_pipelines.weather.variables import VARIABLES
 from hdiv_core.arrays import Floats
@@ -195,7 +196,8 @@ class Expression:
                 return float(number)
             case ast.Name(id=name):
                 if self._allowed is not None and name not in self._allowed:
-                    hint = did_you_mean(name, self._allowed)
+                    meant = guess(name).name  # as ingestion would have renamed such a column
+                    hint = did_you_mean(str(meant if meant in VARIABLES else name), self._allowed)
                     known = f" The names are {', '.join(self._allowed)}."
                     problem = f"'{name}' is not a known name.{hint or known}"
                     raise self._refuse(node, problem, name)

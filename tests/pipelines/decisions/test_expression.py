@@ -42,6 +42,7 @@ def test_a_tower_of_powers_overflows_instead_of_running():
     ("text", "place", "message"),
     [
         ("a + temprature", 5, "Did you mean 'temperature'"),
+        ("a + tavg", 5, "Did you mean 'temperature'"),
         ("a + zzz", 5, "The names are a, temperature"),
         ("a ^ 2", 3, "power with"),
         ("a²", 2, "power with"),
