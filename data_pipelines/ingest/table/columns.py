@@ -9,9 +9,11 @@ from data_pipelines.ingest.table import headers, preamble
 from data_pipelines.ingest.table.headers import IGNORE, TIME, WEATHER, Column, bare
 from data_pipelines.ingest.table.providers import NO_PROVIDER, PROVIDERS, Provider
 from data_pipelines.ingest.units import UNITS
+from data_pipelines.weather.variables import VARIABLES
 
 # Beside another column of the same meaning, these give way.
 _SECOND_CHOICES = {"time", "id", "location", "locationid", "city", "period", "iso2", "dd", "mm"}
+_DATE = r"\d[/-]\w|\d\.\d+\.|\d [^\W\d]{3}|[^\W\d]{3}[ -]\d"
 
 
 def provider_of(header: list[str]) -> Provider:
@@ -78,9 +80,24 @@ def columns_of(sheet: Sheet, options: Options, provider: Provider) -> list[Colum
         is_unit = (headers.with_unit(Column("", c.name), t).unit for c, t in pairs if t != "1")
         if not dated and any(is_unit):
             columns, sheet.cells = stated, sheet.cells.iloc[1:]
+    columns = _among_extremes(columns, sheet, options)
     is_alone = sum(column.name in WEATHER for column in columns) == 1
     columns = [_with_unit_above(column, sheet, provider, is_alone) for column in columns]
     return [headers.with_stated_unit(column, options) for column in columns]
+
+
+def _among_extremes(columns: list[Column], sheet: Sheet, options: Options) -> list[Column]:
+    """Beside the ETCCDI's indices, CDD is the dry spell. A "Hottest day" of dates is not used."""
+    extremes = {name for name, variable in VARIABLES.items() if variable.kind == "extreme"}
+    has_extremes, columns = any(column.name in extremes for column in columns), list(columns)
+    for at, column in enumerate(columns):
+        if not has_extremes or headers.said_about(column.header, options.columns):
+            continue
+        if bare(column.header) in ("cdd", "cdddays"):
+            columns[at] = Column(column.header, "longest_dry_spell")
+        elif column.name in extremes and sheet.distinct(at)[0].str.contains(_DATE).any():
+            columns[at] = Column(column.header)
+    return columns
 
 
 def _with_unit_above(column: Column, sheet: Sheet, provider: Provider, is_alone: bool) -> Column:

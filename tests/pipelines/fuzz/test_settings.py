@@ -3,6 +3,7 @@
 import base64
 import json
 import zlib
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -39,7 +40,8 @@ PIECES = ["a", "t", *"+-*/()<>,.01 =[]'\\\0é", "**", " if ", " else ", " not ",
 
 @pytest.fixture(scope="module")
 def busan():
-    return load_input_data(bundled.SAMPLE).at("159")
+    sample = load_input_data(bundled.SAMPLE)
+    return replace(sample, dataset=sample.dataset.sel(station=["159"]))
 
 
 def good_fields(kind, what_if=False):

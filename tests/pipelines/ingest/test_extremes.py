@@ -4,7 +4,7 @@ import pytest
 import xarray as xr
 
 from data_pipelines.ingest import extremes, ingest
-from data_pipelines.weather.dataset import has_identity, open_dataset, save_dataset
+from data_pipelines.weather.dataset import has_identity, open_dataset, save_dataset, variables_of
 
 OF_RAIN = ["wettest_day", "wettest_five_days", "longest_dry_spell"]
 
@@ -75,6 +75,12 @@ def test_a_yearly_table_can_give_them_and_a_monthly_one_cannot(read, logged):
     monthly = read("year,month,rain,Rx1day\n2000,1,50,20\n2000,2,60,30\n")
     assert "wettest_day" not in monthly
     assert logged(monthly, "wettest_day is read only from yearly tables") == 1
+
+
+def test_cdd_beside_them_is_the_dry_spell_and_a_column_of_dates_is_not_one_of_them(read):
+    dataset = read("year,Rx1day,CDD,Hottest day\n2000,80,41,12 Jul\n2001,90,35,2001-08-02\n")
+    assert variables_of(dataset) == ["wettest_day", "longest_dry_spell"]
+    assert variables_of(read("year,HDD,CDD\n2000,900,410\n"))[1] == "cooling_degree_days"
 
 
 def test_a_stored_dataset_keeps_them_when_it_is_opened_or_ingested(read, days, tmp_path):
