@@ -106,7 +106,7 @@ def plane_finding(plane: Plane, surface: Surface) -> str:
     ends = np.quantile(models, [0.05, 0.95], method="nearest")
     if plane.is_shares:
         span = " to ".join(dict.fromkeys(f"{share:.0f}" for share in ends))
-        return f"{'Under 1' if span == '0' else span}% in the middle 90% of the models {when}."
+        return f"{'Under 1' if ends[1] < 1 else span}% in the middle 90% of the models {when}."
     amount = words.number if plane.stations > 1 else _amount
     span = " to ".join(dict.fromkeys(map(amount, ends)))
     return f"{amount(surface.today)} today, and {span} in the middle 90% of the models {when}."

@@ -60,3 +60,10 @@ def test_named_options_are_areas_and_their_cost_starts_late(world):
     )
     first = next(decade for decade in range(2020, 2100, 10) if warming[decade + 5] > 1.5)
     assert f"starts to matter in the {first}s" in finding
+
+
+def test_a_region_says_what_it_is_the_mean_of():
+    page = Page(
+        link=query(decision={"kind": "water"}, projection={}), level="country", outlook=True
+    )
+    assert "It is a weighted mean over a sample of 8 of the" in page.text()
