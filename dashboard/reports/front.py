@@ -19,6 +19,7 @@ from dashboard.reports.subject import Subject
 from dashboard.text import changes as change_words
 from dashboard.text import reruns, words
 from dashboard.text.regions import likely_range
+from data_pipelines.places.boundaries import SELECTION
 from data_pipelines.places.weights import weightings_of
 from data_pipelines.results.result import NEGLIGIBLE
 
@@ -131,6 +132,8 @@ def _qualifications(subject: Subject) -> list[str]:
 
 def _doubts(subject: Subject) -> list[str]:
     basis = [f"{subject.figures['flag']}."] if subject.figures["flag"] else []
+    if subject.region.code == SELECTION:
+        basis.append("The region was drawn by hand, and no test allows for how it was chosen.")
     if len(subject.tested) > 1:
         basis.append(f"Averages are taken with {weightings_of(subject.result)[subject.weighting]}.")
     tests = [

@@ -117,10 +117,7 @@ def _on_the_pages(subjects: list[Subject]) -> str:
             "page shows each dataset's identity."
         )
     if region.code == SELECTION:
-        steps.append(
-            "The region was drawn by hand on the map, and the address of the Reports page holds "
-            "it. Its test does not know how it was chosen."
-        )
+        steps.append("The address of the Reports page holds the shape that was drawn.")
     elif region.level == "own":
         column = subjects[0].result.about.get(NAME_COLUMN)
         steps.append("Add the same boundaries" + (f", named by “{column}”." if column else "."))

@@ -48,7 +48,7 @@ def differences(left: Spec, right: Spec) -> list[tuple[str, str, str]]:
 def _settings(spec: Spec) -> dict[str, str]:
     fields = spec.fields()
     del fields["decision"], fields["version"]
-    for table in ("scenario", "projection"):
+    for table in ("scenario", "projection", "scaling"):
         fields |= {f"{table}.{k}": value for k, value in fields.pop(table, {}).items() if value}
     said = {path: _value(value, PATHWAYS) for path, value in fields.items()}
     said |= {name: words.period(fields[name]) for name in ("before", "after") if name in fields}

@@ -120,7 +120,8 @@ def _choose_pathway(chosen: dict[str, Any]) -> None:
         level = {"warming_level": _FIRST_LEVEL}
         session.choose(("projection",), level if pathway == _LEVEL else by_pathway)
 
-    names = projection.PATHWAYS | {_LEVEL: "Any, at a level of global warming"}
+    names = {code: name.replace(" emissions", "") for code, name in projection.PATHWAYS.items()}
+    names[_LEVEL] = "Any: a warming level"
     usual = _LEVEL if "warming_level" in chosen else projection.DEFAULT_PATHWAY
     st.selectbox(
         "Emissions",

@@ -32,7 +32,7 @@ def show_sensitivity(found: Sensitivity, result: Result) -> None:
     st.markdown("#### Each rerun")
     _show_trials(found.trials, result)
     if len(found.stations):
-        st.markdown("#### Each station with a change")
+        st.markdown(f"#### Each {words.place(result)} with a change")
         _show_stations(found.stations, result)
 
 
@@ -44,8 +44,8 @@ def _most_influential(found: Sensitivity, result: Result) -> str:
     low, high = max(0, min(costs.min(), usual)), max(costs.max(), usual)
     name = reruns.setting_name(setting)
     return (
-        f"{name} matters most. As a plain average of the stations tested, keeping the old plan "
-        f"costs {words.number(usual)} {result.unit}; this setting moves that between "
+        f"{name} matters most. As a plain average of the {words.place(result)}s, keeping the "
+        f"old plan costs {words.number(usual)} {result.unit}; this setting moves that between "
         f"{words.number(low)} and {words.number(high)} {result.unit}."
     )
 
@@ -77,7 +77,7 @@ def _show_trials(trials: pd.DataFrame, result: Result) -> None:
     table = {
         "Setting": trials["setting"],
         "Changed to": reruns.values_tried(trials),
-        "Stations tested": trials["tested"],
+        f"{words.place(result).capitalize()}s with a result": trials["tested"],
         "With a change": trials["changed"],
         f"Still found, of your {len(result.changed):,}": trials["kept"],
         f"Average cost ({result.unit})": words.rounded(trials["cost"]),
@@ -91,10 +91,10 @@ def _show_stations(stations: pd.DataFrame, result: Result) -> None:
     rows = result.table.loc[stations.index]
     table = pd.DataFrame(
         {
-            "Station": rows["name"],
+            words.place(result).capitalize(): rows["name"],
             "Holds in": 100 * stations["holds"] / stations["reruns"],
             f"Cost ({result.unit})": words.rounded(rows["regret"]),
-            "What to change": rows["advice"],
+            "What to change": words.advice(rows),
             f"Lowest ({result.unit})": words.rounded(stations["lowest"]),
             f"Highest ({result.unit})": words.rounded(stations["highest"]),
         }

@@ -62,15 +62,13 @@ def _rerun_live(result: Result) -> None:
 def show_saved_controls(result: Result) -> None:
     """The sidebar while a saved result is open."""
     choose_saved()
-    st.info(
-        plain(
-            f"This is a saved result: {words.title(result.spec)}, on "
-            f"'{result.about['dataset_title']}'. To change its periods or assumptions you need "
-            "that dataset."
-        ),
-        icon=":material/inventory_2:",
-    )
-    if session.find_dataset(str(result.about["dataset_identity"])):
+    on_hand = session.find_dataset(str(result.about["dataset_identity"]))
+    limit = "Run it on that dataset to change its periods or assumptions."
+    if not on_hand:
+        limit = "That dataset is not here, so it cannot be computed again or given other settings."
+    title = f"{words.title(result.spec)}, on '{result.about['dataset_title']}'"
+    st.info(plain(f"This is a saved result: {title}. {limit}"), icon=":material/inventory_2:")
+    if on_hand:
         st.button("Run it on its dataset", type="primary", on_click=_rerun_live, args=[result])
     st.button("Close it and use weather data", on_click=session.open_saved, args=[None])
 

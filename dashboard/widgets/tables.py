@@ -11,6 +11,7 @@ _WIDTH, _LINE = 340, 48
 #: Streamlit wraps text only in rows that are higher than this many pixels.
 _WRAPS_ABOVE = 64
 _LINE_HEIGHT, _MOST_LINES = 19, 6
+_HEADER_HEIGHT, _MOST_HEIGHT = 38, 600
 
 
 def show_dataframe(
@@ -24,12 +25,15 @@ def show_dataframe(
     }
     wide = {name: st.column_config.Column(width=_WIDTH) for name, n in longest.items() if n > 30}
     lines = min(math.ceil(max(longest.values(), default=0) / _LINE), _MOST_LINES)
+    if lines > 1:
+        options["row_height"] = max(_WRAPS_ABOVE + 1, 12 + _LINE_HEIGHT * lines)
+        whole = _HEADER_HEIGHT + len(table) * options["row_height"]
+        options.setdefault("height", min(whole, _MOST_HEIGHT))
     st.dataframe(
         table,
         hide_index=True,
         placeholder="",
         column_config=wide | (columns or {}),
-        row_height=max(_WRAPS_ABOVE + 1, 12 + _LINE_HEIGHT * lines) if lines > 1 else None,
         alt=alt,
         **options,
     )

@@ -121,22 +121,26 @@ def show_agreement(left: Result, right: Result, stations: pd.Index, drawn: pd.In
         [classes.BOTH, classes.LEFT, classes.RIGHT, classes.NEITHER], fill_value=0
     )
     if not counts.sum():
-        st.markdown("No station here could be tested in both.")
+        st.markdown(f"No {words.place(left)} here has a result on both sides.")
         return
     both, only_left, only_right, neither = counts
+    found_at = {"in both": both, "on the left only": only_left, "on the right only": only_right}
+    at = words.at(left)
+    parts = [f"a change {where} {at} {count:,}" for where, count in found_at.items() if count]
+    parts += [f"no change on either side {at} {neither:,}"] * bool(neither)
     st.markdown(
-        f"Of the {words.counted(counts.sum(), 'station')} with a result on both sides, they agree "
-        f"at {both + neither:,}: a change in both at {both:,} and in neither at {neither:,}. Only "
-        f"the left has a change at {only_left:,}, and only the right at {only_right:,}."
+        f"Of the {words.counted(counts.sum(), words.place(left))} with a result on both sides, "
+        f"they agree {at} {both + neither:,}. There is {words.listed(parts)}."
     )
     rows = left.table.loc[stations]
     if len(drawn):
         figure = classes.agreement_map(left, rows.loc[drawn], found)
         draw(figure, "map-agreement", "Map of where they agree", None)
-    table = pd.DataFrame({"Station": rows["name"], "Finding": found})
+    label = words.capitalised(words.place(left))
+    table = pd.DataFrame({label: rows["name"], "Finding": found})
     for side, result in (("Left", left), ("Right", right)):
         table[f"{side} ({result.unit})"] = words.rounded(
             measures_of(result)[0].values(result.table)
         )
         table[f"{side}: the change"] = words.advice(result.table)
-    show_dataframe(table.sort_values(["Finding", "Station"]), "Each station's result on both sides")
+    show_dataframe(table.sort_values(["Finding", label]), "Each station's result on both sides")

@@ -22,5 +22,7 @@ if found := sensitivity_of(result):
     show_sensitivity(found, result)
 elif session.opened():
     needs_dataset("This result was saved without its reruns, and running them", result)
+elif session.has_sensitivity(result.spec):
+    st.info("No rerun was possible.")
 elif session.sensitivity_is_ready(result.spec) or st.button("Run the test", type="primary"):
     run_reruns(result)
