@@ -40,6 +40,7 @@ def start() -> None:
     reported = query["report"].split(",") if query.get("report") else []
     try:
         link = read_link(query)
+        _read_shapes(query)
         if link and not find_dataset(link.dataset_identity):
             st.button("Use its settings on another dataset", on_click=load, args=[link.spec])
             raise UserError(
@@ -51,7 +52,6 @@ def start() -> None:
                 "It showed a result file, which lasts only until the page is closed or reloaded. "
                 "Start afresh, and open the file again on Explore or Reports."
             )
-        _read_shapes(query)
     except UserError as error:
         st.button("Start afresh", on_click=load)
         raise UserError(f"This link cannot be opened. {error}") from None

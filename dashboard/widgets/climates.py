@@ -30,7 +30,7 @@ _FIRST_LEVEL = 2.0
 
 def _region_names() -> dict[str, str]:
     """By code: the continents, countries and provinces that the dataset has, if it has several."""
-    names = {}
+    names: dict[str, str] = {}
     for level in ("continent", "country", "province"):
         known = known_regions(level)
         if not session.uses_world():

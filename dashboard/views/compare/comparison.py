@@ -81,7 +81,8 @@ def choose_other(spec: Spec) -> Spec:
 def show_differences(left: Result, right: Result) -> None:
     rows = differences(left.spec, right.spec)
     if left.about["dataset_identity"] != right.about["dataset_identity"]:
-        rows.insert(0, ("Weather data", *(str(r.about["dataset_title"]) for r in (left, right))))
+        one, other = (str(result.about["dataset_title"]) for result in (left, right))
+        rows.insert(0, ("Weather data", one, other))
     with st.container(key="differences"):
         if not rows:
             st.caption(
