@@ -89,12 +89,19 @@ def _rings(view: View, kind: str, pixels: int) -> tuple[Floats, Floats]:
 
 
 def trace_outlines(
-    shapes: gpd.GeoSeries, view: View, *, beyond: float, holes: bool = False, pixels: int = _PIXELS
+    shapes: gpd.GeoSeries,
+    view: View,
+    *,
+    beyond: float,
+    holes: bool = False,
+    every: bool = False,
+    pixels: int = _PIXELS,
 ) -> tuple[Floats, Floats]:
     """Outlines within ``beyond`` times a view's size of it, as one line with gaps.
 
     A browser's time goes by the points, so they are no finer than the view needs at a size of
     ``pixels``, and coarser out of sight. ``holes`` adds the inner rings, wound the other way.
+    ``every`` keeps far smaller parts, so that a patchwork of small shapes has no gaps.
     """
     size = max(view.east - view.west, view.north - view.south)
     around = 0 if view.is_world else beyond * size
@@ -108,7 +115,7 @@ def trace_outlines(
         seen = shapely.box(view.west - turn, view.south, view.east - turn, view.north)
         distant = shapely.distance(shapely.envelope(parts), seen) > _IN_SIGHT * size
         finest = np.where(distant, 4, 1) * size / pixels
-        visible = shapely.area(parts) > finest**2
+        visible = shapely.area(parts) > finest**2 / (40 if every else 1)
         parts = shapely.orient_polygons(shapely.simplify(parts[visible], finest[visible]))
         outlines = shapely.get_rings(parts) if holes else shapely.get_exterior_ring(parts)
         for ring in shapely.segmentize(outlines, 3):

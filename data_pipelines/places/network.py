@@ -36,7 +36,7 @@ class Stations:
 
     table: pd.DataFrame
     is_simulated: bool = False
-    boundaries: None = None
+    boundaries: gpd.GeoDataFrame | None = None
     default_weighting: str = "area"
 
     @property

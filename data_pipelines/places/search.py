@@ -126,10 +126,14 @@ def stations_in(table: pd.DataFrame, text: str) -> list[str]:
     return region.stations.tolist()
 
 
+def province_network() -> Stations:
+    """The world model's provinces, without their weather."""
+    return Stations(pd.DataFrame({"country": known_regions("province")["parent"]}), True)
+
+
 def provinces_in(text: str) -> list[str]:
     """The codes of the provinces in the region with this name."""
-    countries = known_regions("province")["parent"]
-    return stations_in(pd.DataFrame({"country": countries}), text)
+    return stations_in(province_network().table, text)
 
 
 def _suggestions(network: Network, key: str) -> str:

@@ -1,0 +1,201 @@
+"""A place's assessment as sentences, for its page and its brief. Plain text, like ``words``."""
+
+import pandas as pd
+
+from dashboard.text import grades, harvests, words
+from data_pipelines.analysis.assessment.sectors import Action, Sector
+from data_pipelines.analysis.assessment.whole import SECTORS, Assessment
+from data_pipelines.results.harvests import overall
+from data_pipelines.wording import counted, listed
+
+NOT_COVERED = (
+    "River floods, storms, the rising sea, health, livestock and ecosystems are not covered, so "
+    "these figures are only a part of the harm. They apply tomorrow's climate to today's people, "
+    "farms and prices, and many costs are assumptions. Ranges cover the climate models alone."
+)
+#: Costs below this share of GDP are called small.
+SMALL = 1e-4
+#: The sectors as the subject of a loss.
+_LOSSES = {"crop-shares": "lost harvests", "water": "water shortages", "cooling": "heat in offices"}
+
+
+def place_name(assessment: Assessment) -> str:
+    """Within a sentence."""
+    region = assessment.area.region
+    return words.country_in_sentence(region.name) if region.level == "country" else region.full_name
+
+
+def usd(amount: float) -> str:
+    """Such as "200 million USD", without a sign."""
+    return f"{harvests.amount(amount)} USD"
+
+
+def usd_range(figures: pd.Series, name: str) -> str:
+    """The models' range of a total, such as "90 million to 310 million"."""
+    low, high = figures[f"{name}_low"], figures[f"{name}_high"]
+    if high <= 0:
+        return f"{harvests.amount(high)} to {harvests.amount(low)}"
+    if low < 0:
+        return f"a gain of {harvests.amount(low)} to a cost of {harvests.amount(high)}"
+    return f"{harvests.amount(low)} to {harvests.amount(high)}"
+
+
+def headline(assessment: Assessment) -> str:
+    """The finding in one sentence that is safe to quote alone."""
+    spec, place = assessment.spec, place_name(assessment)
+    low, mean, high = (
+        assessment.weather["temperature"].then - assessment.weather["temperature"].today
+    )
+    start = (
+        f"In {words.second_climate(spec)}, {place} is projected to be about {mean:.1f} °C warmer "
+        f"than in {words.period(spec.before)} ({low:.1f} to {high:.1f} °C)"
+    )
+    costly = [sector for sector in assessment.ranked if sector.figures["damage_total"] > 0]
+    if not costly:
+        return f"{start}; none of the sectors modelled here shows a firm cost, but others may."
+    top = costly[0]
+    size = f"{usd(top.figures['damage_total'])} a year at today's prices"
+    if top.result.harvests is not None:
+        size = f"{_yield_change(top).lstrip('−')} of the modelled harvest, or {size}"
+    loss = _LOSSES.get(top.kind, SECTORS[top.kind].lower())
+    if sum(sector.figures["damage_total"] for sector in costly) < SMALL * assessment.gdp:
+        return (
+            f"{start}; costs in the few sectors modelled would be small, the largest coming from "
+            f"{loss}: about {size}."
+        )
+    return (
+        f"{start}; without adaptation, the largest cost among the sectors modelled would come from "
+        f"{loss}: about {size}."
+    )
+
+
+def _yield_change(sector: Sector) -> str:
+    assert sector.within.harvests is not None
+    return harvests.signed(overall(sector.within.harvests)["change"])
+
+
+def amount(sector: Sector) -> str:
+    """A sector's figure in a few words, to stand large."""
+    if sector.figures.empty:
+        return "Not modelled here"
+    if not sector.is_sound:
+        return "Not known"
+    if not sector.matters:
+        return "Negligible"
+    if pd.isna(total := sector.figures["damage_total"]):
+        return "Not priced"
+    return f"{'Gain of ' * bool(total < 0)}{usd(total)} a year"
+
+
+def spread(sector: Sector, gdp: float) -> str:
+    """What goes under ``amount``: the range, and the share of a country's GDP."""
+    if not sector.is_ranked:
+        return ""
+    share = abs(sector.figures["damage_total"]) / gdp
+    of_gdp = f" That is {words.percent(share)} of today's GDP." if pd.notna(share) else ""
+    return f"Range of the models: {usd_range(sector.figures, 'damage_total')}.{of_gdp}"
+
+
+def finding(sector: Sector) -> str:
+    """What happens in a sector, or why that is not known."""
+    figures, table = sector.figures, sector.result.table
+    if figures.empty:
+        return f"{table['reason'].mode()[0]}."
+    if not sector.is_sound:
+        reason = grades.reason(figures["flags"])
+        if "thin_coverage" in figures["flags"].split():
+            usual = words.continued(table["reason"][table["reason"] != ""].mode()[0])
+            reason = f"the model does not apply where most people live ({usual})"
+        return f"No figure is given, because {reason}."
+    old, new = figures["amount_before"], figures["amount_after"]
+    then, later = figures["failure_before"], figures["failure_after"]
+    match sector.kind:
+        case "crop-shares":
+            assert sector.within.harvests is not None
+            change, worst = _yield_change(sector), harvests.worst_crop(sector.within.harvests)
+            way = "lower" if change.startswith("−") else "higher"
+            said = f"Yields of the modelled crops would be {change.lstrip('+−')} {way}. {worst}"
+        case "water":
+            said = (
+                f"Towns on local rivers would need drought-proof supply for {new:.0f}% of demand, "
+                f"against {old:.0f}% today."
+            )
+        case "cooling" if new < 1:
+            said = "Offices would still need next to no cooling."
+        case "cooling" if old < 1:
+            said = "Offices that need next to no cooling today would need some."
+        case "cooling":
+            said = (
+                f"Cooling sized for today would fall short in {later:,.0f} working hours a year, "
+                f"against {then:,.0f} now."
+            )
+        case "drainage":
+            said = (
+                f"Today's 1-in-{1 / then:.0f} storm would come once in {1 / later:.0f} years. That "
+                "follows global warming, and is the same everywhere."
+            )
+        case _:
+            said = f"The cost changes by {words.number(figures['damage'])} {sector.result.unit}."
+    left_out = 1 - sector.coverage
+    rest = f" Provinces with {left_out:.0%} of the people are left out." * (left_out >= 0.05)
+    return said.strip() + rest
+
+
+def confidence(sector: Sector, figures: pd.Series) -> str:
+    """The grade of a sector's damage or advice, with its main reason."""
+    if figures["grade"] != "high":
+        return grades.confidence(figures)
+    if sector.result.harvests is None and pd.notna(figures["damage_total"]):
+        return "High confidence in the direction. The amount rests on assumed costs."
+    return "High confidence: nearly all climate models agree on the direction."
+
+
+def advice(sector: Sector) -> str:
+    """What to do, told through the province where it gains most."""
+    action = _action(sector)
+    first, others = action.provinces.iloc[0], len(action.provinces) - 1
+    if action.provinces["advice"].nunique() == 1 and action.share > 0.99:
+        return f"{first['advice']}."
+    alike = f" The same change of direction pays in {counted(others, 'more province')}."
+    return f"In {first['name']}, {words.continued(first['advice'])}.{alike * (others > 0)}"
+
+
+def gain(sector: Sector) -> str:
+    """What the advice is worth each year, and how many models say so."""
+    figures = _action(sector).figures
+    assert sector.result.members is not None
+    count = sector.result.members.sizes["member"]
+    agree = f"in {round(figures['agreement'] * count)} of {count} climate models"
+    if pd.isna(figures["regret_total"]):
+        return f"That does better than today's design {agree}."
+    return f"That would save {usd(figures['regret_total'])} a year, and does better {agree}."
+
+
+def _action(sector: Sector) -> Action:
+    assert sector.action
+    return sector.action
+
+
+def no_advice(assessment: Assessment) -> str:
+    """The sectors with a sound damage but no sound change of plan."""
+    names = [SECTORS[s.kind].lower() for s in assessment.ranked if not s.action]
+    if not names:
+        return ""
+    text = f"For {listed(names)}, no change of plan is both firm and worth making."
+    if any(s.result.harvests is not None and not s.action for s in assessment.ranked):
+        text += " Irrigation, new varieties and other sowing dates are not modelled."
+    return text
+
+
+def basis(assessment: Assessment) -> str:
+    """Where the figures come from."""
+    text = "The sectors are worked out on simulated years of a world model, not on observed ones."
+    if assessment.area.region.level == "own":
+        text += " People and farms are taken to be spread evenly over each province of the zone."
+    if stations := assessment.stations:
+        title, count = stations.input_data.dataset.attrs["title"], len(stations.weights)
+        have = f"{counted(count, 'station')} of “{title}”"
+        if stations.cover_it:
+            return f"{text} The climate is drawn from {have}."
+        return f"{text} The {have} cover too little of the place to speak for all of it."
+    return text
