@@ -53,8 +53,10 @@ def _daily(
     is_total: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each day's value, and whether it is whole, going by the usual spacing of its station-year."""
-    by_time = pd.Series(values).groupby(day * 2 * DAY_MINUTES + minutes.astype(np.int64))
-    once = by_time.min()[by_time.max() - by_time.min() <= SAME_WITHIN]
+    once = pd.Series(values, day * 2 * DAY_MINUTES + minutes.astype(np.int64))
+    if not (np.diff(once.index) > 0).all():
+        lowest, highest = once.groupby(level=0).min(), once.groupby(level=0).max()
+        once = lowest[highest - lowest <= SAME_WITHIN]
     day, minutes = np.divmod(once.index.to_numpy(), 2 * DAY_MINUTES)
     # The gap after a day's last reading runs round to its first.
     times = pd.Series(minutes).groupby(day)

@@ -133,7 +133,7 @@ def _require_weather(has_weather: bool, summary: Summary) -> None:
     stations = summary.station_table()
     is_only_a_list = len(stations) and stations["last"].isna().all()
     if dropped and not is_only_a_list:
-        _, _, reason, _, example, remedies = dropped[0]
+        _, _, reason, _, example, remedies = min(dropped, key=lambda row: row[1] == "row")
         raise UserError(
             f"No complete month or year of weather is left. {example}: {reason}.", *remedies
         )

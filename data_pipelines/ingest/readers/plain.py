@@ -22,6 +22,8 @@ from data_pipelines.ingest.table.tables import Table, tables_of
 from data_pipelines.ingest.table.values import Rows, read_values
 from data_pipelines.ingest.units import UNITS
 
+_EXAMPLES = ("precipitation", "temperature", "another variable")
+
 
 def _read(member: Member, reading: Reading) -> Iterator[Records | pd.DataFrame]:
     tables = tables_of(member, reading.options)
@@ -105,15 +107,12 @@ def _what_is_lacking(table: Table, has_own: bool) -> UserError | None:
             Remedy("columns", f"{sheet.names[-1]}:{table.across.header}", _EXAMPLES),
         )
     wanted = "a date or a year" if not has_time else "weather, such as temperature or precipitation"
-    found = ", ".join(f"'{header[:30]}'" for header in sheet.header[:12] if header)
+    found = ", ".join(f"'{header[:70]}'" for header in sheet.header[:12] if header)
     remedies = [Remedy("columns", "HEADER", _EXAMPLES if has_time else ("date", "year"))]
     if not has_time:
         remedies.append(Remedy("header_row"))
     cause = f"{sheet.origin} has no column for {wanted}; its columns are {found}."
     return UserError(cause, *remedies)
-
-
-_EXAMPLES = ("precipitation", "temperature", "another variable")
 
 
 def _read_table(
@@ -164,7 +163,7 @@ def _leave_out_columns(
         if column.name is None and column.header and position not in own and not is_flag:
             unused.append(f"'{column.header}'")
         elif column.name in WEATHER and rows.step != "day":
-            if re.fullmatch(table.provider.daily_only or "$^.", bare(column.header)):
+            if (daily := table.provider.daily_only) and re.fullmatch(daily, bare(column.header)):
                 reason = f"'{column.header}' is the {rows.step}'s extreme, not a mean of its days'"
                 reading.log.drop("column", reason, origin)
                 del at[str(column.name)]

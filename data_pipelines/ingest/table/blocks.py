@@ -72,7 +72,8 @@ def _score(row: list[str], options: Options) -> int:
     if sum(map(bool, row)) < 2 or any(re.match(r"[-+−]?\d+([.,/°:-]\d|°|$)", c) for c in after):
         return min(len(names), 1)
     has_time = bool(names.keys() & set(TIME))
-    return len(names) + has_time * (2 + 2 * bool(names.keys() & set(WEATHER)))
+    is_measured = names.keys() & set(WEATHER) or any(cell.endswith(")") for cell in row)
+    return len(names) + has_time * (2 + 2 * bool(is_measured))
 
 
 def _is_header(row: list[str], options: Options) -> bool:

@@ -55,7 +55,7 @@ def _without_namesakes(columns: list[Column], mapped: set[int]) -> list[Column]:
             continue
         if key == "time" and "hour" not in names and (is_twin or {"year", "day"} <= set(names)):
             columns[at] = replace(column, name="hour")
-        elif is_twin and key in ("station", "country") and "name" not in names:
+        elif is_twin and key in ("station", "country", "countryname") and "name" not in names:
             # Beside a station's id, "Station" holds names. So does "Country" beside its code.
             if key == "station" or not {"station", "province"} & set(names):
                 columns[at] = replace(column, name="name")
@@ -66,11 +66,27 @@ def _without_namesakes(columns: list[Column], mapped: set[int]) -> list[Column]:
     return columns
 
 
+def join_second_header(sheet: Sheet) -> None:
+    """Make one header of two rows, such as "Temperature" above "Max" and "Min"."""
+    below = [str(cell).strip() for cell in sheet.cells.iloc[0]] if len(sheet.cells) else []
+    if not any(re.match(r"(?i)(max|min)", cell) for cell in below):
+        return
+    if any(re.match(r"[-+]?\d", cell) for cell in below):
+        return
+    header, above = [], ""
+    for upper, lower in zip(sheet.header, below, strict=True):
+        above = upper or above
+        label, bracket, unit = above.partition("(")
+        header.append(f"{label.strip()} {lower} {bracket}{unit}".strip() if lower else upper)
+    sheet.header, sheet.cells = header, sheet.cells.iloc[1:]
+
+
 def columns_of(sheet: Sheet, options: Options, provider: Provider) -> list[Column]:
     """What each column holds, and in which unit. A row of units below the header is removed."""
     columns = meanings(sheet.header, options, provider)
     if len(sheet.cells):
         below = [str(cell).strip(" ()[]") for cell in sheet.cells.iloc[0]]
+        below = ["" if cell.lower() in ("-", "--", "—", "na", "n/a") else cell for cell in below]
         if sheet.delimiter == " ":  # Columns of time have no units, so the row starts further on.
             filled = list(filter(None, below))
             below = ([""] * (sheet.width - len(filled)) + filled + below)[: len(below)]

@@ -105,7 +105,7 @@ _METEOSTAT = Provider(
 
 _WORLD_BANK = Provider(
     Source("Climate Change Knowledge Portal", "World Bank"),
-    ("statistics year country", "code name months"),
+    ("statistics year country", "code name months", "code name years"),
     {"statistics": "month", "code": "station"},
     places="regions",
     years_as_months=True,

@@ -9,7 +9,7 @@ import pandas as pd
 from data_pipelines.errors import UserError
 from data_pipelines.files.dates import month_named
 from data_pipelines.files.sheets import Sheet, require_room
-from data_pipelines.ingest.table.headers import bare, guess
+from data_pipelines.ingest.table.headers import WEATHER, bare, guess
 
 _DATES = {
     "years": r"(1[789]|2[012])\d\d",
@@ -26,7 +26,7 @@ _MOST_VARIABLES = 60
 class Across:
     """Columns that each stand for a time: the ``name`` of that time, and its text by position.
 
-    ``header`` (months, days or years) stands for all of these columns in a mapping.
+    ``header`` (months, days, hours or years) stands for all of these columns in a mapping.
     """
 
     header: str
@@ -40,10 +40,10 @@ def times_across(header: list[str]) -> Across | None:
     months = {at: month_named(cell, whole=True) for at, cell in cells.items() if cell.isalpha()}
     if len(named := {at: str(month) for at, month in months.items() if month}) >= 3:
         return Across("months", "month", named)
-    digits = {at: re.fullmatch(r"(?:day|[dm])?[ _]?0?([1-9][0-9]?)", c) for at, c in cells.items()}
+    digits = {at: re.fullmatch(r"(?:day|[dm])?[ _]?0?([1-9]?[0-9])", c) for at, c in cells.items()}
     numbered = {at: found[1] for at, found in digits.items() if found}
-    for name, count in (("month", 12), ("day", 31)):
-        if list(numbered.values()) == [str(number + 1) for number in range(count)]:
+    for name, first, last in (("month", 1, 12), ("day", 1, 31), ("hour", 1, 24), ("hour", 0, 23)):
+        if list(numbered.values()) == list(map(str, range(first, last + 1))):
             return Across(f"{name}s", name, numbered)
     found = [
         Across(kind, "date", {at: c for at, c in cells.items() if re.fullmatch(form, c)})
@@ -82,9 +82,55 @@ def times_down(sheet: Sheet, across: Across, kept: list[int]) -> Sheet:
     return replace(sheet, header=header, cells=cells, was_across=(across.header, written))
 
 
-def variable_column(header: list[str]) -> int | None:
+def variable_column(sheet: Sheet) -> int | None:
     """The column that says which variable each row has."""
-    return next((at for at, cell in enumerate(header) if bare(cell) in _VARIABLES), None)
+    named = [at for at, cell in enumerate(sheet.header) if bare(cell) in _VARIABLES]
+    unknown = (at for at, cell in enumerate(sheet.header[:8]) if not guess(cell).name)
+    texts = ((at, set(map(str, sheet.cells[at].head(200)))) for at in unknown)
+    weather = (
+        at for at, found in texts if any(len(t) > 2 and guess(t).name in WEATHER for t in found)
+    )
+    return named[0] if named else next(weather, None)
+
+
+def join_positions(sheet: Sheet) -> None:
+    """Make one column of a latitude or longitude whose minutes or letter stand beside it."""
+    for at, cell in reversed(list(enumerate(sheet.header))):
+        found = re.fullmatch(r"(lat|long?)(itude)?(d|deg|degrees?)?", bare(cell))
+        if not found:
+            continue
+        parts = [at]
+        for other in range(at + 1, min(at + 4, len(sheet.header))):
+            is_part = re.fullmatch(
+                f"{found[1]}(itude)?(m|min|minutes?|s|sec|seconds?)", bare(sheet.header[other])
+            )
+            letters = {str(text).strip().upper() for text in sheet.cells[other].head(200)} - {""}
+            if not is_part and not (
+                letters and letters <= set("NS" if found[1] == "lat" else "EW")
+            ):
+                break
+            parts.append(other)
+        if len(parts) > 1:
+            texts = sheet.cells[parts].astype("str")
+            joined = texts[at].str.cat(texts[parts[1:]], sep=" ").str.strip()
+            sheet.cells[at] = pd.Categorical(joined)
+            sheet.header = [
+                found[1] if n == at else "" if n in parts else h for n, h in enumerate(sheet.header)
+            ]
+
+
+def years_from_rows(sheet: Sheet, month: int) -> None:
+    """Move years that stand on rows of their own, among the months, to a column."""
+    texts, codes = sheet.distinct(month)
+    is_year = texts.str.fullmatch(r"[12][0-9]{3}")
+    if (
+        is_year.any()
+        and (texts[~is_year].str.len() > 0).any()
+        and not texts[~is_year].str.contains(r"\d{3}").any()
+    ):
+        sheet.cells[len(sheet.header)] = pd.Categorical(texts.where(is_year, "")).take(codes)
+        sheet.cells[month] = pd.Categorical(texts.mask(is_year, "")).take(codes)
+        sheet.header = [*sheet.header, "year"]
 
 
 def variables_across(sheet: Sheet, variable: int, value: int) -> Sheet:

@@ -37,19 +37,23 @@ def trim_rows(sheet: Sheet, log: Log, *, has_remarks: bool) -> None:
     sheet.header, sheet.cells = sheet.header[: sheet.width], sheet.cells.drop(columns=list(beyond))
 
 
-def fill_down(sheet: Sheet, at: dict[str, int], labels: list[int], log: Log) -> None:
-    """Repeat a label, a year or a month that is written only in the first row of its block.
-
-    ``labels`` are the columns of the station and the variable.
-    """
+def fill_down(
+    sheet: Sheet, at: dict[str, int], key: int | None, variable: int | None, log: Log
+) -> None:
+    """Repeat a station, a time or a variable that is written only in the first row of its block."""
     times = [at[name] for name in (*TIME, "hour") if name in at]
+    labels = [column for column in (key, variable) if column is not None]
+    if variable is not None and sheet.filled(variable).mean() > 0.6:
+        times.append(labels.pop())  # Each time then has a block of variables.
     for column in [*times[:-1], *labels] if times else []:
         finer = times[times.index(column) + 1 :] if column in times else times
         texts, codes = sheet.distinct(column)
         written = (texts != "").to_numpy()[codes]
         if written.all():
             continue
-        dated = sheet.filled(finer[-1]) & ~_matches(sheet, finer[-1], _SUMMED)
+        dated = sheet.filled(finer[-1])
+        if finer[-1] != variable:
+            dated &= ~_matches(sheet, finer[-1], _SUMMED)
         source = np.maximum.accumulate(np.where(written, np.arange(len(codes)), -1))
         empty = ~written & dated & (source >= 0)
         repeats = (codes[1:] == codes[:-1]) & written[1:]

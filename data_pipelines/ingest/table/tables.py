@@ -13,8 +13,14 @@ from data_pipelines.ingest.log import Log
 from data_pipelines.ingest.options import Options
 from data_pipelines.ingest.table import headers, preamble, reshape, rows
 from data_pipelines.ingest.table.blocks import blocks_of, sheets_of
-from data_pipelines.ingest.table.columns import columns_of, meanings, positions_of, provider_of
-from data_pipelines.ingest.table.headers import KEYS, WEATHER, Column, bare
+from data_pipelines.ingest.table.columns import (
+    columns_of,
+    join_second_header,
+    meanings,
+    positions_of,
+    provider_of,
+)
+from data_pipelines.ingest.table.headers import KEYS, TIME, WEATHER, Column, bare
 from data_pipelines.ingest.table.providers import NO_PROVIDER, PRODUCTS, Provider
 from data_pipelines.ingest.units import UNITS_ON_OFFER
 from data_pipelines.limits import OutOfTime
@@ -71,31 +77,50 @@ def _tidy(table: Table, stem: str, is_alone: bool) -> None:
     across = reshape.times_across(sheet.header)
     if across and not sheet.header[0] and sheet.distinct(0)[0].str.fullmatch(r"\d{4}|").all():
         sheet.header = ["year", *sheet.header[1:]]
+    join_second_header(sheet)
+    reshape.join_positions(sheet)
     table.provider = provider_of(sheet.header)
     columns = table.columns = columns_of(sheet, options, table.provider)
     rows.trim_rows(sheet, table.log, has_remarks=bool(table.provider.marks))
     columns = table.columns = columns[: len(sheet.header)]
 
+    if "month" in table.names and not table.names & {"year", "date"}:
+        reshape.years_from_rows(sheet, positions_of(columns)["month"])
+        columns += meanings(sheet.header[len(columns) :], Options(), NO_PROVIDER)
+    for n in range(max(across.labels), len(columns)) if across else ():
+        if columns[n].name in TIME:  # After December, "Year" heads the year's total.
+            columns[n] = Column(columns[n].header)
     at = positions_of(columns)
     if across and not headers.said_about(across.header, options.columns):
         # Beside a column of weather, such as the year's total, the months are not needed.
         beside = [c for n, c in enumerate(columns) if n not in across.labels and c.name in WEATHER]
         across = None if beside else across
     key = next((at[name] for name in KEYS if name in at), None)
-    variable = reshape.variable_column(sheet.header)
-    labels = [column for column in (key, variable) if column is not None]
-    rows.fill_down(sheet, at, labels, table.log)
-    rows.drop_other_rows(sheet, at, key, table.log)
-
     values = (n for n, header in enumerate(sheet.header) if bare(header) in reshape.VALUES)
     value = next(values, None) if not table.names & set(WEATHER) else None
+    variable = reshape.variable_column(sheet) if across or value is not None else None
+    rows.fill_down(sheet, at, key, variable, table.log)
+    rows.drop_other_rows(sheet, at, key, table.log)
+
     if across:
         others = (n for n in range(len(columns)) if n not in across.labels)
-        kept = [n for n in others if n == variable or _describes_rows(columns[n])]
+        # Right of the times stand totals and means, unless they are known for something else.
+        kept = [
+            n
+            for n in others
+            if columns[n].name not in WEATHER
+            and (
+                n < max(across.labels)
+                or n == variable
+                or columns[n].name
+                or bare(sheet.header[n]) in ("unit", "units")
+            )
+        ]
         sheet, table.across = reshape.times_down(sheet, across, kept), across
-        variable, value = reshape.variable_column(sheet.header), len(kept) + 1
+        variable, value = None if variable is None else kept.index(variable), len(kept) + 1
     if value is not None:
-        if variable is not None and not headers.said_about(sheet.header[value], options.columns):
+        is_mapped = headers.said_about(sheet.header[value], options.columns)
+        if variable is not None and (not is_mapped or len(sheet.distinct(variable)[0]) > 1):
             sheet, table.is_by_variable = reshape.variables_across(sheet, variable, value), True
         table.sheet, table.provider = sheet, provider_of(sheet.header)
         table.columns = columns_of(sheet, options, table.provider)
@@ -103,13 +128,6 @@ def _tidy(table: Table, stem: str, is_alone: bool) -> None:
             _name_values(table, value, stem, is_alone)
     _add_stated_year(table)
     table.stations = preamble.stations_above(sheet.above, table.provider)
-
-
-def _describes_rows(column: Column) -> bool:
-    """Whether a column beside the times says whose, when or in what unit its row's values are."""
-    if column.name:
-        return column.name not in WEATHER
-    return bool(re.search("code$|^units?$", bare(column.header)))
 
 
 def _name_values(table: Table, value: int, stem: str, is_alone: bool) -> None:

@@ -57,6 +57,15 @@ RAIN_OF_600 = {
         {},
     ),
     "a station on a row of its own": ("station,date,rain\na,,\n" + by_month(",%Y-%m,50"), {}),
+    "a year on a row of its own": ("station,month,rain\n,2001,\n" + by_month("a,%b,50"), {}),
+    "a block of variables for each year": (
+        f"Station,Year,Type,{ACROSS},Year\na,2001,Tmax{TWENTIES},20\n,,Rainfall{FIFTIES},600\n",
+        {},
+    ),
+    "a row of units with dashes": (
+        "station,date,temp,rain\n-,-,-,cm\n" + by_month("a,%Y-%m,9,5"),
+        {},
+    ),
     "parted by spaces": ("station year month rain\n" + by_month("a  %Y %m   50.0"), {}),
     "with a note of its unit": (
         "Rainfall is in tenths of mm\nstation,date,temp,rain\n" + by_month("a,%Y-%m,9,500"),
@@ -170,8 +179,22 @@ def test_degrees_minutes_and_letters(read, position):
     assert (dataset["lat"].item(), dataset["lon"].item()) == (-33.9, -70.6)
 
 
-def test_a_hemisphere_in_the_header(read):
-    dataset = read("station,Lat (°S),Lon (°W),year,temperature\na,33.9,70.6,2000,14\n")
+def test_a_header_of_two_rows(read):
+    dataset = read("Date,Temperature (°F),,Rain\n,Max,Min,mm\n" + by_month("%Y-%m,68,50,50"))
+    found = [dataset[n].item() for n in ("temperature_max", "temperature", "precipitation")]
+    assert found == [20, 15, 600]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("Lat (°S),Lon (°W)", "33.9,70.6"),
+        ("lat,NS,lon,EW", "33.9,S,70.6,W"),
+        ("lat deg,lat min,lon deg,lon min", "-33,54,-70,36"),
+    ],
+)
+def test_a_position_in_parts(read, header, cells):
+    dataset = read(f"station,{header},year,temperature\na,{cells},2000,14\n")
     assert (dataset["lat"].item(), dataset["lon"].item()) == (-33.9, -70.6)
 
 
