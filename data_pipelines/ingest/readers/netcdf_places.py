@@ -145,7 +145,7 @@ def _nearest_cells(
     distance, nearest = KDTree(cells.reshape(-1, 3)).query(targets)
     sides = [np.linalg.norm(np.diff(cells, axis=axis), axis=-1).max(initial=0) for axis in (0, 1)]
     # No point inside the grid is further from a cell's centre than half the longest diagonal.
-    diagonal = np.hypot(*(side or max(sides) or _LONE_CELL for side in sides))
+    diagonal = math.hypot(*(side or max(sides) or _LONE_CELL for side in sides))
     inside = distance <= 0.51 * diagonal + 1e-6
     reason = "lies outside the grid"
     reading.log.drop_where(

@@ -11,7 +11,7 @@ from data_pipelines.files.archives import Member
 from data_pipelines.files.dates import month_named
 from data_pipelines.ingest import hours
 from data_pipelines.ingest.quality import without_duplicates
-from data_pipelines.ingest.records import Reader, Reading, Records
+from data_pipelines.ingest.records import Reader, Reading, Records, Step
 from data_pipelines.ingest.table import stations
 from data_pipelines.ingest.table.assumed_units import check_units
 from data_pipelines.ingest.table.dates import read_dates, read_minutes
@@ -131,7 +131,7 @@ def _read_table(
         raise UserError(f"{sheet.origin} has a header but no rows of data.")
 
     is_dated = bool(at.keys() & set(TIME))
-    undated = ("day", np.zeros(len(sheet.cells), "datetime64[D]"))
+    undated: tuple[Step, np.ndarray] = ("day", np.zeros(len(sheet.cells), "datetime64[D]"))
     step, dates = read_dates(table, at, reading) if is_dated else undated
     codes, ids = stations.station_codes(table, at)
     minutes = read_minutes(sheet, at, dates, codes) if is_dated and step == "day" else None

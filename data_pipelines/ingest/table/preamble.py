@@ -51,7 +51,8 @@ def stations_above(lines: Lines, provider: Provider) -> pd.DataFrame:
     """The station that labels describe, or those of a small table, with columns of ``DETAILS``."""
     found = _listed(lines)
     if not found:
-        text, about = _text(lines), {}
+        text = _text(lines)
+        about: dict[str, str] = {}
         for pattern in (*_PATTERNS, *provider.preamble):
             for match in re.finditer(pattern, text, re.IGNORECASE | re.MULTILINE):
                 about |= {name: value.strip() for name, value in match.groupdict().items()}

@@ -49,7 +49,9 @@ def read_values(
         texts, codes = sheet.distinct(at[name])
         sheet.cells[at[name]] = pd.Categorical(texts.str.rstrip(provider.marks)).take(codes)
     angles = {n: read_degrees(sheet, at[n], n) for n in ("lat", "lon") if n in at}
-    values = {name: found for name, found in angles.items() if found is not None}
+    values: dict[str, np.ndarray] = {
+        name: found for name, found in angles.items() if found is not None
+    }
     largest = {n: float(size) for n, size in POSITION_LIMITS.items() if n in at.keys() - values}
     # Ten times the limit leaves room for tenths, °F and the like.
     largest |= {name: 10 * float(possible_range(name, rows.step)[1]) for name in weather}

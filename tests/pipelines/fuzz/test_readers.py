@@ -43,6 +43,10 @@ WEATHER = {
     "plain, monthly": MONTHLY,
     "plain, daily": "Date,Max temp (°F),Rain (in)\n"
     + "".join(f"{day}/01/2019,50,0.1\n" for day in range(1, 32)),
+    "plain, months across": "Rainfall (mm)\nStation: a, Lat: 33°54'S, Lon: 70°36'W\n"
+    "Year,Jan,Feb,Mar\n2001,50,60,70\n\nStation: b\n2001,5,6,7\n",
+    "plain, hourly": "time,temp,rain\n"
+    + "".join(f"2019-01-{n // 4 + 1:02} {n % 4 * 6}:00,5,1\n" for n in range(124)),
     "GSOD": made_up.quoted(made_up.gsod_table()[:31]),
     "GSOD .op": "\n".join(made_up.gsod_op().splitlines()[:32]),
     "SSOD": ssod_table()[:31].to_csv(index=False),

@@ -8,7 +8,7 @@ from data_pipelines.ingest import ingest
 
 @pytest.fixture
 def real(shared):
-    return lambda pattern: next((shared / "data/user-files/real").glob(pattern))
+    return lambda pattern: next((shared / "user-files/real").glob(pattern))
 
 
 def test_knmi(real):
