@@ -38,7 +38,8 @@ MIN_MAPPED = 0.1
 MIN_DETAIL = 0.03
 #: Rainfed crops need rain, which the maps overlook in places: from none to enough, by de
 #: Martonne's index, mm a year / (°C + 10).
-RAINFED = (8, 18)
+RAINFED, HARDY = (8, 18), (4, 10)
+HARDY_CROPS = ("Millet", "Sorghum")
 #: Without a map, a crop is spread over the cropland whose climate suits it. Each pair runs from
 #: unsuited to suited: °C of the year and of its coldest and warmest months, and mm a year. A map
 #: is thinned only in the worse half of a range of temperature.
@@ -124,7 +125,7 @@ def province_crops(inputs: Inputs, points: pd.DataFrame) -> pd.DataFrame:
     normals = climate(inputs, points)
     normals["water"] = normals["rain"] + IRRIGATION_MM * watered
 
-    moist = ramp(normals["rain"] / (normals["year"].clip(0) + 10), *RAINFED)
+    humidity = normals["rain"] / (normals["year"].clip(0) + 10)
     everything = on_points(cells, points).sum(axis=1)
 
     tables = []
@@ -134,14 +135,18 @@ def province_crops(inputs: Inputs, points: pd.DataFrame) -> pd.DataFrame:
         on_map = nationally(area) > MIN_MAPPED * country.map(present.get(crop, {})).fillna(0)
         detail = nationally((area / nationally(area) - everything / nationally(everything)).abs())
         dominant = nationally(area) > nationally(everything) * 0.75
-        mapped = on_map & ((detail / 2 > MIN_DETAIL) | dominant)
+        detailed = on_map & (detail / 2 > MIN_DETAIL)
+        mapped = detailed | (on_map & dominant)
         guess = points["fields"] * watered * (crop != "Cassava")
         rainfed, irrigated = (
             rainfed.where(on_map, points["fields"] - guess),
             irrigated.where(on_map, guess),
         )
-        # Rainfed fields move to where rain falls, and keep their national total.
-        rainfed *= (moist * nationally(rainfed) / nationally(rainfed * moist)).fillna(0)
+        # Rainfed fields move to where rain falls, the more so without a detailed map, and keep
+        # their national total.
+        moist = ramp(humidity, *(HARDY if crop in HARDY_CROPS else RAINFED))
+        rains = moist.where(detailed, moist**2)
+        rainfed *= (rains * nationally(rainfed) / nationally(rainfed * rains)).fillna(0)
         suited = pd.Series(1.0, points.index)
         for name, (bad, good) in limits.items():
             lenient = 1 if name in ("water", "rain") else ramp(normals[name], bad, (bad + good) / 2)

@@ -1,5 +1,7 @@
 """How the seasonal crop model answers a change of climate, as figures and tables."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -29,7 +31,7 @@ def shift_chart(model: StressModel, crop: str, feature: str, fields: Fields) -> 
     """Yield against a change in a country's usual weather, with and without its own terms."""
     title, x, degrees, rain = CURVES[feature]
     own = f"In {geography.country_name(fields.country[0])}", fields, {"color": SERIES[0]}
-    nowhere = Fields(**vars(fields) | {"country": np.array([""])})
+    nowhere = replace(fields, country=np.array([""]))
     shared = "Any country with this weather", nowhere, {"color": GREY, "dash": "dash"}
     figure = chart(title, "Change in yield (%)")
     for name, place, line in (shared, own):

@@ -8,6 +8,8 @@ from dashboard.text.markup import chart_text
 
 LOSS, GAIN = SERIES[5], SERIES[0]
 MOST_CROPS = 8
+#: The axis spans at least this many percent, so that a small change looks small.
+LEAST_SPAN = 10
 
 
 def harvest_chart(crops: pd.DataFrame) -> go.Figure:
@@ -18,7 +20,7 @@ def harvest_chart(crops: pd.DataFrame) -> go.Figure:
     shown = crops.head(MOST_CROPS)
     change, low, high = (100 * shown[name] for name in ("change", "change_low", "change_high"))
     names = [chart_text(crop) for crop in shown.index]
-    figure = chart("Change in yield (%)", height=90 + 32 * len(shown))
+    figure = chart("Change in yield (%)", height=70 + 24 * len(shown))
     figure.add_bar(
         x=change,
         y=names,
@@ -36,5 +38,7 @@ def harvest_chart(crops: pd.DataFrame) -> go.Figure:
         },
         hovertemplate="%{y}: %{x:+.1f}%<extra></extra>",
     )
+    far = LEAST_SPAN * (1 if change.mean() > 0 else -1)
+    figure.update_xaxes(autorangeoptions_include=[far])
     figure.add_vline(0, line={"color": GREY, "width": 1})
     return figure.update_yaxes(autorange="reversed", dtick=1)

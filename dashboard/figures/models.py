@@ -87,11 +87,11 @@ def skill_table(model: CropModel, country: str) -> pd.DataFrame:
         "Needed here": 100 * model.needed_in_country,
         "World score": 100 * score,
         "Needed in the world": 100 * needed,
-        "Share of cropland": 100 * arrays["area_share"],
+        "Share of the area": 100 * arrays["area_share"],
     }
     table = pd.DataFrame({name: np.asarray(values) for name, values in columns.items()})
     table.index = pd.Index(model.crops, name="Crop")
-    return table.sort_values("Share of cropland", ascending=False)
+    return table.sort_values("Share of the area", ascending=False)
 
 
 def axis_title(model: CropModel, feature: str) -> str:

@@ -45,7 +45,7 @@ def check_findings(checks: pd.DataFrame) -> list[tuple[str, str]]:
     depends, missed = detected["p_yield"], detected["p_residual"]
     unproven = (
         "That is not proof that weather does not matter. The test is cautious, and often misses "
-        "links as weak as those in the chart above."
+        "links as weak as those in the first chart."
     )
     if depends.all():
         yields = "Harvests depend on the weather for every crop.", ""

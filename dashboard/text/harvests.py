@@ -44,21 +44,33 @@ def _total(value: float, result: Result) -> str:
     return f"{amount(value)} USD a year"
 
 
-def headline(result: Result, harvests: xr.Dataset) -> str:
-    """What happens to the harvest as a whole, if farming stays as it is."""
-    whole = sums.overall(harvests)
-    lost, verb = whole["loss"] > 0, "would be"
-    if result.origin in ("observed", "estimated"):
-        verb = "is"
-    size = f"{amount(whole['loss'])} {result.unit}"
+def _country(result: Result, harvests: xr.Dataset) -> str:
+    """The code of the one country that the harvests are in, or ""."""
+    code, *others = result.table.loc[np.unique(harvests["station"]), "country"].unique()
+    return "" if others else code
+
+
+def headline(result: Result, harvests: xr.Dataset, place: str = "") -> str:
+    """What happens to the harvest as a whole, if farming stays as it is.
+
+    Without the name of a ``place``, one country's stations or provinces go by its name.
+    """
+    whole, code = sums.overall(harvests), _country(result, harvests)
+    lost, size = whole["loss"] > 0, f"{amount(whole['loss'])} {result.unit}"
     if not np.isnan(whole["loss_total"]):
         size = f"{_total(whole['loss_total'], result)}, or {size.removesuffix(' a year')}"
+    where = f" in {place}" if place else ""
+    if not place and code:
+        country = words.country_in_sentence(geography.country_name(code))
+        if not result.is_simulated:
+            where = f" at the stations in {country}"
+        else:
+            where = f" in {country if len(result.table) > 1 else result.table['name'].iloc[0]}"
+    verb = "is" if result.origin in ("observed", "estimated") else "would be"
     percent = signed(whole["change"]).lstrip("+−")
-    way = "lower" if lost else "higher"
-    start = "By the crop model, the" if verb == "is" else "With today's crops, the"
-    cause = " in the second period's weather" if verb == "is" else ""
     return (
-        f"{start} harvest {verb} {percent} {way}{cause}: a {'loss' if lost else 'gain'} of {size}."
+        f"{words.span(result)}, the modelled harvest{where} {verb} {percent} "
+        f"{'lower' if lost else 'higher'}: a {'loss' if lost else 'gain'} of {size}."
     )
 
 
@@ -66,7 +78,7 @@ def spread(result: Result, harvests: xr.Dataset) -> str:
     """The members' range, or why there is none."""
     whole = sums.overall(harvests)
     if result.is_observed:
-        return "Part of that difference is the luck of the weather in the two periods."
+        return "Some or all of that may be the luck of the weather in the two periods."
     if np.isnan(whole["change_low"]):
         return ""
     ends = f"{signed(whole['change_low'])} to {signed(whole['change_high'])}"
@@ -102,19 +114,23 @@ def recovered(result: Result, harvests: xr.Dataset) -> str:
         found, least, most = (words.number(gain) for gain in gains)
         start = f"Moving land between crops would gain {found} {result.unit}"
     return (
-        f"{start}, if a crop's area grows by {decision.elasticity:g}% for each 1% more revenue. "
-        f"At {low:g}% it would be {least}, and at {high:g}%, {most}."
+        f"{start}: from {least} if land moves reluctantly to {most} if it moves readily "
+        f"(elasticities of {decision.elasticity:g}, {low:g} and {high:g})."
     )
 
 
 def coverage(result: Result, harvests: xr.Dataset) -> str:
     """How much of the country's farming the modelled crops are."""
-    countries = result.table.loc[np.unique(harvests["station"]), "country"].unique()
-    share = float(harvests["coverage"][0])
-    if len(countries) > 1 or np.isnan(share):
+    code = _country(result, harvests)
+    return coverage_of(code, float(harvests["coverage"][0]) if code else np.nan)
+
+
+def coverage_of(code: str, share: float) -> str:
+    """``coverage`` for a country, from its share or NaN."""
+    if np.isnan(share):
         return "Only the crops listed are counted."
-    country = words.country_in_sentence(geography.country_name(countries[0]))
-    if share >= 0.95:
+    country = words.country_in_sentence(geography.country_name(code))
+    if share > 1:
         return (
             f"The modelled crops are harvested on an area {share:.0%} the size of the cropland of "
             f"{country}, as some fields give two harvests a year. Other crops are not counted."

@@ -22,16 +22,15 @@ def show_harvests(result: Result, stations: pd.Index | None = None, place: str =
     if harvests is None or not harvests.sizes["row"]:
         return
     start = f"{place}: " if place else ""
-    headline = text.headline(result, harvests)
-    st.subheader(
-        plain(start + (headline[:1].lower() + headline[1:] if place else headline)), anchor=False
-    )
+    st.subheader(plain(text.headline(result, harvests, place)), anchor=False)
     st.markdown(plain(" ".join(text.findings(result, harvests))))
     chart, table = st.tabs(["Change in yield", "Seasons, areas and losses"])
     with chart:
         crops = by_crop(harvests)
         show(harvest_chart(crops), f"{start}Change in yield by crop")
     with table:
-        st.dataframe(text.crop_table(result, harvests), height="content")
+        st.dataframe(
+            text.crop_table(result, harvests), height="content", alt=f"{start}The harvest by crop"
+        )
     key = ["Hatched bars have little skill."] if (crops["skilled"] < 0.5).any() else []
     st.caption(plain(" ".join([*key, *text.caveats(result, harvests)])))

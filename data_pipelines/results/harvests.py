@@ -56,7 +56,7 @@ def _figures(table: pd.DataFrame, change: Floats) -> pd.DataFrame:
     """The table with ``_FIGURES``, from changes as (row, member). One member has no range."""
     loss = -change * table[["value"]].to_numpy()
     by_member = {"change": change, "loss": loss, "loss_total": loss * table[["area_ha"]].to_numpy()}
-    columns = {}
+    columns: dict[str, Floats] = {}
     for name, values in by_member.items():
         ends = np.quantile(values, [TAIL, 1 - TAIL], axis=1) * (
             1 if change.shape[1] > 1 else np.nan

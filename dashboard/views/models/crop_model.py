@@ -1,5 +1,6 @@
 """What the crop decisions assume about yields, and how well that predicts."""
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -7,6 +8,7 @@ from dashboard.figures import crop_response
 from dashboard.figures import models as figures
 from dashboard.text import crop_models as text
 from dashboard.text import words
+from dashboard.text.harvests import coverage_of
 from dashboard.text.markup import plain
 from dashboard.widgets.charts import show
 from data_pipelines.crops import calories
@@ -26,7 +28,7 @@ SKILL_HELP = {
     "Needed here": "What the score here must exceed.",
     "World score": "Ups and downs explained over all countries, as in the chart above.",
     "Needed in the world": "What the world score must exceed.",
-    "Share of cropland": "Of the area that this country gives to the crops in the table.",
+    "Share of the area": "Of the area that this country gives to the crops in the table.",
 }
 
 
@@ -190,6 +192,8 @@ def _show_values(model: CropModel, country: str) -> None:
         f"Prices are what farmers were paid: medians of "
         f"{words.period(model.arrays.attrs['price_years'])}, not adjusted for inflation."
     )
+    if isinstance(model, StressModel):
+        st.caption(plain(coverage_of(country, model.coverage(np.array([country]))[0])))
     st.dataframe(figures.value_table(model, country), height="content", placeholder="")
 
     st.subheader("Sources", anchor=False)

@@ -1,5 +1,7 @@
 """The stresses of a growing season, from monthly temperature and precipitation."""
 
+from typing import Any
+
 import numpy as np
 
 from data_pipelines.crops.stress.seasons import Season
@@ -26,6 +28,8 @@ SPREAD = 5.0
 HEAT_RELIEF, DRY_RELIEF = 0.4, 0.8
 MONTHS_BEFORE = 3
 FROST = -5.0
+#: Single precision halves the time of a projection.
+_SINGLE: Any = np.float32
 
 
 def expected_excess(margin: Floats) -> Floats:
@@ -39,7 +43,7 @@ def expected_excess(margin: Floats) -> Floats:
 
 def with_year_before(monthly: Floats) -> Floats:
     """From (place, consecutive year, 12 months) to 24 months: the year before, then the year."""
-    both = np.full((*monthly.shape[:2], 24), np.nan, np.float32)
+    both: Floats = np.full((*monthly.shape[:2], 24), np.nan, _SINGLE)
     both[:, 1:, :12], both[..., 12:] = monthly[:, :-1], monthly
     return both
 
@@ -73,12 +77,10 @@ def season_terms(
     def mean(values: Floats, first: Floats, last: Floats, part: slice = slice(None)) -> Floats:
         """Over a span of time, with part months weighted. ``values`` holds a part of the steps."""
         overlap = (np.minimum(last, steps + 1) - np.maximum(first, steps)).clip(0) / (last - first)
-        return (overlap[:, None, part].astype(np.float32) @ values)[:, 0]
+        return (overlap[:, None, part].astype(_SINGLE) @ values)[:, 0]
 
     # (place, step, year)
-    warmth, water = (
-        months[places, :, columns].astype(np.float32) for months in (temperature, rain)
-    )
+    warmth, water = (months[places, :, columns].astype(_SINGLE) for months in (temperature, rain))
     demand = evaporation(warmth, radiation_above_air(lat)[places, columns % 12, None])
     middle, earlier = (start + end) / 2, start - MONTHS_BEFORE
     inside, ahead = slice(MONTHS_BEFORE, None), slice(MONTHS_BEFORE + 1)
@@ -99,7 +101,7 @@ def season_terms(
         mean(warmth, start, end),
         np.log(moisture),
     ]
-    return np.stack(terms, axis=-1, dtype=np.float32)
+    return np.stack(terms, axis=-1, dtype=_SINGLE)
 
 
 def evaporation(temperature: Floats, radiation: Floats) -> Floats:
@@ -109,4 +111,4 @@ def evaporation(temperature: Floats, radiation: Floats) -> Floats:
 
 def radiation_above_air(lat: Floats) -> Floats:
     """Sunlight above the air as mm of water a day, as (place, month)."""
-    return (4.92 * 0.408 * sun.full_sun_hours(lat[:, None], sun.MID_MONTH)).astype(np.float32)
+    return (4.92 * 0.408 * sun.full_sun_hours(lat[:, None], sun.MID_MONTH)).astype(_SINGLE)

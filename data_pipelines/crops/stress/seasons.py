@@ -35,7 +35,7 @@ class Season:
     @classmethod
     def of_months(cls, first: Integers, length: int) -> "Season":
         """Whole months, from the month ``first`` (1 to 12)."""
-        return cls(_within_year(first.astype(float) - 1 + length), length)
+        return cls(_within_year(np.asarray(first - 1 + length, float)), length)
 
     def start(self) -> Floats:
         """To the nearest half month: 1 for the start of January, 12.5 for mid-December."""

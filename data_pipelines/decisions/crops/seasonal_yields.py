@@ -15,7 +15,7 @@ from data_pipelines.decisions.crops.yields import Grown, Yields, together
 from data_pipelines.places import geography
 from data_pipelines.places.catalogue import station_codes
 from data_pipelines.weather.dataset import is_simulated, station_table
-from hdiv_core.arrays import Integers, Mask
+from hdiv_core.arrays import Floats, Integers, Mask
 
 #: A crop counts towards a place's harvest from this share of its area.
 MIN_SHARE = 0.01
@@ -79,7 +79,7 @@ class SeasonalYields(Yields):
         season.require_months(dataset, names, "A growing season")
         rows, years = self.stations.get_indexer(dataset["station"]), dataset["year"].to_numpy()
         needed, counted = np.zeros((len(rows), 24), bool), self._counted(rows)
-        for crop in np.flatnonzero(counted.any(axis=0)):
+        for crop in np.flatnonzero(counted.any(axis=0)).tolist():
             at = np.flatnonzero(counted[:, crop])
             needed[at[:, None], features.months_read(self._fields(crop, rows[at]).season)[1]] = True
         weather, whole = dataset[list(names)], np.ones((len(rows), len(years)), bool)
@@ -100,7 +100,7 @@ class SeasonalYields(Yields):
         yields = np.full((len(model.crops), *months[0].shape[:2]), np.nan)
         usual_warmth, new_warmth, start, length = np.full((4, *counted.shape), np.nan)
         second = weather["climate"].to_numpy() > 0
-        for crop in np.flatnonzero(counted.any(axis=0)):
+        for crop in np.flatnonzero(counted.any(axis=0)).tolist():
             at, name = np.flatnonzero(counted[:, crop]), model.crops[crop]
             fields = self._fields(crop, rows[at])
             terms = fields.terms(name, months[0][at], months[1][at])
@@ -153,6 +153,6 @@ class SeasonalYields(Yields):
         return Grown(np.moveaxis(yields, 0, -1), share, widely & counted, facts, refusals, cautions)
 
 
-def _mean(values: np.ndarray) -> np.ndarray:
+def _mean(values: Floats) -> Floats:
     """Over the known years of (station, year)."""
     return np.ma.masked_invalid(values).mean(axis=1).filled(np.nan)

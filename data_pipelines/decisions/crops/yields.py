@@ -70,8 +70,8 @@ class Yields(ABC):
     def crop_refusals(self, shares: Floats, grown: Mask, suited: Mask, where: str) -> Checks:
         """``shares`` is NaN without statistics, and ``suited`` is by the model's training range."""
         area, which = np.nan_to_num(shares) * grown, "chosen" if self.settings.crops else "modelled"
-        none = f"No {which} crop is grown widely enough {where}"
-        none = np.where(np.isnan(shares[:, 0]), "No crop statistics for this country", none)
+        rare = f"No {which} crop is grown widely enough {where}"
+        none = np.where(np.isnan(shares[:, 0]), "No crop statistics for this country", rare)
         # Without the main crops, what is left would be recommended by default.
         mostly_unknown = (area * suited).sum(axis=1) < area.sum(axis=1) / 2
         outside = ~(grown & suited).any(axis=1) | mostly_unknown
