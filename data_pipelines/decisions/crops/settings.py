@@ -112,8 +112,8 @@ class CropSettings(Decision):
     model: str | None = parameter(
         None,
         "Crop model",
-        "The fitted yields to use. By default, the model fitted on this dataset, or else the best "
-        "bundled one that the dataset has the weather for.",
+        "The fitted yields to use. By default, a seasonal model on monthly data, or else the model "
+        "fitted on this dataset, or the best bundled one that the dataset has the weather for.",
     )
     min_area_percent: float = parameter(
         5.0,

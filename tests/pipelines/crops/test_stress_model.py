@@ -26,7 +26,7 @@ MAIZE, RYE = 56, 71
 def last_month(crop, country):
     normal = seasonal_model().arrays["normal"].sel(country=[country]).to_numpy()
     season = national_fields(crop, np.array([country]), normal).season
-    return int(np.ceil(season.end.item()))
+    return int(season.end.item() + 0.5)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """The harvest at risk, with the seasonal crop model, on the world model and on made-up stations."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,8 @@ import xarray as xr
 from dashboard.figures.harvests import harvest_chart
 from dashboard.text import harvests as text
 from data_pipelines.analysis.drivers import REST, drivers
-from data_pipelines.analysis.stations import analyse
+from data_pipelines.analysis.preparation import prepare
+from data_pipelines.analysis.stations import analyse, analyse_prepared
 from data_pipelines.crops.model import bundled_models, seasonal_model
 from data_pipelines.decisions.base import InputData
 from data_pipelines.decisions.crops.shares import UNDIRECTED
@@ -111,10 +114,17 @@ def test_no_direction_is_given_without_skill_a_map_and_an_unbiased_response(usa,
 
 
 def test_no_direction_is_given_where_the_members_disagree():
-    rows = in_world("Kenya").tested
-    split = rows[has_flag(rows, "members_disagree")]
-    assert len(split)
-    assert set(split["direction"]) == {""}
+    spec = make_spec({"before": "1991-2020", "scenario": {"warming": 1}})
+    prepared = prepare(world_data("USA"), spec, ["US-IA"])
+
+    def iowa(*warmings):
+        change = xr.Dataset({"warming": ("member", list(warmings))}, {"member": list("abc")})
+        return analyse_prepared(replace(prepared, change=change)).table.iloc[0]
+
+    assert iowa(4.0, 1, 1)["direction"] == "Maize>Soybeans"
+    split = iowa(6.0, -1, -1)
+    assert (split["direction"], split["advice"]) == ("", UNDIRECTED)
+    assert "members_disagree" in split["flags"]
 
 
 def test_irrigated_summer_crops_do_not_wait_for_the_deserts_winter_rain():
@@ -185,6 +195,6 @@ def test_the_harvests_are_saved_and_exported(usa, tmp_path):
 
 def test_harvests_of_other_stations_are_refused(kenya, tmp_path):
     foreign = kenya.harvests.assign(station=kenya.harvests["station"].str.lower())
-    save_result(type(kenya)(**vars(kenya) | {"harvests": foreign}), tmp_path / "result.nc")
+    save_result(replace(kenya, harvests=foreign), tmp_path / "result.nc")
     with pytest.raises(UserError, match="harvests are not of its stations"):
         open_result(tmp_path / "result.nc")
