@@ -59,9 +59,20 @@ _FIRST_REGION_CODE = 5000
 _PADDING = "'’ "
 # FAO's codes of goods made from crops, of animals and their products, and of totals.
 _PROCESSED = {51, 60, 162, 165, 237, 244, 252, 256, 257, 258, 261, 268, 271, 281, 290, 329, 331}
-_NOT_CROPS = {*_PROCESSED, 30, 334, 564, 675, 767, *range(866, 1243), *range(1700, 2100), 17530}
+_FIBRES = {311, 767, 778, 813}
+_NOT_CROPS = {
+    *_PROCESSED,
+    *_FIBRES,
+    30,
+    334,
+    564,
+    675,
+    *range(866, 1243),
+    *range(1700, 2100),
+    17530,
+}
 # In CPC: animals, manufactured goods, totals, and then cotton seed, palm kernels and cotton lint.
-_NOT_CROPS_IN_CPC = re.compile(r"(02|2\d)\d[\d.]*|F\d+|0143|01491\.02|01921\.02")
+_NOT_CROPS_IN_CPC = re.compile(r"(02|2\d)\d[\w.]*|F\d+|0143|01491\.02|01921\.02")
 _OLD_M49_OF_MAINLAND_CHINA = "1248"
 
 

@@ -1,137 +1,109 @@
-"""The rows of a FAOSTAT file, one at a time, from CSV, gzip, a bulk zip or a workbook."""
+"""The FAOSTAT table in a file, a part at a time: FAO's whole production table is about 600 MB."""
 
-import codecs
 import csv
-import gzip
-import io
-import zipfile
-import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+import mmap
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import IO, cast
 
 from data_pipelines import limits
 from data_pipelines.errors import UserError
 from data_pipelines.faostat.layout import is_heading
-from data_pipelines.files.guards.spreadsheet import sheets_as_text
+from data_pipelines.files.archives import Member, is_workbook, members_of
+from data_pipelines.files.sheets import Sheet, read_sheets
+from data_pipelines.files.text import decode
 
-_MAX_LINE = 100_000
-_TITLE_ROWS = 30
-_DELIMITERS = ",;\t|"
-_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-
-
-class NotFaostat(UserError):
-    """The file has no FAOSTAT heading."""
+PART_BYTES = 8 * limits.MB
+_MOST_FILES = 20  # a bulk zip has under ten
 
 
-@dataclass
-class Sheet:
-    """A table's heading and its numbered rows. The ``delimiter`` is empty for a workbook."""
+@dataclass(frozen=True)
+class Table:
+    """Where the table is, its heading, and what the flag file beside it says."""
 
-    heading: list[str]
-    rows: Iterator[tuple[int, list[str]]]
-    delimiter: str = ""
-    flag_meanings: dict[str, str] = field(default_factory=dict)
-
-
-# FAO changed from Latin-1 to UTF-8 in 2024. Bytes that are not UTF-8 are read the earlier way,
-# as they come, so that a large file needs one pass.
-def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+    member: Member
+    heading: Sheet
+    flag_meanings: dict[str, str]
 
 
-codecs.register_error("faostat-1252", _as_windows_1252)
+def _headings(member: Member) -> list[Sheet]:
+    """The FAOSTAT headings in a file, without their rows."""
+    try:
+        sheets = read_sheets(member.head(), is_heading, rows=int(is_workbook(member)), loose=True)
+    except UserError:
+        return []
+    sheets = [replace(sheet, header=sheet.header[: sheet.width]) for sheet in sheets]
+    return [sheet for sheet in sheets if is_heading(sheet.header)]
 
 
-def _lines(stream: IO[bytes], name: str) -> Iterator[str]:
-    start = stream.read(2)
-    stream.seek(0)
-    encoding = "utf-16" if start in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
-    text = io.TextIOWrapper(stream, encoding, errors="faostat-1252")
-    size = 0
-    while line := text.readline(_MAX_LINE):
-        size += len(line)
-        if size > limits.MAX_FAOSTAT_BYTES:
-            raise UserError(
-                f"{name} expands past the limit of {limits.MAX_FAOSTAT_BYTES / 1e9:g} GB."
-            )
-        yield line.rstrip("\n")
+def _flag_meanings(member: Member) -> dict[str, str]:
+    sheets = read_sheets(member, len, header_rows={"": 1}, loose=True)
+    return {flag.strip(): "".join(text) for one in sheets for flag, *text in one.cells.to_numpy()}
 
 
-def _split(line: str, delimiter: str) -> list[str]:
-    """Lines are parsed alone, so that a stray quote in a note cannot swallow the next row."""
-    return next(csv.reader((line,), delimiter=delimiter, skipinitialspace=True))
-
-
-def _text_sheet(stream: IO[bytes], name: str) -> Sheet | None:
-    lines = enumerate(_lines(stream, name), start=1)
-    for _, line in islice(lines, _TITLE_ROWS):
-        for delimiter in _DELIMITERS:
-            if is_heading(heading := _split(line, delimiter)):
-                return Sheet(heading, ((n, _split(row, delimiter)) for n, row in lines), delimiter)
-    return None
-
-
-def _workbook_sheets(path: Path) -> Iterator[Sheet | None]:
-    for _, _, cells in sheets_as_text(path.read_bytes(), path.name):
-        rows = enumerate(cells, start=1)
-        heading = next((row for _, row in islice(rows, _TITLE_ROWS) if is_heading(row)), None)
-        yield Sheet(heading, rows) if heading else None
-
-
-def _zip_sheets(archive: zipfile.ZipFile) -> Iterator[Sheet | None]:
-    names = [name for name in archive.namelist() if name.lower().endswith(".csv")]
-    meanings = {}
-    for name in names:
-        if name.lower().endswith(("flags.csv", "symboles.csv")):
-            rows = csv.reader(_lines(archive.open(name), name), skipinitialspace=True)
-            meanings = {row[0].strip(): row[1] for row in rows if len(row) > 1}
-    for name in names:
-        if "_NOFLAG" in name and name.replace("_NOFLAG", "") in names:
-            continue
-        if sheet := _text_sheet(archive.open(name), name):
-            sheet.flag_meanings = meanings
-            yield sheet
-
-
-def _only(sheets: Iterable[Sheet | None], path: Path) -> Sheet:
-    found = list(islice(filter(None, sheets), 2))
+def find_table(path: Path) -> Table:
+    """The one FAOSTAT table in a file or an archive, which is recognised by its content."""
+    if not path.is_file():
+        raise UserError(f"There is no file {path}.")
+    found, meanings = [], {}
+    with closing(members_of(path)) as members:
+        for member in islice(members, _MOST_FILES):
+            if not isinstance(member, Member):
+                raise UserError(member.message)
+            if member.name != path.name and re.search(r"(?i)(flags|symboles)\.csv$", member.name):
+                meanings = _flag_meanings(member)
+            found += [(member, heading) for heading in _headings(member)]
+    flagged = {member.name for member, _ in found if "_NOFLAG" not in member.name}
+    found = [(m, heading) for m, heading in found if m.name in flagged or not flagged]
     if not found:
-        raise NotFaostat(
+        raise UserError(
             f"{path.name} is not a FAOSTAT table: no row has the headings Area, Item and Element. "
             "Use a bulk file or a CSV export from FAO's website."
         )
     if len(found) > 1:
         raise UserError(f"{path.name} holds several FAOSTAT tables. Give them one at a time.")
-    return found[0]
+    if len(found[0][0].data) > (most := limits.MAX_FAOSTAT_BYTES):
+        raise UserError(f"{path.name} expands past the limit of {most / 1e9:g} GB.")
+    return Table(*found[0], meanings)
 
 
-@contextmanager
-def open_sheet(path: Path) -> Iterator[Sheet]:
-    """The one FAOSTAT table in a file, which is recognised by its content."""
-    if not path.is_file():
-        raise UserError(f"There is no file {path}.")
-    try:
-        with path.open("rb") as stream:
-            magic = stream.read(4)
-            stream.seek(0)
-            if magic == _OLD_EXCEL:
-                yield _only(_workbook_sheets(path), path)
-            elif magic == b"PK\x03\x04":
-                archive = zipfile.ZipFile(stream)
-                workbook = {"xl/workbook.xml", "content.xml"} & set(archive.namelist())
-                yield _only(_workbook_sheets(path) if workbook else _zip_sheets(archive), path)
-            elif magic.startswith(b"\x1f\x8b"):
-                with gzip.open(stream) as expanded:
-                    yield _only([_text_sheet(cast(IO[bytes], expanded), path.name)], path)
-            else:
-                yield _only([_text_sheet(stream, path.name)], path)
-    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, csv.Error) as error:
-        raise UserError(
-            f"{path.name} is damaged or cut short, and cannot be read: {error}"
-        ) from error
+def _pieces(data: bytes | mmap.mmap, is_wide_text: bool) -> Iterator[bytes]:
+    """Whole lines. UTF-16, which only a spreadsheet writes, is not cut."""
+    start = 0
+    while start < len(data):
+        end = 0 if is_wide_text else data.find(b"\n", start + PART_BYTES) + 1
+        yield data[start : end or None]
+        start = end or len(data)
+        if isinstance(data, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+            data.madvise(mmap.MADV_DONTNEED)
+
+
+def parts(table: Table, *, ends_with_note: bool) -> Iterator[tuple[Sheet, int | None]]:
+    """The rows under their numbers in the file. The last part of a text has its last row's width.
+
+    FAO does not escape quotation marks in its notes, so a note that has any is emptied.
+    """
+    member, heading = table.member, table.heading
+    if is_workbook(member):
+        sheets = read_sheets(member, is_heading)
+        yield from ((sheet, None) for sheet in sheets if sheet.title == heading.title)
+        return
+    mark = heading.delimiter or ","
+    bad_note = re.compile(rf'[{mark}]"[^"\r\n]*+(?:"[^{mark}\r\n][^\r\n]*+|(?!"))')
+    pieces = _pieces(member.data, b"\0" in member.data[:100])
+    rows_before, header_row, top, left = 0, len(heading.above) + 1, "", len(member.data)
+    for piece in pieces:
+        limits.checkpoint()
+        text, left = decode(piece, member.name)[0], left - len(piece)
+        text = bad_note.sub(mark, text) if ends_with_note else text
+        name = f"{member.name}, counting from row {rows_before + 1}" if top else member.name
+        part = Member(name, (top + text).encode())
+        (sheet,) = read_sheets(part, is_heading, encoding="utf-8", header_rows={"": header_row})
+        sheet.origin, sheet.cells.index = member.name, sheet.cells.index + rows_before
+        last = csv.reader(text[-100_000:].rstrip("\r\n").splitlines()[-1:], delimiter=mark)
+        yield sheet, None if left else len(next(last, []))
+        rows_before += len(sheet.cells) + header_row - 1
+        header_row, top = 1, mark.join(f'"{cell}"' for cell in heading.header) + "\n"

@@ -1,26 +1,24 @@
 """One pass over a file, which keeps the values for single crops in present-day countries."""
 
 import re
-from array import array
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from itertools import chain, pairwise
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from data_pipelines.errors import UserError
+from data_pipelines.errors import Question, UserError
 from data_pipelines.faostat.codes import Dropped, System, Unreadable, country_of, crop_of, fold
 from data_pipelines.faostat.elements import Measure, measure_of
-from data_pipelines.faostat.files import Sheet, open_sheet
+from data_pipelines.faostat.files import find_table, parts
 from data_pipelines.faostat.layout import Layout, layout_of
-from data_pipelines.faostat.numbers import MISSING, Numbers
+from data_pipelines.files.numbers import read_numbers
+from data_pipelines.files.sheets import Sheet
 
-T = TypeVar("T")
 _FLAGS_UNTIL_2022 = {"", "*", "F", "FC", "IM"}
 _FLAGS_SINCE_2022 = {"E", "I", "T", "X"}
 _OFFICIAL = ("official", "chiffreofficiel", "donneesofficiel", "cifraoficial", "datosoficial")
@@ -35,18 +33,9 @@ class Observations:
     has_flags: bool
 
 
-def _per_cells(columns: Sequence[int | None], read: Callable[..., T]) -> Callable[[list[str]], T]:
-    """Apply ``read`` to some cells of a row, once for each distinct set of them."""
-    remembered = cache(read)
-    positions = [-1 if index is None else index for index in columns]  # Rows end with a blank.
-    return lambda row: remembered(*map(row.__getitem__, positions))
-
-
-def _per_labels(
-    columns: list[tuple[System, int]], read: Callable[..., T]
-) -> Callable[[list[str]], T]:
+def _of_labels(columns: list[tuple[System, int]], read: Callable) -> tuple[list[int], Callable]:
     systems, positions = zip(*columns, strict=True)
-    return _per_cells(positions, lambda *cells: read(tuple(zip(systems, cells, strict=True))))
+    return list(positions), cache(lambda *cells: read(tuple(zip(systems, cells, strict=True))))
 
 
 def _year(text: str) -> int:
@@ -65,103 +54,120 @@ def _official_flags(seen: set[str], meanings: dict[str, str]) -> set[str]:
 
 
 class _Collector:
-    """Holds what is kept in typed arrays: FAO's whole table has millions of rows."""
+    """Holds what is kept in small types: FAO's whole table has millions of rows."""
 
-    def __init__(self, sheet: Sheet, layout: Layout) -> None:
-        self.layout = layout
+    def __init__(self, layout: Layout, meanings: dict[str, str]) -> None:
+        self.layout, self.meanings = layout, dict(meanings)
         self.dropped: Counter[str] = Counter()
-        self.meanings = dict(sheet.flag_meanings)
-        self.numbers = Numbers(point_is_usual=sheet.delimiter in (",", ""))
         self.countries: dict[str, int] = {}
         self.flags: dict[str, int] = {}
-        self.keys = array("H")
-        self.factors = array("d")
-        self.lines = array("I")
-        self.country = _per_labels(layout.area, country_of)
-        self.crop = _per_labels(layout.item, crop_of)
-        self.element = _per_cells(layout.element, measure_of)
-        self.year = _per_cells([layout.year], _year)
+        self.kept: list[pd.DataFrame] = []
+        self.crop = _of_labels(layout.item, crop_of)
+        self.country = _of_labels(layout.area, country_of)
 
-    def add(self, row: list[str], line: int) -> None:
+    def _meanings(
+        self, sheet: Sheet, rows: np.ndarray, columns: Sequence[int | None], read: Callable
+    ) -> np.ndarray:
+        """``read`` of some cells in each of the ``rows``. Those that it drops are turned off."""
+        cells = sheet.cells.loc[rows, [column for column in columns if column is not None]]
+        codes = cells.groupby(list(cells), sort=False, observed=True).ngroup().to_numpy()
+        _, firsts, counts = np.unique(codes, return_index=True, return_counts=True)
+        found, kept = np.empty(len(firsts), object), np.ones(len(firsts), bool)
+        distinct = cells.iloc[firsts]
+        for code, (line, texts) in enumerate(zip(distinct.index, distinct.to_numpy(), strict=True)):
+            given = dict(zip(distinct.columns, texts, strict=True))
+            try:
+                found[code] = read(*(given.get(column, "") for column in columns))
+            except Unreadable as error:
+                raise UserError(f"{sheet.origin}, row {line}: {error}.") from error
+            if isinstance(found[code], Dropped):
+                self.dropped[found[code].reason] += int(counts[code]) * len(self.layout.values)
+                kept[code] = False
+        meanings = np.empty(len(rows), object)
+        meanings[rows] = found[codes]
+        rows[rows] = kept[codes]
+        return meanings
+
+    def add(self, sheet: Sheet, last_width: int | None) -> None:
         layout = self.layout
-        if isinstance(crop := self.crop(row), Dropped):
-            return self.drop(crop)
-        element = self.element(row) if layout.element else (Measure.YIELD, 1.0)
-        if isinstance(element, Dropped):
-            return self.drop(element)
-        if isinstance(country := self.country(row), Dropped):
-            return self.drop(country)
+        filled = np.any([sheet.filled(column) for column in sheet.cells], axis=0)
+        rows = filled & ~sheet.cells.eq(sheet.header).all(axis=1).to_numpy()
+        whole = min(layout.width, layout.values[-1].index + 2)
+        if last_width is not None and last_width < whole and rows.any():
+            rows[np.flatnonzero(rows)[-1]] = False
+            self.dropped["row is cut short"] += len(layout.values)
+        crop = self._meanings(sheet, rows, *self.crop)
+        element = (
+            self._meanings(sheet, rows, layout.element, measure_of) if layout.element else None
+        )
+        country = self._meanings(sheet, rows, *self.country)
+        if not rows.any():
+            return
+        sheet = replace(sheet, cells=sheet.cells[rows])
+        measure, factor = (Measure.YIELD, 1.0) if element is None else np.array([*element[rows]]).T
+        shared: dict[str, Any] = {
+            "country": _numbered(country[rows], self.countries),
+            "crop_code": crop[rows].astype(np.uint16),
+            "line": sheet.cells.index.to_numpy(np.uint32),
+        }
+        numbers = _numbers(sheet, [column.index for column in layout.values])
         for column in layout.values:
-            text = row[column.index].strip()
-            flag = "" if column.flag is None else row[column.flag].strip().upper()
-            if flag == "M" or text.lower() in MISSING:
-                self.dropped["no value"] += 1
-                continue
+            flags = np.full(len(sheet.cells), "", object)
+            if column.flag is not None:
+                texts, codes = sheet.distinct(column.flag)
+                flags = texts.str.upper().str[:2].to_numpy(object)[codes]
+            known = ~np.isnan(numbers[column.index]) & (flags != "M")
+            self.dropped["no value"] += int((~known).sum())
             if layout.flag_meaning is not None:
-                self.meanings[flag] = row[layout.flag_meaning]
-            self.numbers.add(text, line)
-            self.keys.extend(
-                (
-                    self.countries.setdefault(country, len(self.countries)),
-                    crop,
-                    column.year or self.year(row),
-                    element[0] if column.measure is None else column.measure,
-                    self.flags.setdefault(flag[:2], len(self.flags)),
-                )
+                described = np.asarray(sheet.text(layout.flag_meaning))[known]
+                self.meanings |= zip(flags[known], described, strict=True)
+            years = column.year or self._meanings(sheet, known, [layout.year], _year)[known]
+            table = pd.DataFrame(shared).assign(
+                measure=np.uint8(measure if column.measure is None else column.measure),
+                value=numbers[column.index] * factor,
             )
-            self.factors.append(element[1])
-            self.lines.append(line)
-        return None
-
-    def drop(self, why: Dropped) -> None:
-        self.dropped[why.reason] += len(self.layout.values)
+            flag = _numbered(flags[known], self.flags)
+            self.kept.append(table[known].assign(year=np.asarray(years, np.uint16), flag=flag))
 
     def finish(self) -> Observations:
-        country, crop, year, measure, flag = np.asarray(self.keys).reshape(-1, 5).T
+        names = ["country", "crop_code", "line", "measure", "value", "year", "flag"]
+        values = pd.concat(self.kept or [pd.DataFrame(columns=names, dtype=int)], ignore_index=True)
+        self.kept.clear()
         official = _official_flags(set(self.flags), self.meanings)
-        values = {
-            "country": pd.Categorical.from_codes(country, pd.Index(self.countries, dtype="str")),
-            "crop_code": crop,
-            "year": year,
-            "measure": measure,
-            "value": self.numbers.values() * np.asarray(self.factors),
-            "official": np.array([name in official for name in self.flags], dtype=bool)[flag],
-            "line": np.asarray(self.lines),
-        }
+        is_official = np.array([name in official for name in self.flags], dtype=bool)
+        countries = pd.Index(self.countries, dtype="str")
+        values["country"] = pd.Categorical.from_codes(values["country"], countries)
+        values["official"] = is_official[values.pop("flag")]
         has_flags = any(column.flag is not None for column in self.layout.values)
-        return Observations(pd.DataFrame(values), self.dropped, has_flags)
+        return Observations(values, self.dropped, has_flags)
 
 
-def _check_surplus(row: list[str], layout: Layout) -> None:
-    """Surplus cells are harmless only if they are empty or come from quotes inside a note."""
-    in_note = layout.ends_with_note and '"' in "".join(row[layout.width - 1 :])
-    if any(map(str.strip, row[layout.width :])) and not in_note:
-        raise Unreadable(f"it has {len(row)} cells under {layout.width} headings")
+def _numbered(texts: np.ndarray, numbers: dict[str, int]) -> np.ndarray:
+    """Each text's number. New texts are added to ``numbers``."""
+    codes, distinct = pd.factorize(texts)
+    return np.array([numbers.setdefault(text, len(numbers)) for text in distinct], np.int16)[codes]
 
 
-def _collect(sheet: Sheet, collector: _Collector, name: str) -> None:
-    layout = collector.layout
-    past_values = min(layout.width, layout.values[-1].index + 2)
-    filled = ((line, row) for line, row in sheet.rows if any(row) and row != sheet.heading)
-    for (line, row), following in pairwise(chain(filled, [(0, [])])):
-        # A short row only lacks trailing blanks, unless it has no value or ends the file.
-        if len(row) < (layout.values[0].index if following[1] else past_values):
-            collector.drop(Dropped("row is cut short"))
-            continue
-        try:
-            if len(row) > layout.width:
-                _check_surplus(row, layout)
-            collector.add(row + [""] * max(1, layout.width + 1 - len(row)), line)
-        except Unreadable as error:
-            raise UserError(f"{name}, line {line}: {error}.") from error
+def _numbers(sheet: Sheet, columns: list[int]) -> dict[int, np.ndarray]:
+    try:
+        numbers = read_numbers(sheet, dict.fromkeys(columns, np.inf), None)
+    except Question as error:
+        advice = "Save the numbers with a decimal point and without thousands separators."
+        raise UserError(f"{error} {advice}") from error
+    for column, values in numbers.items():
+        if np.isinf(values).any():
+            raise UserError(sheet.fault(column, np.isinf(values), "is not a number."))
+    return numbers
 
 
 def read_observations(path: Path) -> Observations:
     """The file's usable values in our units, and a count of the others by reason."""
+    table = find_table(path)
     try:
-        with open_sheet(path) as sheet:
-            collector = _Collector(sheet, layout_of(sheet.heading))
-            _collect(sheet, collector, path.name)
-        return collector.finish()
+        layout = layout_of(table.heading.header)
     except Unreadable as error:
         raise UserError(f"{path.name}: {error}.") from error
+    collector = _Collector(layout, table.flag_meanings)
+    for sheet, last_width in parts(table, ends_with_note=layout.ends_with_note):
+        collector.add(sheet, last_width)
+    return collector.finish()

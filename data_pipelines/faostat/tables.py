@@ -13,7 +13,7 @@ import pandas as pd
 from data_pipelines.errors import UserError
 from data_pipelines.faostat.codes import CHINA_TOTAL, CROPS
 from data_pipelines.faostat.elements import LOCAL_CURRENCY, PRICE_INDEX, Measure
-from data_pipelines.faostat.files import open_sheet
+from data_pipelines.faostat.files import find_table
 from data_pipelines.faostat.layout import KEY_COLUMNS
 from data_pipelines.faostat.observations import Observations, read_observations
 
@@ -24,8 +24,7 @@ YIELD_TOLERANCE = 0.05
 def is_faostat(path: Path) -> bool:
     """Whether the file starts like a FAOSTAT table, of any subject, or like one of ours."""
     try:
-        with open_sheet(Path(path)):
-            return True
+        return bool(find_table(Path(path)))
     except UserError:
         return False
 
@@ -79,7 +78,7 @@ def _by_measure(values: pd.DataFrame, found: Observations, name: str) -> pd.Data
         if differs.any():
             row, other = values[differs].iloc[0], first[differs].iloc[0]
             raise UserError(
-                f"{name}, lines {other['line']:.0f} and {row['line']}: two different values for "
+                f"{name}, rows {other['line']:.0f} and {row['line']}: two different values for "
                 f"the {Measure(row['measure']).name.lower()} of "
                 f"{CROPS[row['crop_code']].name.lower()} in {row['country']} in {row['year']}. "
                 "Keep one of them."

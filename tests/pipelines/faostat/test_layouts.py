@@ -10,7 +10,8 @@ import pytest
 
 from data_pipelines import limits
 from data_pipelines.errors import UserError
-from data_pipelines.faostat import is_faostat, read_prices, read_production, read_table
+from data_pipelines.faostat import files, is_faostat, read_prices, read_production, read_table
+from data_pipelines.files import archives
 from data_pipelines.files.csv_writer import write_csv
 
 HARVEST = [["DEU", 15, 2001, 200.0, 3.5]]
@@ -138,15 +139,24 @@ def test_a_zip_of_two_tables_is_refused(tmp_path):
         read_table(zipped(tmp_path / "two.zip", first=LONG, second=WIDE))
 
 
-def test_a_zip_is_streamed(tmp_path):
+def test_a_large_zip_is_read_in_parts(tmp_path, monkeypatch):
+    monkeypatch.setattr(archives, "IN_MEMORY_BYTES", 100_000)
+    monkeypatch.setattr(limits, "MAX_EXPANSION", 1000)
+    monkeypatch.setattr(files, "PART_BYTES", 300_000)
     livestock = "79,'276,Germany,866,'02111,Cattle,5111,Stocks,2001,2001,An,5,A," + "note " * 200
-    path = zipped(tmp_path / "bulk.zip", data=LONG + [livestock] * 20_000)
+    path = zipped(tmp_path / "bulk.zip", data=LONG[:2] + [livestock] * 20_000 + LONG[2:])
     tracemalloc.start()
     table = read_production(path)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert rows(table) == HARVEST
     assert peak < len(livestock) * 20_000 / 5
+
+
+def test_a_fault_in_a_later_part_has_its_row_in_the_file(saved, monkeypatch):
+    monkeypatch.setattr(files, "PART_BYTES", 200)
+    with pytest.raises(UserError, match=r"table\.csv, row 15, column 'Value': 'much'"):
+        read_table(saved("A title", LONG[0], *LONG[1:] * 4, LONG[1].replace("200.000000", "much")))
 
 
 def test_expansion_is_limited(tmp_path, monkeypatch):
@@ -230,5 +240,5 @@ def test_a_last_row_that_is_cut_short_is_not_read(saved):
 
 
 def test_shifted_cells_are_refused(saved):
-    with pytest.raises(UserError, match="line 3: it has 15 cells under 14 headings"):
+    with pytest.raises(UserError, match="row 3 has more cells than the header"):
         read_production(saved(*LONG[:2], LONG[2].replace("3500.000000", "3,500") + "Revised"))

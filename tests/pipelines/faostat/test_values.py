@@ -40,7 +40,7 @@ def test_the_total_for_china_alone_says_what_to_choose(saved):
 def test_fao_and_m49_codes_are_different_systems(saved):
     assert of_areas(saved, "Area Code", "231")[0] == {"USA": 1}
     assert of_areas(saved, "Area Code (M49)", "231", "4")[0] == {"ETH": 1, "AFG": 2}
-    with pytest.raises(UserError, match="line 2: '231' and 'Ethiopia' are not the same country"):
+    with pytest.raises(UserError, match="row 2: '231' and 'Ethiopia' are not the same country"):
         of_areas(saved, "Area Code,Area", "231,Ethiopia")
 
 
@@ -121,12 +121,12 @@ def test_the_unit_decides_and_not_the_element_code(saved, cells):
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        ("2001,bu/acre,40", "line 2: the unit 'bu/acre' is not known for yield"),
+        ("2001,bu/acre,40", "row 2: the unit 'bu/acre' is not known for yield"),
         ("2001,,40", "the unit '' is not known"),
-        ("2001,t/ha,about 4", "line 2: 'about 4' is not a number"),
+        ("2001,t/ha,about 4", "row 2, column 'Value': 'about 4' is not a number"),
         ("2001,t/ha,1e999", "is not a number"),
         ("2001-2003,t/ha,4", "'2001-2003' is not a year"),
-        ('2001,kg/ha,"2,500"', "'2,500' on line 2 could be a decimal or thousands"),
+        ('2001,kg/ha,"2,500"', "row 2, column 'Value': '2,500' could have decimals or thousands"),
     ],
 )
 def test_what_cannot_be_read_is_named(saved, cells, message):
@@ -144,10 +144,10 @@ def test_the_whole_file_settles_the_decimal_mark(saved):
     assert of_numbers(saved, "1.234", "2,5") == [1234, 2.5]
     assert of_numbers(saved, "1,234", "1,234,567", "1.5E+3") == [1234, 1234567, 1500]
     assert of_numbers(saved, "1\u202f234,5") == [1234.5]
-    with pytest.raises(UserError, match="could be a decimal or thousands"):
+    with pytest.raises(UserError, match="could have decimals or thousands"):
         of_numbers(saved, "1.234")
-    with pytest.raises(UserError, match="different decimal marks"):
-        of_numbers(saved, "1.5", "2,5")
+    with pytest.raises(UserError, match="could have decimals or thousands"):
+        of_numbers(saved, "1.5", "2,5", "1.234")
 
 
 def test_every_value_that_is_left_out_is_counted(saved):
@@ -180,9 +180,7 @@ def test_every_value_that_is_left_out_is_counted(saved):
 
 def test_conflicting_repeats_are_refused(saved):
     path = saved(NAMES, "Peru,Rice,Yield,2001,t/ha,3", "Peru,Rice,Yield,2001,t/ha,4")
-    with pytest.raises(
-        UserError, match="lines 2 and 3: two different values for the yield of rice"
-    ):
+    with pytest.raises(UserError, match="rows 2 and 3: two different values for the yield of rice"):
         read_production(path)
 
 
