@@ -1,11 +1,15 @@
 """The datasets and crop models on hand."""
 
+import io
+from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cache, lru_cache
 from pathlib import Path
 
+import h5py
 import xarray as xr
 
 from data_pipelines import bundled, limits
@@ -72,6 +76,25 @@ def find_entry(entries: Collection[Entry], identity: str | None) -> Entry | None
     return next(now, next((each for each in entries if each.earlier_identity == identity), None))
 
 
+def told_apart(entries: Collection[Entry]) -> list[Entry]:
+    """Entries that share a title, with the time of their file and, if need be, their identity."""
+
+    def saved(entry: Entry) -> str:
+        if entry.path is None:
+            return "not kept"
+        return f"saved {datetime.fromtimestamp(entry.path.stat().st_mtime):%Y-%m-%d %H:%M}"
+
+    for mark in (saved, lambda entry: entry.identity[:6]):
+        count = Counter(entry.title for entry in entries)
+        entries = [
+            replace(entry, title=f"{entry.title} ({mark(entry)})")
+            if count[entry.title] > 1
+            else entry
+            for entry in entries
+        ]
+    return list(entries)
+
+
 def stored_dataset(identity: str) -> xr.Dataset | None:
     """The stored dataset with this identity, if there is one."""
     entry = find_entry(stored_datasets(), identity)
@@ -86,6 +109,31 @@ def store(dataset: xr.Dataset) -> None:
     while path in others:  # edited since it was stored under this name
         path = path.with_stem(f"{path.stem}_")
     save_dataset(dataset, path)
+
+
+def rename(path: Path, title: str) -> None:
+    """Change a stored dataset's title, and nothing else in its file."""
+    with storage.damage_explained(path.name):
+        content = io.BytesIO(path.read_bytes())
+        with h5py.File(content, "r+") as file:
+            file.attrs["title"] = title
+    with storage.replacing(path) as temporary:
+        temporary.write_bytes(content.getbuffer())
+
+
+def files_of(path: Path) -> list[Path]:
+    """A stored dataset's file, with its crop model and its record of downloads if it has them."""
+    files = path, companion_path(path), path.with_suffix(".downloads.csv")
+    return [file for file in files if file.exists()]
+
+
+def remove(path: Path) -> None:
+    """Delete the ``files_of`` a stored dataset."""
+    try:
+        for file in files_of(path):
+            file.unlink()
+    except OSError as error:
+        raise UserError(f"Cannot delete {error.filename}: {error.strerror}.") from error
 
 
 def load_weather(path: Path) -> xr.Dataset:

@@ -30,7 +30,8 @@ _SAMPLE_STEP = 200
 def datasets() -> dict[str, library.Entry]:
     """The stored and uploaded datasets, by identity. No other visitor has the uploads."""
     own = map(library.entry_of, visit().uploads.values())
-    return {entry.identity: entry for entry in [*library.stored_datasets(), *own]}
+    entries = {entry.identity: entry for entry in [*library.stored_datasets(), *own]}
+    return dict(zip(entries, library.told_apart(entries.values()), strict=True))
 
 
 def find_dataset(identity: str | None) -> library.Entry | None:
@@ -62,16 +63,35 @@ def use_dataset(identity: str, *, keep_periods: bool = False) -> None:
         state.draft.get("scenario", {}).pop("dataset", None)
 
 
-def keep_upload(dataset: xr.Dataset) -> None:
-    state, identity = visit(), dataset.attrs["identity"]
-    if identity not in state.uploads and len(state.uploads) >= MAX_DATASETS_HELD:
-        raise UserError(f"You can hold {MAX_DATASETS_HELD} uploads at a time. Remove one first.")
-    state.uploads[identity], state.upload_keys[identity] = dataset, key_of(dataset)
-    use_dataset(identity)
+def keep_upload(*uploaded: xr.Dataset) -> None:
+    """Hold all of these datasets or none, and switch to the last."""
+    state, new = visit(), {dataset.attrs["identity"]: dataset for dataset in uploaded}
+    if len(state.uploads | new) > MAX_DATASETS_HELD:
+        raise UserError(
+            f"You can hold {MAX_DATASETS_HELD} uploads at a time, and these would make "
+            f"{len(state.uploads | new)}. Remove one first, or upload fewer."
+        )
+    state.uploads |= new
+    state.upload_keys |= {identity: key_of(dataset) for identity, dataset in new.items()}
+    use_dataset(list(new)[-1])
 
 
-def drop_upload(identity: str) -> None:
-    del visit().uploads[identity]
+def rename_dataset(entry: library.Entry, title: str) -> None:
+    state = visit()
+    if entry.path:
+        library.rename(entry.path, title)
+    else:
+        renamed = state.uploads[entry.identity].assign_attrs(title=title)
+        state.uploads[entry.identity], state.upload_keys[entry.identity] = renamed, key_of(renamed)
+    state.edition += 1
+
+
+def remove_dataset(entry: library.Entry) -> None:
+    """Delete a stored dataset, or forget an upload."""
+    if entry.path:
+        library.remove(entry.path)
+    else:
+        del visit().uploads[entry.identity]
     use_dataset(dataset_identity())
 
 

@@ -36,6 +36,7 @@ PAGE = {
     "unit_system": "If it is in {values}, say so in the box “A NOAA export is in”.",
     "columns": "Say so under “What each column holds”.",
     "ignore": "To leave '{subject}' out, set it to Ignore under “What each column holds”.",
+    "header_row": "If the header is in another row, set “The header is in row”.",
     "points": "Upload the points to take from it under “Station positions”.",
     "stations": "If it is a list of stations, upload it under “Station positions”.",
     "blank_rain_is_dry": "If that means dry, turn on “Empty daily rain means none fell”.",

@@ -2,6 +2,7 @@
 
 import gzip
 import shutil
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -18,10 +19,10 @@ from data_pipelines.fetch.station_choice import LONG_RECORD, Selection
 from data_pipelines.files import storage
 from data_pipelines.files.archives import Member, members_of
 from data_pipelines.ingest import ingest
-from data_pipelines.ingest.log import Log
+from data_pipelines.ingest.log import Log, station_label, stored_rows
 from data_pipelines.progress import Progress
 from data_pipelines.weather.breaks import mark_breaks
-from data_pipelines.weather.dataset import advised_log, describe, sources_of, variables_of
+from data_pipelines.weather.dataset import describe, sources_of, station_table, variables_of
 from data_pipelines.wording import years_in_words
 
 EARLY_END_YEARS = 3
@@ -64,10 +65,7 @@ def _narrowed(dataset: xr.Dataset, plan: Plan, selection: Selection, log: Log) -
             weather = weather.drop_vars(arrays[1:] if finite[0].any() else arrays)
     if not has_value.any():
         raise UserError(f"The stations have no complete month or year in {years}.")
-
-    def place(row: int) -> str:
-        return f"station {weather['station'].values[row]}"
-
+    place = partial(station_label, station_table(weather))
     kept, used = np.asarray(has_value.any(axis=1)), np.flatnonzero(has_value.any(axis=0))
     log.drop_where(~kept, "station", f"has no complete month or year in {years}", place)
     if selection.holds_short_records:
@@ -148,7 +146,7 @@ def build(
     else:
         dataset = _read_noaa(plan, selection, cache, downloaded, progress, scheduler, log)
         provider = "NOAA "
-    log.extend(advised_log(dataset).to_numpy().tolist())
+    log.extend(stored_rows(dataset))
     for url, reason in downloaded.failed.items():
         log.drop("file", f"could not be downloaded: it {reason}", url)
     progress(0, 1, "Checking for breaks")
@@ -156,4 +154,4 @@ def build(
     weather = mark_breaks(_narrowed(dataset, plan, selection, log))
     source, years = sources_of(dataset)[0], weather["year"].to_numpy()
     title = f"{provider}{source.title}: {plan.request.place}, {years_in_words(years[0], years[-1])}"
-    return describe(weather.assign_attrs(log=log.to_json()), title=title, sources=[source])
+    return describe(weather.assign_attrs(log.attributes()), title=title, sources=[source])

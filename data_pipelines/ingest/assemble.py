@@ -56,7 +56,7 @@ def _finish(sums: Sums, name: str, rule: Rule) -> tuple[np.ndarray, np.ndarray]:
     from_months = np.einsum("sym,ym->sy", monthly, weights).round(9)
     yearly = np.where(np.isnan(yearly), from_months, yearly)
     incomplete = np.isnan(yearly) & days.any(axis=2)
-    log.drop_where(incomplete, "year", f"{name}: a month is missing", grid.place)
+    log.drop_years(incomplete, f"{name}: a month is missing", grid.stations.tolist(), grid.years)
     scaled = from_days & (np.bitwise_count(days) < lengths)
     if not is_mean and scaled.any():
         reason = f"{name} is scaled up from the days observed to the whole month"
@@ -82,7 +82,7 @@ def _drop_false_droughts(
     little = f"under {UNREPORTED_RAIN:.0%} of the usual for a year"
     for years, amount in ((dry & (yearly == 0), "zero all year"), (dry & (yearly > 0), little)):
         reason = f"{name} is {amount} at a normally wet station"
-        sums.log.drop_where(years, "year", reason, sums.grid.place)
+        sums.log.drop_years(years, reason, sums.grid.stations.tolist(), sums.grid.years)
     yearly[dry] = np.nan
     if monthly is not None:
         monthly[dry] = np.nan

@@ -4,18 +4,31 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
+import pandas as pd
+import xarray as xr
 
 from data_pipelines.errors import Remedy, remedies_from
 from data_pipelines.files.sheets import Sheet
+from data_pipelines.files.storage import damage_explained
 from data_pipelines.files.text import UNICODE
-from data_pipelines.weather.dataset import LOG_COLUMNS
+from data_pipelines.weather.dataset import LOG_COLUMNS, advised_log
+from data_pipelines.weather.periods import format_years
+
+#: Every one of these that is left out is listed. Of other things, so many for each reason.
+ALL_LISTED, MOST_LISTED = ("file", "sheet", "station", "year"), 100
+#: The attribute that lists them. A result copies the log without it.
+CASES = "log_cases"
 
 
 class Log:
-    """Counts by action, thing and reason. Each keeps the first place where it happened."""
+    """Counts by action, thing and reason. Each keeps the first place where it happened.
+
+    What was left out is also listed as cases: a place, its years if any, and how many it counts.
+    """
 
     def __init__(self) -> None:
         self._entries: dict[tuple[str, str, str], tuple[int, str, tuple[Remedy, ...]]] = {}
+        self._cases: dict[tuple[str, str, str], list[Sequence]] = {}
 
     def add(
         self,
@@ -25,8 +38,14 @@ class Log:
         count: int,
         example: str,
         remedies: Iterable[Sequence] = (),
+        cases: Sequence[Sequence] = (),
     ) -> None:
         """Count ``what`` (file, column, row, value, month, year or station) under a reason."""
+        if count and action == "dropped":
+            listed = self._cases.setdefault((action, what, reason), [])
+            listed += cases or [(example, "", 1)]
+            if what not in ALL_LISTED:
+                del listed[MOST_LISTED:]
         if count:
             first = (0, example, remedies_from(remedies))
             earlier, example, advice = self._entries.get((action, what, reason), first)
@@ -58,12 +77,26 @@ class Log:
         self, dropped: np.ndarray, what: str, reason: str, place: Callable[[int], str]
     ) -> None:
         """Count the true entries of a mask. ``place`` describes an index of the flattened mask."""
-        if dropped.any():
-            self.drop(what, reason, place(int(dropped.argmax())), int(dropped.sum()))
+        if len(found := np.flatnonzero(dropped)):
+            listed = len(self._cases.get(("dropped", what, reason), ()))
+            room = None if what in ALL_LISTED else max(1, MOST_LISTED - listed)
+            cases = [(place(int(index)), "", 1) for index in found[:room]]
+            self.add("dropped", what, reason, len(found), cases[0][0], cases=cases)
+
+    def drop_years(
+        self, dropped: np.ndarray, reason: str, stations: Sequence[str], years: np.ndarray
+    ) -> None:
+        """Count the true entries of a mask by station and year."""
+        rows = np.flatnonzero(dropped.any(axis=1))
+        lost = [(f"station {stations[row]}", years[dropped[row]].tolist()) for row in rows]
+        if lost:
+            cases = [(station, format_years(its), len(its)) for station, its in lost]
+            example = f"{lost[0][0]}, {lost[0][1][0]}"
+            self.add("dropped", "year", reason, int(dropped.sum()), example, cases=cases)
 
     def rows(self) -> list[list]:
-        """The entries, as rows of ``LOG_COLUMNS`` followed by their remedies."""
-        return [[*key, *entry] for key, entry in self._entries.items()]
+        """The entries, as rows of ``LOG_COLUMNS`` followed by their remedies and cases."""
+        return [[*key, *entry, self._cases.get(key, [])] for key, entry in self._entries.items()]
 
     def extend(self, rows: list[list]) -> None:
         """Add the rows of another log."""
@@ -72,5 +105,38 @@ class Log:
 
     def to_json(self) -> str:
         """The log as the dataset stores it."""
-        entries = [dict(zip([*LOG_COLUMNS, "remedies"], row, strict=True)) for row in self.rows()]
+        entries = [dict(zip([*LOG_COLUMNS, "remedies"], row, strict=False)) for row in self.rows()]
         return json.dumps(entries, ensure_ascii=False)
+
+    def attributes(self) -> dict[str, str]:
+        """The log and its cases, for a dataset."""
+        cases = json.dumps([row[-1] for row in self.rows()], ensure_ascii=False)
+        return {"log": self.to_json(), CASES: cases}
+
+
+def station_label(stations: pd.DataFrame, row: int) -> str:
+    """The station at a position of a table of them, by its id and any name."""
+    station, name = stations.index[row], stations["name"].iloc[row]
+    return f"station {station}" + (f" ({name})" if name and name != station else "")
+
+
+def stored_rows(dataset: xr.Dataset) -> list[list]:
+    """A dataset's log as ``Log.rows``. One made by hdiv 0.1 has no cases."""
+    rows = advised_log(dataset).to_numpy().tolist()
+    cases = json.loads(dataset.attrs.get(CASES, "[]"))
+    cases = cases if len(cases) == len(rows) else [[]] * len(rows)
+    return [[*row, listed] for row, listed in zip(rows, cases, strict=True)]
+
+
+def left_out(dataset: xr.Dataset) -> pd.DataFrame:
+    """What was left out of a dataset, case by case: what, which, years and why."""
+    found = []
+    with damage_explained("The list of what was left out"):
+        for action, what, reason, count, example, _, cases in stored_rows(dataset):
+            if action == "dropped":
+                cases = cases or [(example, "", 1)]
+                found += [(what, str(which), str(years), reason) for which, years, _ in cases]
+                if (rest := count - sum(case[2] for case in cases)) > 0:
+                    found.append((what, f"and {rest:,} more", "", reason))
+    found.sort(key=lambda case: (*ALL_LISTED, case[0]).index(case[0]))
+    return pd.DataFrame(found, columns=["what", "which", "years", "why"])

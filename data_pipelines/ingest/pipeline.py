@@ -15,7 +15,7 @@ from data_pipelines.files.archives import list_files
 from data_pipelines.ingest import jobs
 from data_pipelines.ingest.assemble import assemble
 from data_pipelines.ingest.completeness import COMPLETENESS_RULES, Rule
-from data_pipelines.ingest.log import Log
+from data_pipelines.ingest.log import Log, station_label
 from data_pipelines.ingest.options import Options, require_choice
 from data_pipelines.ingest.sites import site_of_each_id
 from data_pipelines.ingest.stations import DETAILS, describe_stations, read_station_list
@@ -29,6 +29,8 @@ from data_pipelines.weather.checks import require_room
 from data_pipelines.weather.dataset import describe
 
 STATIONS_BESIDE = "stations.csv"
+#: Leaving out this share of the rows is worth a warning, unless they could be footnotes.
+LARGE_LOSS, FEW_ROWS = 0.1, 9
 
 
 def ingest(
@@ -108,7 +110,8 @@ def ingest(
             listed = _list_beside(files, options, summary.log)
         weather = _weather(stored, found, listed, COMPLETENESS_RULES[completeness], summary)
     _require_weather(weather.sizes["station"] > 0, summary)
-    weather = mark_breaks(weather).assign_attrs(log=summary.log.to_json())
+    _warn_of_lost_rows(summary)
+    weather = mark_breaks(weather).assign_attrs(summary.log.attributes())
     name = paths[0].absolute().name + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")
     credits = [*sources, *summary.sources] or [Source(name, "supplied by the user")]
     return describe(weather, title=title or name, sources=credits)
@@ -133,11 +136,20 @@ def _require_weather(has_weather: bool, summary: Summary) -> None:
     stations = summary.station_table()
     is_only_a_list = len(stations) and stations["last"].isna().all()
     if dropped and not is_only_a_list:
-        _, _, reason, _, example, remedies = min(dropped, key=lambda row: row[1] == "row")
+        _, _, reason, _, example, remedies, _ = min(dropped, key=lambda row: row[1] == "row")
         raise UserError(
             f"No complete month or year of weather is left. {example}: {reason}.", *remedies
         )
     raise UserError("The input holds no weather.", Remedy("stations"))
+
+
+def _warn_of_lost_rows(summary: Summary) -> None:
+    lost = [row for row in summary.log.rows() if row[:2] == ["dropped", "row"]]
+    count = sum(row[3] for row in lost)
+    if count > FEW_ROWS and (share := count / (count + summary.rows)) >= LARGE_LOSS:
+        _, _, cause, _, example, *_ = max(lost, key=lambda row: row[3])
+        reason = f"that is {share:.0%} of the input, all left out. The commonest cause: {cause}"
+        summary.log.warn("row", reason, example, count)
 
 
 def _list_beside(files: Sequence[Path], options: Options, log: Log) -> pd.DataFrame | None:
@@ -195,7 +207,7 @@ def _weather(
         has_value |= np.isfinite(array.to_numpy()).reshape(*has_value.shape, -1).any(axis=2)
     kept, used = np.asarray(has_value.any(axis=1)), np.flatnonzero(has_value.any(axis=0))
     reason = "has no complete month or year"
-    log.drop_where(~kept, "station", reason, lambda row: f"station {details.index[row]}")
+    log.drop_where(~kept, "station", reason, lambda row: station_label(details, row))
     span = slice(used[0], used[-1] + 1) if len(used) else slice(0)
     trimmed = weather.isel(year=span)
     if not kept.all():

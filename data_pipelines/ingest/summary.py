@@ -54,6 +54,7 @@ class Summary:
     failures: list[tuple[str, tuple[Remedy, ...]]] = field(default_factory=list)
     headers: set[str] = field(default_factory=set)
     uses_station_list: bool = False
+    rows: int = 0  # that were kept
     own: list[tuple[str, Variable]] = field(default_factory=list)
 
     def add_records(self, records: Records) -> None:
@@ -64,6 +65,7 @@ class Summary:
                 del records.values[name]
                 self.log.drop("column", f"{name} is read only from yearly tables", records.origin)
         records = quality.check(records, self.log)
+        self.rows += len(records.codes)
         stations = records.stations.reset_index(drop=True)
         if not len(records.codes):
             return
@@ -88,6 +90,7 @@ class Summary:
         self.log.extend(other.log.rows())
         self.sources = list(dict.fromkeys(self.sources + other.sources))
         self.own = list(dict.fromkeys(self.own + other.own))
+        self.rows += other.rows
         self.failures += other.failures
         self.headers |= other.headers
         self.uses_station_list |= other.uses_station_list
@@ -116,6 +119,7 @@ class Summary:
             "stations": self.station_table().to_dict("list"),
             "log": self.log.rows(),
             "sources": encode_sources(self.sources),
+            "rows": self.rows,
             "failures": self.failures,
             "headers": sorted(self.headers),
             "own": [[name, variable.label, variable.unit] for name, variable in self.own],
@@ -186,6 +190,7 @@ def load_without_tables(path: Path) -> Summary:
         stations=[pd.DataFrame(rest["stations"])],
         sources=decode_sources(rest["sources"]),
         failures=[(cause, remedies_from(remedies)) for cause, remedies in rest["failures"]],
+        rows=rest["rows"],
         headers=set(rest["headers"]),
         own=[(name, own_variable(label, unit)) for name, label, unit in rest["own"]],
     )

@@ -5,16 +5,13 @@ import pandas as pd
 import streamlit as st
 import xarray as xr
 
-from dashboard import session
 from dashboard.figures import coverage
 from dashboard.text import words
 from dashboard.text.markup import plain
-from dashboard.text.remedies import for_page
+from dashboard.views.data.log import show_log, show_warnings
 from dashboard.widgets import charts
-from dashboard.widgets.downloads import offer_file
 from dashboard.widgets.map import draw, placed
-from data_pipelines import library
-from data_pipelines.weather.dataset import advised_log, sources_of, station_table, variables_of
+from data_pipelines.weather.dataset import is_simulated, sources_of, station_table, variables_of
 from data_pipelines.weather.variables import described
 
 
@@ -23,9 +20,12 @@ def show_dataset(dataset: xr.Dataset) -> None:
     countries = len(set(dataset["country"].to_numpy()) - {""})
     monthly = any(f"{name}_monthly" in dataset for name in names)
     place = f" in {countries} countries" if countries > 1 else ""
+    show_warnings(dataset)
+    simulated = is_simulated(dataset)
+    count = words.counted(dataset.sizes["station"], "province" if simulated else "station")
     with st.container(key="dataset-summary"):
         st.markdown(
-            f"**{words.counted(dataset.sizes['station'], 'station')}{place}**, {years[0]} to "
+            f"**{count}{place}**, {years[0]} to "
             f"{years[-1]}, {'by month and by year' if monthly else 'by year'}."
         )
         for source in sources_of(dataset):
@@ -33,8 +33,10 @@ def show_dataset(dataset: xr.Dataset) -> None:
         st.caption(
             f"Reports name this dataset by its identity, {plain(dataset.attrs['identity'][:16])}."
         )
-    if dataset.attrs["identity"] in session.visit().uploads:
-        _offer_keeping(dataset)
+
+    if simulated:
+        st.markdown("Its years are simulated, so it has no gaps or breaks.")
+        return
 
     st.subheader("Coverage", anchor=False)
     charts.show(coverage.years_by_variable(dataset), "Stations with each variable in each year")
@@ -48,7 +50,7 @@ def show_dataset(dataset: xr.Dataset) -> None:
     with st.expander("The same as a list"):
         _list_coverage(stations, dataset[name])
     _show_breaks(breaks)
-    _show_log(dataset)
+    show_log(dataset)
 
 
 def _list_coverage(stations: pd.DataFrame, values: xr.DataArray) -> None:
@@ -67,27 +69,6 @@ def _list_coverage(stations: pd.DataFrame, values: xr.DataArray) -> None:
         placeholder="",
         alt="Each station's years",
     )
-
-
-def _offer_keeping(dataset: xr.Dataset) -> None:
-    identity = dataset.attrs["identity"]
-
-    def save() -> None:
-        library.store(dataset)
-        del session.visit().uploads[identity]
-
-    st.info("This upload is yours alone, and lasts until you close or reload the page.")
-    with st.container(horizontal=True):
-        if not session.read_only():
-            st.button("Keep it on this computer", icon=":material/save:", on_click=save)
-        offer_file(
-            "Download it as a dataset",
-            lambda: dataset.to_netcdf(engine="h5netcdf").tobytes(),
-            "dataset.nc",
-        )
-        st.button(
-            "Remove it", icon=":material/delete:", on_click=session.drop_upload, args=[identity]
-        )
 
 
 def _breaks(dataset: xr.Dataset) -> pd.DataFrame:
@@ -118,21 +99,3 @@ def _show_breaks(breaks: pd.DataFrame) -> None:
     if len(breaks):
         year = st.column_config.NumberColumn(format="%d")
         st.dataframe(breaks, hide_index=True, column_config={"From": year}, alt="Suspected breaks")
-
-
-def _show_log(dataset: xr.Dataset) -> None:
-    st.subheader("Left out or assumed", anchor=False)
-    log = advised_log(dataset)
-    if log.empty:
-        st.markdown("Every value was read as it stood.")
-        return
-    table = pd.DataFrame(
-        {
-            "What happened": log["action"].str.capitalize(),
-            "To": [words.counted(*pair) for pair in zip(log["count"], log["what"], strict=True)],
-            "Why": list(map(for_page, log["reason"], log["remedies"])),
-            "First case": log["example"],
-        }
-    )
-    with st.container(key="log"):
-        st.table(table.map(plain), hide_index=True, alt="What was left out or assumed, and why")

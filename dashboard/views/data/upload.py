@@ -1,4 +1,4 @@
-"""The analyst's own weather files: a preview, what each column holds, and reading them."""
+"""The user's own weather files: how they are to be read, and reading them."""
 
 from pathlib import Path
 from typing import Any
@@ -8,14 +8,14 @@ from streamlit.typing import UploadedFile
 
 from dashboard import session
 from dashboard.text.markup import plain
+from dashboard.views.data.mapping import look_at, map_tables
 from dashboard.widgets.progress import progress_bar
 from dashboard.widgets.uploads import on_disk
 from data_pipelines import ingest, limits
 from data_pipelines.errors import UserError
 from data_pipelines.files import storage
-from data_pipelines.ingest.table.own_columns import OWN
 from data_pipelines.weather.dataset import open_dataset
-from data_pipelines.weather.variables import VARIABLES
+from data_pipelines.wording import counted, listed
 
 _QUESTIONS = {
     "date_order": (
@@ -26,13 +26,21 @@ _QUESTIONS = {
     "encoding": (
         "Letters with accents are",
         {
+            "utf-8": "Unicode (UTF-8)",
             "cp1252": "Western European",
             "cp1250": "Central European",
+            "cp1257": "Baltic",
             "cp1251": "Cyrillic",
+            "cp1253": "Greek",
             "cp1254": "Turkish",
+            "cp1255": "Hebrew",
+            "cp1256": "Arabic",
+            "cp874": "Thai",
+            "cp1258": "Vietnamese",
             "cp932": "Japanese",
             "cp949": "Korean",
-            "gb18030": "Chinese",
+            "gb18030": "Chinese, simplified",
+            "cp950": "Chinese, traditional",
         },
     ),
     "unit_system": (
@@ -49,8 +57,8 @@ _RULES = {
 
 def show_upload() -> None:
     st.markdown(
-        "Upload a table with a row for each station and day, month or year, as CSV or Excel, or "
-        "files from NOAA, or NetCDF from a climate model. No other visitor can see them."
+        "Upload tables of weather as CSV or Excel, a weather service's export as it came, or "
+        "NetCDF from a climate model. No other visitor can see them."
     )
     left, right = st.columns(2)
     files = left.file_uploader("Weather files", accept_multiple_files=True)
@@ -61,91 +69,74 @@ def show_upload() -> None:
     )
     if not files:
         return
-    found = _preview(files[0])
-    options = _choose_reading(found, files[0].file_id) if found else {}
-    if found:
-        options["title"] = st.text_input(
-            "A name for this dataset", Path(files[0].name).stem, limits.MAX_LABEL_LENGTH
+    stored = _stored_among(files)
+    weather = [file for file in files if file not in stored]
+    if stored and len(files) > 1:
+        st.info(
+            plain(f"Made by hdiv, and opened apart: {listed([file.name for file in stored])}.")
+            + " The other files make one dataset together." * (len(weather) > 1)
         )
-    if st.button("Read the files", type="primary"):
-        if unknown := [header for header, unit in options.get("units", {}).items() if not unit]:
-            raise UserError(f"Choose the unit of {unknown[0]}.")
-        with on_disk(files) as paths, on_disk([places] if places else []) as lists:
-            if found is None:
-                dataset = open_dataset(paths[0])
-            else:
-                with progress_bar("Reading") as progress:
-                    stations = lists[0] if lists else None
-                    options["workers"] = 1 if session.read_only() else None
-                    dataset = ingest.ingest(paths, stations=stations, progress=progress, **options)
-        session.keep_upload(dataset)
-        session.visit().next_data_tab = "Datasets"
-        st.rerun()
+    options = _choose_reading(weather) if weather else {}
+    if not st.button("Read the files", type="primary"):
+        return
+    if unknown := [key for key, unit in options.get("units", {}).items() if not unit]:
+        raise UserError(f"Choose the unit of {unknown[0]}.")
+    with on_disk(stored) as paths:
+        datasets = list(map(open_dataset, paths))
+    if weather:
+        with (
+            on_disk(weather) as paths,
+            on_disk([places] if places else []) as lists,
+            progress_bar("Reading") as progress,
+        ):
+            stations, workers = lists[0] if lists else None, 1 if session.read_only() else None
+            datasets.append(
+                ingest.ingest(
+                    paths, stations=stations, workers=workers, progress=progress, **options
+                )
+            )
+    session.keep_upload(*datasets)
+    if len(datasets) > 1:
+        st.toast(f"Opened {counted(len(datasets), 'dataset')}. Choose one under “Weather data”.")
+    session.visit().next_data_tab = "Datasets"
+    st.rerun()
 
 
-def _preview(file: UploadedFile) -> ingest.Preview | None:
-    """A look at the file, taken once. None for a dataset of ours, which needs no questions."""
+def _stored_among(files: list[UploadedFile]) -> list[UploadedFile]:
+    """The files that hdiv itself wrote, which need no questions."""
 
-    def look() -> ingest.Preview | None:
-        with on_disk([file]) as (path,):
-            return None if storage.stored_kind(path) else ingest.preview(path, rows=5)
+    def look() -> list[bool]:
+        with on_disk(files) as paths:
+            return [bool(storage.stored_kind(path)) for path in paths]
 
-    return session.cached(look, "preview", file.file_id, heavy=True)
+    marks = session.cached(look, "stored", [file.file_id for file in files], heavy=True)
+    return [file for file, is_stored in zip(files, marks, strict=True) if is_stored]
 
 
-def _choose_reading(found: ingest.Preview, file_id: str) -> dict[str, Any]:
-    st.markdown(f"Recognised as: **{plain(found.format)}**")
-    if len(found.rows):
-        st.dataframe(found.rows, hide_index=True, height="content", alt="The file's first rows")
-    options: dict[str, Any] = _map_columns(found.columns, file_id) if found.columns else {}
+def _ask(name: str) -> str | None:
+    label, answers = _QUESTIONS[name]
+    return st.selectbox(
+        label, list(answers), None, answers.__getitem__, placeholder="As the file shows", width=190
+    )
+
+
+def _choose_reading(files: list[UploadedFile]) -> dict[str, Any]:
+    """The arguments of ``ingest``. The encoding is asked first, since the previews need it."""
+    above = st.container()
     st.caption("If the files can be read in two ways, you will be asked to settle one of these.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        for name, (label, answers) in _QUESTIONS.items():
-            if (name == "unit_system") != bool(found.columns):
-                options[name] = st.selectbox(
-                    label, list(answers), None, answers.__getitem__, placeholder="As the file shows"
-                )
+        encoding = _ask("encoding")
+        with above:
+            tables = look_at(files, encoding)
+            options = map_tables(tables, encoding) | {"encoding": encoding}
+        if any(found.columns for _, found in tables):
+            options |= {name: _ask(name) for name in ("date_order", "decimal")}
+        if not all(found.columns for _, found in tables):
+            options["unit_system"] = _ask("unit_system")
         options["completeness"] = st.selectbox(
-            "Days that a month may lack", list(_RULES), format_func=_RULES.__getitem__
+            "Days that a month may lack", list(_RULES), format_func=_RULES.__getitem__, width=270
         )
         options["blank_rain_is_dry"] = st.toggle("Empty daily rain means none fell")
-    return options
-
-
-def _column_label(name: str) -> str:
-    spelled = {"lat": "latitude", "lon": "longitude", OWN: "keep under its own name"}.get(
-        name, name.replace("_", " ")
-    )
-    return VARIABLES[name].label if name in VARIABLES else spelled.capitalize()
-
-
-def _map_columns(columns: list[ingest.Column], file_id: str) -> dict[str, dict[str, str]]:
-    """Her corrections to what the headers were taken for."""
-    if len(columns) > (most := limits.MAX_MAPPED_COLUMNS):
-        raise UserError(f"The table has {len(columns)} columns. Keep at most {most} that matter.")
-    st.markdown("#### What each column holds")
-    names, units = {}, {}
-    with st.container(horizontal=True):
-        for index, column in enumerate(columns):
-            with st.container(width=190, gap="xxsmall"):
-                meanings = [ingest.IGNORE, *[OWN] * (column.name == OWN), *ingest.COLUMN_NAMES]
-                guess = column.name if column.name in meanings else ingest.IGNORE
-                key = f"column-{file_id}-{index}"
-                name = st.selectbox(
-                    plain(column.header), meanings, meanings.index(guess), _column_label, key=key
-                )
-                if name != guess:
-                    names[column.header] = name
-                if offer := ingest.UNITS_ON_OFFER.get(name):
-                    stated = column.unit if name == guess and column.unit in offer else None
-                    unit = st.selectbox(
-                        f"Unit of {plain(column.header)}",
-                        offer,
-                        offer.index(stated) if stated else None,
-                        key=f"{key}-{name}",
-                        placeholder="Choose its unit",
-                        label_visibility="collapsed",
-                    )
-                    if unit != stated or not unit:
-                        units[column.header] = unit or ""
-    return {"columns": names, "units": units}
+    most = limits.MAX_LABEL_LENGTH
+    title = st.text_input("A name for this dataset", Path(files[0].name).stem[:most], most)
+    return options | {"title": title.strip()}

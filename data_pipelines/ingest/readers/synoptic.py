@@ -61,7 +61,12 @@ def add_rainy_days(records: Records, digits: pd.Categorical, log: Log) -> None:
 
     def drop(faulty_years: np.ndarray, reason: str, *names: str) -> None:
         rows = faulty_years[station_year]
-        log.drop("year", reason, records.place(int(rows.argmax())), int(faulty_years.sum()))
+        starts = np.flatnonzero(rows)[np.unique(station_year[rows], return_index=True)[1]]
+        for row in starts:
+            station = records.stations["station"].iloc[records.codes[row]]
+            year = np.datetime_as_string(records.dates[row], "Y")
+            cases = [(f"station {station}", str(year), 1)]
+            log.add("dropped", "year", reason, 1, records.place(int(row)), cases=cases)
         for name in names:
             records.values[name][rows] = np.nan
 
