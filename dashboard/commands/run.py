@@ -2,11 +2,19 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from dashboard.commands.console import progress_bar, protect_inputs
+
+if TYPE_CHECKING:
+    from data_pipelines.decisions.base import InputData
+    from data_pipelines.progress import Progress
+    from data_pipelines.results.result import Result
+
+#: The decades take about eight times as long as one projection.
+MOST_WAITING = 100
 
 
 def run(
@@ -48,9 +56,15 @@ def run(
             "--sensitivity", help="Also rerun with other periods and assumptions, for reports."
         ),
     ] = False,
+    waiting: Annotated[
+        bool | None,
+        typer.Option(
+            help="Project each decade, for the cost of waiting and the year that a plan expires. "
+            f"By default for a projection or a current standard, at up to {MOST_WAITING} places."
+        ),
+    ] = None,
 ) -> None:
     """Compare two climates at every station or province, for one decision."""
-    from dashboard.text import words
     from data_pipelines.analysis.sensitivity import with_sensitivity
     from data_pipelines.analysis.stations import analyse
     from data_pipelines.errors import UserError
@@ -87,7 +101,46 @@ def run(
             if not any(result.boundaries["stations"]):
                 raise UserError("No station of the dataset lies within these boundaries.")
             result = replace(result, about=result.about | {"own_borders": int(replace_borders)})
+        result, skipped = _with_waiting(input_data, result, waiting, progress)
         if sensitivity:
             result = with_sensitivity(input_data, result, progress)
     save_result(result, out)
-    print(words.finding(result), *words.qualifications(result), f"Wrote {out}.", sep="\n")
+    print(*_summary(result), *skipped, f"Wrote {out}.", sep="\n")
+
+
+def _with_waiting(
+    input_data: "InputData", result: "Result", asked: bool | None, progress: "Progress"
+) -> tuple["Result", list[str]]:
+    """The result, and why the cost of waiting was left out, if the user did not say to."""
+    from data_pipelines.analysis.outlook.decades import costs_by_decade
+    from data_pipelines.analysis.waiting import with_waiting
+    from data_pipelines.errors import UserError
+
+    spec, stations = result.spec, result.tested.index.tolist()
+    wanted = bool(spec.projection or spec.decision.standard is not None) if asked is None else asked
+    if not (wanted and stations and spec.decision.has_action):
+        return result, []
+    if not asked and len(stations) > MOST_WAITING:
+        return result, ["For the cost of waiting at so many places, add --waiting."]
+    try:
+        costs = costs_by_decade(input_data, spec, stations, progress=progress)
+    except UserError as error:
+        if asked:
+            raise
+        return result, [f"The cost of waiting is left out. {error}"]
+    return with_waiting(result, costs), []
+
+
+def _summary(result: "Result") -> list[str]:
+    from dashboard.text import grades, standards, totals, words
+    from data_pipelines.analysis.by_region import overall_figures
+
+    lead, said, row = "", [], overall_figures(result)
+    if row is not None:
+        lead, said = standards.lead(row, result), totals.findings(row, result)
+        if said and row["tested"] > 1:
+            together = f"The {words.counted(row['tested'], words.place(result))} together."
+            said.insert(
+                0, f"{together} {grades.confidence(row) * (not result.is_observed)}".strip()
+            )
+    return list(filter(None, [lead, words.finding(result), *said, *words.qualifications(result)]))

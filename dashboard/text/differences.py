@@ -26,6 +26,8 @@ _LABELS = {
     "phi": "Form of the divergence (φ)",
     "exclude_breaks": "Leave out stations with a suspected break",
     "seed": "Random seed",
+    "discount_percent": "Discount rate (% a year)",
+    "waiting_from": "First year of waiting",
 }
 _NONE = "–"
 

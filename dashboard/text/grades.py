@@ -28,6 +28,7 @@ REASONS = {
     "members_disagree": "too many of the possible climates point the other way",
     "doubtful_year": "it rests on one very dry year, which may be a gap in the record",
     "beyond_table": "the weather is often beyond the ends of the table",
+    "mild": "summers are so mild that open windows would do",
     "thin_coverage": "the data covers under half of the region",
     "one_station": "it rests on one station",
     "dominant_station": "it rests mostly on one station",
@@ -40,6 +41,7 @@ REASONS = {
     "little_skill": "the crop model has little skill for most of the harvest",
     "no_direction": "the crop model cannot tell which crops should gain land",
     "extrapolated": "a season is hotter than any that the crop model was fitted on",
+    "rain_alone": "the data has no temperature, so evaporation is left out",
     "snow": "snow and winter cloud are not allowed for",
 }
 _PASSED = "it passed every check"

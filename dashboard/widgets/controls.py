@@ -14,6 +14,7 @@ from dashboard.widgets.messages import show_error
 from dashboard.widgets.parameters import show_parameters
 from dashboard.widgets.saved import choose_saved, show_saved_controls
 from dashboard.widgets.scaling import choose_scaling
+from dashboard.widgets.standard import choose_standard
 from data_pipelines import library
 from data_pipelines.decisions import DECISIONS
 from data_pipelines.decisions.base import InputData
@@ -37,7 +38,7 @@ def show_controls() -> Spec:
         choose_region(fields, input_data.dataset)
         _choose_decision(kind)
         choose_climates(fields, input_data.dataset)
-        scaling = st.container()
+        scaling, standard = st.container(), st.container()
         if kind not in EDITORS:
             show_parameters(DECISIONS[kind], fields["decision"], input_data)
         with st.expander("Advanced"):
@@ -53,6 +54,8 @@ def show_controls() -> Spec:
         _load_spec()
     if kind in EDITORS:
         EDITORS[kind](session.draft()["decision"], _examples())
+    with standard:
+        choose_standard(session.draft()["decision"] if kind in EDITORS else fields["decision"])
 
     spec = session.current_spec()
     session.publish(spec)

@@ -15,7 +15,7 @@ def show_parameters(
     """Draw a control for each parameter, which starts from its value in ``fields``."""
     parameters = decision.parameters()
     seasonal = [name for name in parameters if name.startswith("season_")]
-    others = [name for name in parameters if name not in seasonal]
+    others = [name for name in parameters if name not in (*seasonal, "current")]
     for title, names in (("Growing season", seasonal), ("Assumptions", others)):
         if not names:
             continue

@@ -10,14 +10,14 @@ from scipy import sparse
 
 from data_pipelines.analysis.losses import YearlyLosses
 from data_pipelines.analysis.preparation import prepare
-from data_pipelines.analysis.totals import region_totals
+from data_pipelines.analysis.totals import plan_means, region_totals
 from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
 from data_pipelines.places.boundaries import same_regions
 from data_pipelines.places.catalogue import LEVELS, Level, Region, regions_of
 from data_pipelines.places.search import find_region
 from data_pipelines.places.weights import REACH_KM, Ground, grounds, weightings_of
-from data_pipelines.results.columns import PLAN_COLUMNS, REGION_COLUMNS
+from data_pipelines.results.columns import REGION_COLUMNS
 from data_pipelines.results.grades import FLAGS, agreement_checks, flag_column, graded, has_flag
 from data_pipelines.results.result import Result, regret_share
 from hdiv_core.periods import ensemble, regional
@@ -30,7 +30,7 @@ DOMINANT_WEIGHT = 2 / 3
 #: A region takes on a flag from stations that have this share of its weight.
 SHARED_FLAG = 0.5
 
-_MEANS = [*regional.COSTS, "stake", "damage", "information_value", *PLAN_COLUMNS]
+_MEANS = [*regional.COSTS, "stake", "damage", "information_value"]
 _VERDICT = ["q_value", "status"]
 _NO_STATION = "No station"
 _NO_DATA = {"stations": 0, "tested": 0, "changed": 0, "coverage": 0.0, "status": "no_data"}
@@ -108,6 +108,23 @@ def region_figures(result: Result, region: Region, weighting: str | None = None)
     return region_table(result, [region], weighting).iloc[0]
 
 
+def overall_figures(result: Result, stations: pd.Index | None = None) -> pd.Series | None:
+    """All or some stations as one region, untested. None if none of them has numbers.
+
+    It is quick, since no land is surveyed: stations count by their exposure if all have one, and
+    otherwise equally.
+    """
+    stations, tested = result.table.index if stations is None else stations, result.tested
+    if not len(rows := np.flatnonzero(tested.index.isin(stations))):
+        return None
+    amounts = tested["exposure"].to_numpy()[rows]
+    shares = amounts / amounts.sum() if amounts.sum() > 0 else np.full(len(rows), 1 / len(rows))
+    weights = sparse.csr_array((shares, rows, [0, len(rows)]), shape=(1, len(tested)))
+    table = pd.DataFrame([_NO_DATA | {"stations": len(stations), "tested": len(rows), "flag": ""}])
+    table = _with_means(table.reindex(columns=list(REGION_COLUMNS)), result, weights)
+    return _with_grades(table, result, weights, [{}]).iloc[0]
+
+
 def figures_of(
     input_data: InputData | None,
     result: Result,
@@ -137,18 +154,32 @@ def figures_of(
     starts = np.append(0, table["tested"].cumsum())
     weights = sparse.csr_array((shares, stations, starts), shape=(len(table), len(tested)))
 
-    some = (table["tested"] > 0).to_numpy()
-    table.loc[some, _MEANS] = (weights @ tested[_MEANS].to_numpy())[some]
-    table = table.assign(regret_share=regret_share(table), **region_totals(table, result, weights))
-    table.loc[some, "status"] = "untested" if result.is_observed else "scenario"
+    table = _with_means(table, result, weights)
     if result.is_observed:
         if input_data and not losses:
             losses = YearlyLosses(prepare(input_data, result.spec))
         _add_tests(table, losses, result, weights)
-    elif result.members is not None:
+    return _with_grades(table, result, weights, flagged)
+
+
+def _with_means(table: pd.DataFrame, result: Result, weights: sparse.csr_array) -> pd.DataFrame:
+    """The rows with all that needs no test, for weights of (row, tested station)."""
+    some = (table["tested"] > 0).to_numpy()
+    table.loc[some, _MEANS] = (weights @ result.tested[_MEANS].to_numpy())[some]
+    table.loc[some, "status"] = "untested" if result.is_observed else "scenario"
+    if result.members is not None:
         by_member = {str(n): (weights @ a.to_numpy())[some] for n, a in result.members.items()}
         for name, values in ensemble.spread(by_member).items():
             table.loc[some, name] = values
+    table = table.assign(regret_share=regret_share(table), **plan_means(result, weights))
+    return table.assign(**region_totals(table, result, weights))
+
+
+def _with_grades(
+    table: pd.DataFrame, result: Result, weights: sparse.csr_array, flagged: list[dict[str, str]]
+) -> pd.DataFrame:
+    """``flagged`` has each row's own flags, to which its stations' are added."""
+    tested = result.tested
     checks = {
         code: (weights @ has_flag(tested, code).to_numpy(float) >= SHARED_FLAG)
         | np.array([code in flags for flags in flagged])

@@ -18,8 +18,9 @@ from data_pipelines.places.catalogue import LEVELS, Region
 from data_pipelines.places.exposure import incomes, province_exposure
 from data_pipelines.places.search import find_region
 from data_pipelines.places.weights import station_weights
-from data_pipelines.results.columns import TOTALLED
+from data_pipelines.results.columns import PLAN_COLUMNS, TOTALLED, WAITS
 from data_pipelines.results.result import Result
+from hdiv_core.arrays import Floats
 from hdiv_core.periods.block import TAIL
 
 
@@ -67,6 +68,23 @@ def region_totals(table: pd.DataFrame, result: Result, weights: sparse.csr_array
     totals = _summed(result, shares).assign(exposure=shares.sum(axis=1))
     totals = totals.where(pd.Series(known), axis=0).set_axis(table.index)
     return totals.assign(exposure_unit=np.where(known, EXPOSURE_UNITS[exposure.name], ""))
+
+
+def plan_means(result: Result, weights: sparse.csr_array) -> pd.DataFrame:
+    """``PLAN_COLUMNS`` and ``expires`` for weights of (row, tested station)."""
+    tested = result.tested
+    sums, known = _known_sums(weights, tested[PLAN_COLUMNS])
+    means = pd.DataFrame(sums / np.where(known > 0, known, np.nan), columns=PLAN_COLUMNS)
+    means["expires"], half = np.nan, known[:, PLAN_COLUMNS.index("waiting_5")] / 2
+    for decade in np.unique(tested["expires"].dropna())[::-1]:
+        expired = weights @ (tested["expires"] <= decade).to_numpy(float)
+        means.loc[(expired >= half) & (half > 0), "expires"] = decade
+    return means
+
+
+def _known_sums(weights: sparse.csr_array, values: pd.DataFrame) -> tuple[Floats, Floats]:
+    """The weighted sums of the values that are known, and the sums of their weights."""
+    return weights @ values.fillna(0).to_numpy(float), weights @ values.notna().to_numpy(float)
 
 
 def given_amounts(result: Result) -> dict[str, float]:
@@ -119,7 +137,11 @@ def _overridden(estimates: pd.Series, result: Result) -> pd.Series:
 
 def _summed(result: Result, amounts: sparse.csr_array) -> pd.DataFrame:
     """Totals for amounts of (row, tested station). A range is over each member's own sum."""
-    totals = {f"{name}_total": amounts @ result.tested[name].to_numpy() for name in TOTALLED}
+    names = [*TOTALLED, *WAITS]
+    sums, counts = _known_sums(amounts, result.tested[names])
+    sums[(counts == 0) & (amounts.sum(axis=1)[:, None] > 0)] = np.nan
+    sums[:, result.tested[names].isna().all().to_numpy()] = np.nan
+    totals = {f"{name}_total": column for name, column in zip(names, sums.T, strict=True)}
     if result.members is not None:
         for name in ("damage", "regret"):
             ends = np.quantile(amounts @ result.members[name].to_numpy(), [TAIL, 1 - TAIL], axis=1)

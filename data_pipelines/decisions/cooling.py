@@ -39,6 +39,8 @@ from hdiv_core.arrays import Floats, Integers
 
 #: Design temperatures on offer, in °C: from the balance temperature to the hottest, in steps.
 HOTTEST, STEP = 60, 0.2
+#: Outside air up to this many °C can cool the rooms by itself.
+MILD = 24
 #: From 9 to 18 h, a daily wave that peaks at 15 h is on average this far from its mean to its top.
 WORKING_DAY = 0.72
 #: The same at 10:54 and 16:06, which stand for half of those hours each (Gauss's quadrature).
@@ -165,6 +167,10 @@ class Cooling(Decision):
         """Each option's design temperature in °C, and its capacity in W/m²."""
         degrees = STEP * np.arange(int((HOTTEST - self.balance_temperature) / STEP) + 1.0)
         return self.balance_temperature + degrees, self.load_per_degree * degrees
+
+    def design_temperature(self, capacity: float) -> float:
+        """The °C outside up to which a plant of so many W/m² copes."""
+        return self.balance_temperature + capacity / self.load_per_degree
 
     def setup(self, input_data: InputData) -> Setup:
         dataset = input_data.dataset
@@ -308,4 +314,8 @@ class Cooling(Decision):
 
     def cautions(self, before: Floats, after: Floats, problem: Problem, setup: Setup) -> Checks:
         largest = f"The best plant is the largest on offer, which is sized for {HOTTEST} °C"
-        return {"edge_of_choices": said_where((before + after)[:, -1] > 0, largest)}
+        mild = f"It is seldom above {MILD} °C here, so open windows would do in place of a plant"
+        return {
+            "edge_of_choices": said_where((before + after)[:, -1] > 0, largest),
+            "mild": said_where((after @ self._sizes()[0] < MILD) & (after[:, 0] == 0), mild),
+        }

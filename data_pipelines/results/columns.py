@@ -66,8 +66,21 @@ _STANDARD = {
     "failure_before": f"{_FAILS.format('first')}: a share of years, or for cooling hours a year",
     "failure_after": _FAILS.format("second"),
 }
-#: Further columns of which a region has the weighted mean.
-PLAN_COLUMNS = _AMOUNTS | _STANDARD
+#: By column, the years of waiting.
+WAITS = {f"waiting_{years}": years for years in (5, 10, 20)}
+_WAITED = {
+    name: f"Present value of keeping the standard in force, or else today's plan, for {years} years"
+    for name, years in WAITS.items()
+}
+WAITING_COLUMNS = {
+    **_WAITED,
+    **{f"{name}_total": f"{name} times the exposure, in USD" for name in WAITS},
+    "expires": "The decade in which the climate outgrows that plan; for a region, the median",
+}
+#: Numbers that only some runs have.
+OPTIONAL_COLUMNS = [*_STANDARD, "current_cost_total", *WAITING_COLUMNS]
+#: Further columns of which a region has the weighted mean, over the stations that have them.
+PLAN_COLUMNS = [*_AMOUNTS, *_STANDARD, *WAITS]
 #: The costs that have a total, NAME_total.
 TOTALLED = ("damage", "regret", "current_cost")
 _SUMS = {f"{name}_total": f"{name} times the exposure, in USD a year" for name in TOTALLED}
@@ -108,6 +121,7 @@ COLUMNS = {
     **_APART,
     **_TOTALS,
     **_STANDARD,
+    **WAITING_COLUMNS,
 }
 
 #: A region's costs are weighted means over its tested stations, and its totals are their sums.
@@ -132,7 +146,9 @@ REGION_COLUMNS = {
     **_AGREEMENT,
     **_OF_MEMBERS,
     **_TOTALS,
-    **PLAN_COLUMNS,
+    **_AMOUNTS,
+    **_STANDARD,
+    **WAITING_COLUMNS,
 }
 REGION_TEXTS = (
     "code",

@@ -22,6 +22,7 @@ FLAGS = {
     "members_disagree": "low",
     "doubtful_year": "low",
     "beyond_table": "low",
+    "mild": "low",
     "thin_coverage": "low",
     "unmapped": "low",
     "one_station": "medium",

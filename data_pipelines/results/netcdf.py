@@ -32,6 +32,7 @@ from data_pipelines.results.columns import (
     COLUMNS,
     FIRST_COLUMNS,
     IN_UNIT,
+    OPTIONAL_COLUMNS,
     REGION_COLUMNS,
     REGION_TEXTS,
     TEXT_COLUMNS,
@@ -148,6 +149,9 @@ def open_result(path: Path) -> Result:
         check_stations(data)
         require_room(data.sizes["station"], 1, monthly=False)
         table = _table(data, ["station", *_PLACE, *data.data_vars]).set_index("station")
+        if about["format_version"] != 1:  # a column that a file lacks was not worked out for it
+            absent = [name for name in OPTIONAL_COLUMNS if name not in table]
+            table = table.assign(**dict.fromkeys(absent, np.nan))
         result = Result(table, spec, about)
         _check_whole(result)
         with h5py.File(path, "r") as file:

@@ -42,6 +42,7 @@ SPEC_VERSION = 2
 #: The first period of a projection, where no dataset suggests one.
 BASELINE = "1991-2020"
 DEFAULT_DECISION = "crop-shares"
+MOST_DISCOUNT_PERCENT = 30.0
 
 _Place = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH)]
 _Amount = Annotated[float, Field(ge=0, le=1e13, allow_inf_nan=False)]
@@ -70,6 +71,9 @@ class Spec(BaseModel):
     projection: Projection | None = None
     #: Amounts by a station's id or a region's name or code, for ``analysis.totals``.
     exposure: dict[ExposureName, _Amounts] | None = None
+    #: For ``analysis.waiting``. The default rate is the one in the UK Treasury's Green Book.
+    discount_percent: float = Field(3.5, ge=0, le=MOST_DISCOUNT_PERCENT)
+    waiting_from: int = Field(2027, ge=2020, le=2080)
     scaling: Scaling | None = Field(None, max_length=MAX_OWN_VARIABLES + 1)
 
     @field_validator("scaling")

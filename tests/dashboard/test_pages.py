@@ -88,7 +88,9 @@ def test_only_what_can_run_is_offered_and_a_dataset_changes_the_result():
     library.store(dataset)
     page = Page()
     page.set("Weather data", dataset.attrs["identity"])
-    offered = [DECISIONS[kind].title for kind in ("water", "any-change", "formula", "table")]
+    offered = [
+        DECISIONS[kind].title for kind in ("water", "drainage", "any-change", "formula", "table")
+    ]
     assert page.control("Decision").options == offered
     assert len(page.table()) == 2
 

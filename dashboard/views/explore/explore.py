@@ -14,6 +14,7 @@ from dashboard.widgets import controls, finding
 from dashboard.widgets.boundaries import choose_boundaries
 from dashboard.widgets.harvests import show_harvests
 from dashboard.widgets.map import choose_area, choose_measure, choose_station, show_map
+from dashboard.widgets.totals import show_overall
 
 
 def open_station(station: str) -> None:
@@ -31,6 +32,7 @@ with (choices := st.container(horizontal=True, vertical_alignment="bottom")):
 in_view = replace(result, table=rows)
 with headline:
     show_harvests(result, rows.index)
+    show_overall(result, rows.index)
     finding.show_finding(in_view)
 with tools:
     finding.offer_copy(words.quotation(in_view))

@@ -15,6 +15,7 @@ from dashboard.views.explore.weather_kinds import show_region_kinds
 from dashboard.widgets.downloads import offer_csv
 from dashboard.widgets.map import choose_place, draw, explain_colours
 from dashboard.widgets.outlook import show_outlook
+from dashboard.widgets.totals import show_totals
 from data_pipelines.analysis.by_region import region_table
 from data_pipelines.places.catalogue import Level, Region, regions_of
 from data_pipelines.places.weights import station_weights, weightings_of
@@ -119,6 +120,8 @@ def show_regions(
         chosen = chosen or regions[0]
         with st.container(border=True, key="region-details"):
             show_figures(table.loc[chosen.code], chosen.full_name, result)
+            if table.loc[chosen.code, "tested"]:
+                show_totals(result, table.loc[chosen.code], chosen)
             show_region_kinds(result, chosen, weighting)
             if table.loc[chosen.code, "tested"]:
                 show_outlook(result, lambda: station_weights(result, chosen, weighting).to_dict())

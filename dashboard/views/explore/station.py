@@ -16,6 +16,7 @@ from dashboard.views.explore.weather_kinds import show_station_kinds
 from dashboard.widgets.charts import show
 from dashboard.widgets.outlook import show_outlook
 from dashboard.widgets.saved import needs_dataset
+from dashboard.widgets.totals import show_totals
 from data_pipelines.analysis.drivers import responds_to_warming
 from data_pipelines.analysis.evidence import Evidence, evidence, station_weather
 from data_pipelines.places import geography
@@ -38,6 +39,7 @@ def show_station(result: Result, station: str) -> None:
         st.warning(plain(f"{row['caution']}."), icon=":material/warning:")
     if not row["reason"]:
         _show_costs(row, result)
+        show_totals(result, row)
     show_outlook(result, lambda: {station: 1.0}, expanded=result.origin == "projection")
 
     st.markdown("#### The weather")

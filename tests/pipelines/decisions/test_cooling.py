@@ -123,3 +123,8 @@ def test_plants_in_korea_and_japan_have_ordinary_sizes(shared):
         watts = tested["action_after"].str.split().str[0].astype(float)
         assert len(tested) > 40
         assert watts.between(40, 130).all()
+
+
+def test_a_plant_for_a_mild_summer_is_flagged():
+    flags = run(made_up(temperature_monthly=np.concatenate([MONTHS - 17, MONTHS])), "cooling").table
+    assert ["mild" in codes.split() for codes in flags["flags"]] == [True, False]
