@@ -10,6 +10,7 @@ from dashboard.text import words
 from dashboard.text.measures import measures_of
 from data_pipelines.analysis.by_region import region_figures, region_table
 from data_pipelines.analysis.sensitivity import Sensitivity, sensitivity_of
+from data_pipelines.places.boundaries import SELECTION
 from data_pipelines.places.catalogue import Region, subregions
 from data_pipelines.places.weights import station_weights
 from data_pipelines.results.result import Result
@@ -49,8 +50,8 @@ class Subject:
     def place(self) -> str:
         """The region's name within a sentence."""
         level, name = self.region.level, self.region.name
-        if level == "world":
-            return "the world"
+        if level == "world" or self.region.code == SELECTION:
+            return f"the {self.region.code}"
         return words.country_in_sentence(name) if level == "country" else name
 
     @cached_property

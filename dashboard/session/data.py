@@ -54,6 +54,8 @@ def uses_world() -> bool:
 def use_dataset(identity: str, *, keep_periods: bool = False) -> None:
     """Switch to a dataset, and by default to all of its places and to periods that it covers."""
     state = visit()
+    if state.pinned and find_dataset(identity) != find_dataset(dataset_identity()):
+        state.pinned = None  # it would be run on other data than it was pinned with
     state.dataset, state.saved = identity, None
     state.edition += 1
     state.climates_set_aside.clear()

@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 #: A column of sentences is so many pixels wide, and a line of it holds so many characters.
+#: One that would need over three lines is twice as wide.
 _WIDTH, _LINE = 340, 48
 #: Streamlit wraps text only in rows that are higher than this many pixels.
 _WRAPS_ABOVE = 64
@@ -23,8 +24,10 @@ def show_dataframe(
         for name, values in table.items()
         if values.dtype.kind == "O" and values.notna().any()
     }
-    wide = {name: st.column_config.Column(width=_WIDTH) for name, n in longest.items() if n > 30}
-    lines = min(math.ceil(max(longest.values(), default=0) / _LINE), _MOST_LINES)
+    spans = {name: 1 if n <= 3 * _LINE else 2 for name, n in longest.items() if n > 30}
+    wide = {name: st.column_config.Column(width=_WIDTH * span) for name, span in spans.items()}
+    needed = (math.ceil(longest[name] / (_LINE * span)) for name, span in spans.items())
+    lines = min(max(needed, default=1), _MOST_LINES)
     if lines > 1:
         options["row_height"] = max(_WRAPS_ABOVE + 1, 12 + _LINE_HEIGHT * lines)
         whole = _HEADER_HEIGHT + len(table) * options["row_height"]

@@ -16,9 +16,10 @@ from dashboard.reports.recipe import copyable
 from data_pipelines import bundled
 from data_pipelines.analysis.by_region import with_boundaries, with_regions
 from data_pipelines.analysis.stations import analyse
-from data_pipelines.library import load_input_data
+from data_pipelines.library import load_input_data, world_data
 from data_pipelines.places.boundaries import own_regions, read_outlines
 from data_pipelines.places.catalogue import regions_of
+from data_pipelines.places.search import find_region
 from data_pipelines.results.world_results import bundled_result
 from data_pipelines.spec.spec import make_spec
 from tests.dashboard.reports.made_up import THERMOSTAT, report_on, said, warming
@@ -73,16 +74,29 @@ def test_its_commands_make_the_same_report_on_the_same_zone(hdiv, tmp_path, monk
     result = with_regions(input_data, result)
     report = compose([result], regions_of(result, "own")[1], "equal")
 
-    settings, commands = code(report)
+    commands = code(report)[-1]
     assert "own-" not in commands
     assert max(map(len, commands.splitlines())) <= 80
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "formula.toml").write_text(settings, "utf-8")
-    commands = commands.replace("BOUNDARIES", zones.name).replace(".pdf", ".docx")
+    assert_commands_remake(report, hdiv, tmp_path, zones.name)
+
+
+def test_its_commands_make_the_same_report_from_the_world_model(hdiv, tmp_path, monkeypatch):
+    spec = make_spec({"decision": THERMOSTAT, "region": "LSO", "projection": {}})
+    result = analyse(world_data("LSO"), spec, regions=True)
+    monkeypatch.chdir(tmp_path)
+    assert_commands_remake(compose([result], find_region(result, "LSO"), None), hdiv, tmp_path)
+
+
+def assert_commands_remake(report, hdiv, folder, boundaries=""):
+    settings, commands = code(report)
+    (folder / "formula.toml").write_text(settings, "utf-8")
+    commands = commands.replace("BOUNDARIES", boundaries).replace(".pdf", ".docx")
     for line in commands.replace("\\\n", "").splitlines():
-        assert hdiv(*shlex.split(line)[1:]).code == 0
+        ended = hdiv(*shlex.split(line)[1:])
+        assert ended.code == 0, ended.err
     original = FORMATS[".docx"].render(report).content
-    assert text_of((tmp_path / "report.docx").read_bytes(), ".docx") == text_of(original, ".docx")
+    assert text_of((folder / "report.docx").read_bytes(), ".docx") == text_of(original, ".docx")
 
 
 def test_it_says_which_files_are_needed_and_what_cannot_be_computed_again():
