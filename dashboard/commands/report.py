@@ -36,8 +36,8 @@ def report(
         typer.Option(help="Instead of --region: every region of this level that has a station."),
     ] = None,
     weighting: Annotated[
-        Literal["equal", "area", "farmland"] | None,
-        typer.Option(help="How stations are averaged. By default farmland for crops, else area."),
+        Literal["equal", "area", "farmland", "people"] | None,
+        typer.Option(help="By default farmland for crops, else people (world model) or area."),
     ] = None,
 ) -> None:
     """Write a report on a region, from one result or several."""

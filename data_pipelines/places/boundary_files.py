@@ -111,7 +111,7 @@ def _read_json(path: Path) -> Layers:
     # Parsed, a corner takes twenty times its text, so they are counted before that.
     corners = text.count(b"[") + text.count(b"{")
     allowed.require(corners, allowed.corners, path.name + " has {} corners", _SIMPLIFY)
-    content = json.loads(text)
+    content = json.loads(decode(text, path.name)[0])
     system = "4326"
     if content.get("crs"):
         name = str(content["crs"].get("properties", {}).get("name", ""))

@@ -51,7 +51,7 @@ def test_a_long_formula_can_be_copied_out_of_the_pdf():
     result = warming([2], LONG)
     pages = pypdf.PdfReader(io.BytesIO(FORMATS[".pdf"].render(report_on(result)).content)).pages
     copied = re.search(
-        r"version = 1.*?(?=In the dashboard|Made with)",
+        r"version = \d.*?(?=In the dashboard|Made with)",
         "".join(p.extract_text() for p in pages),
         re.S,
     )[0]

@@ -8,16 +8,18 @@ import pandas as pd
 import pytest
 
 from dashboard.text import words
+from data_pipelines.results.grades import is_sound
+from tests.dashboard.reports.made_up import THERMOSTAT
 from tests.dashboard.reports.readers import pdf_pages, squeezed, text_of
-from tests.pages import Page
+from tests.pages import Page, query
 
 
 def test_screen_report_and_files_agree():
-    page = Page()
+    page = Page(link=query(decision=THERMOSTAT))
     finding, on_screen = page.text("finding"), page.table()
     page.go_to("reports")
     first_page = pdf_pages(page.download("Download the PDF report"))[0]
-    detected = on_screen[on_screen["status"] == "detected"]
+    detected = on_screen[on_screen["changed"] & is_sound(on_screen)]
     count = f"{len(detected)} of the {on_screen['regret'].count()} stations"
     typical = f"{words.number(detected['regret'].median())} {detected['unit'].iloc[0]}"
     for fact in (count, typical):
