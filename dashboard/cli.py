@@ -6,6 +6,7 @@ import sys
 import typer
 
 from dashboard.commands.benchmark import benchmark
+from dashboard.commands.brief import brief
 from dashboard.commands.dashboard import dashboard
 from dashboard.commands.fetch import fetch
 from dashboard.commands.fit_crops import fit_crops
@@ -30,6 +31,7 @@ def hdiv() -> None:
 
 
 app.command()(dashboard)
+app.command()(brief)
 app.command()(run)
 app.command()(report)
 app.command()(fit_crops)

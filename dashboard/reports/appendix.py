@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from dashboard.reports.document import Block, Bullets, Column, Heading, Paragraph, Table
+from dashboard.reports.ground import OUTLINES
 from dashboard.reports.recipe import recipe
 from dashboard.reports.subject import Subject
 from data_pipelines.places.weights import REACH_KM
 from data_pipelines.results.result import NEGLIGIBLE
 from data_pipelines.sources import Source
 
-_OUTLINES = Source("Borders and coastlines", "Natural Earth", "Public domain")
 _FARMLAND = Source(
     "MODIS land cover MCD12C1 v006 for 2019, for farmland weights",
     "Friedl and Sulla-Menashe, NASA LP DAAC",
@@ -24,7 +24,7 @@ def appendix(subjects: list[Subject]) -> list[Block]:
     if tables := [table for subject in subjects for table in _assumptions(subject)]:
         blocks += [Heading("Assumptions", 2), *tables]
     sources = [source for subject in subjects for source in subject.result.sources]
-    sources += [_OUTLINES] + [_FARMLAND] * any(s.weighting == "farmland" for s in subjects)
+    sources += [OUTLINES] + [_FARMLAND] * any(s.weighting == "farmland" for s in subjects)
     credits = [
         f"{str(source).rstrip('.')}. {source.url}".strip() for source in dict.fromkeys(sources)
     ]

@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
-from importlib.metadata import version
 
 import pandas as pd
 
 from dashboard.reports import findings, front, reliability
 from dashboard.reports.appendix import appendix
-from dashboard.reports.document import Block, Chart, Heading, Report, Table
+from dashboard.reports.document import Block, Chart, Heading, Report, Table, made_with
 from dashboard.reports.subject import Subject
 from dashboard.text import words
 from data_pipelines.errors import UserError
@@ -34,13 +32,12 @@ def compose(results: Sequence[Result], region: Region, weighting: str | None = N
                 _in_chapter(block, number, subject) for block in [*chapter, *_details(subject)]
             ]
     scenarios = all(subject.scenario for subject in subjects)
-    today = date.today()
     providers = dict.fromkeys(s.provider or s.title for result in results for s in result.sources)
     return Report(
         kicker="Weather and decisions: " + ("scenario" if scenarios else "regional report"),
         title=region.full_name,
         subtitle=subtitle,
-        footer=f"Made with hdiv {version('hdiv-atlas')} on {today.day} {today:%B %Y}",
+        footer=made_with(),
         credit=f"Sources: {'; '.join(providers)}." if providers else "",
         front=first_page,
         body=body + appendix(subjects),

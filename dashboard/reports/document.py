@@ -3,6 +3,9 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from datetime import date
+from importlib.metadata import version
+from itertools import chain
 from typing import Literal
 
 import pandas as pd
@@ -12,6 +15,8 @@ from dashboard.text import words
 
 #: The width of the text on the page, in centimetres.
 TEXT_WIDTH = 17.0
+#: Between the cells of a row.
+GUTTER = 0.6
 ACCENT, INK, MUTED, RULE, TINT = "#0b6b8a", "#1d2329", "#5b646e", "#c9ced4", "#eef4f6"
 #: Stands for a number that does not exist. It is never written as zero.
 NO_NUMBER = "–"
@@ -27,7 +32,7 @@ class Heading:
 @dataclass(frozen=True)
 class Paragraph:
     text: str
-    style: Literal["body", "lead", "note", "callout", "code"] = "body"
+    style: Literal["body", "lead", "note", "credit", "callout", "code"] = "body"
     label: str = ""  # set in bold before the text
 
 
@@ -111,9 +116,48 @@ class Chart:
     note: str
     height: float  # cm
     draw: Callable[[Figure], None]
+    width: float = TEXT_WIDTH
 
 
-Block = Heading | Paragraph | Bullets | KeyFigures | Table | Chart
+@dataclass(frozen=True)
+class Entry:
+    """A finding in a ranked list. Without a ``figure`` its text is bold, and without a ``grade``
+    all of it is small and grey.
+    """
+
+    title: str
+    text: str
+    detail: str = ""
+    figure: str = ""
+    bar: float = 0.0  # its size, as a share of the list's largest; a gain is negative
+    grade: str = ""
+    confidence: str = ""
+
+
+@dataclass(frozen=True)
+class Entries:
+    entries: list[Entry]
+    widths: tuple[float, float, float] = (30, 62, 23)  # of the title, the text and the grade
+
+
+@dataclass(frozen=True)
+class Row:
+    """Blocks side by side, in cells of equal width."""
+
+    cells: list[list["Block"]]
+    tinted: bool = False
+
+
+Block = Heading | Paragraph | Bullets | KeyFigures | Table | Chart | Entries | Row
+
+
+def flattened(blocks: Iterable[Block]) -> list[Block]:
+    """The blocks in reading order, with each row's in its place."""
+    return [
+        inner
+        for block in blocks
+        for inner in (flattened(chain(*block.cells)) if isinstance(block, Row) else [block])
+    ]
 
 
 @dataclass(frozen=True)
@@ -128,15 +172,16 @@ class Report:
     front: list[Block]
     body: list[Block]
     data: dict[str, pd.DataFrame] = field(default_factory=dict)
+    is_brief: bool = False  # its body is one page too, and both are set closer
 
     @property
     def blocks(self) -> list[Block]:
-        return [*self.front, *self.body]
+        return flattened([*self.front, *self.body])
 
     @property
     def lead(self) -> str:
         """The finding, in a few sentences."""
-        return next(block.text for block in self.front if isinstance(block, Paragraph))
+        return next(block.text for block in self.blocks if isinstance(block, Paragraph))
 
     @property
     def charts(self) -> list[Chart]:
@@ -149,6 +194,12 @@ class Rendered:
 
     content: bytes
     missing: frozenset[str] = frozenset()
+
+
+def made_with() -> str:
+    """A footer."""
+    today = date.today()
+    return f"Made with hdiv {version('hdiv-atlas')} on {today.day} {today:%B %Y}"
 
 
 def printable(text: str) -> str:

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager
 
 from dashboard.reports import fonts
-from dashboard.reports.document import INK, MUTED, RULE, TEXT_WIDTH, Chart, Rendered
+from dashboard.reports.document import INK, MUTED, RULE, Chart, Rendered
 
 CM_PER_INCH = 2.54
 DOTS_PER_INCH = 200
@@ -55,7 +55,7 @@ def picture(chart: Chart, kind: Literal["png", "svg"], *, credit: str | None = N
         _register(fonts.BOLD)
         own = [_register(font.path) for font in fonts.OWN]
         with matplotlib.style.context(["default", _STYLE, {"font.family": own}]):
-            figure = Figure(figsize=(TEXT_WIDTH / CM_PER_INCH, chart.height / CM_PER_INCH))
+            figure = Figure(figsize=(chart.width / CM_PER_INCH, chart.height / CM_PER_INCH))
             chart.draw(figure)
             if credit is not None:
                 title, note = textwrap.fill(chart.title, 90), f"{chart.note} {credit}".strip()

@@ -1,9 +1,7 @@
 """Maps of a region's stations, on the dashboard's outlines and in its colours."""
 
-from functools import cache
 from typing import Any
 
-import geopandas as gpd
 import numpy as np
 import pandas as pd
 import shapely
@@ -12,22 +10,17 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import PathPatch
-from matplotlib.path import Path
-from matplotlib.patheffects import withStroke
 
 from dashboard.figures import style
-from dashboard.figures.basemap import View, trace_outlines
+from dashboard.figures.basemap import View
 from dashboard.figures.station_map import colour_range
-from dashboard.reports.charts import number_ticks, short, wrapped
-from dashboard.reports.document import ACCENT, INK, MUTED, RULE
+from dashboard.reports.charts import number_ticks, wrapped
+from dashboard.reports.document import ACCENT, INK, MUTED
+from dashboard.reports.ground import Outlines, draw_ground, framed, name_places, outlines_of
 from dashboard.reports.subject import Subject
 from dashboard.text import words
 from dashboard.text.measures import MEASURES
-from data_pipelines.places import geography
-from hdiv_core.arrays import Floats
 
-_SEA, _LAND, _REGION = "#f1f6f9", "#e2e4e7", "#ffffff"
 #: Marker, relative size and fill, in the order of drawing: what matters most comes last, on top.
 _MARKS = {
     "untested": ("x", 0.55, style.GREY),
@@ -42,17 +35,9 @@ _MIXED_LABELS = {
 }
 #: Islands smaller than this share of the largest landmass do not widen the view.
 _SMALLEST_PART = 0.01
-_PROVINCES_UNDER_DEGREES = 45
 #: Europe with Russia is over 200° wide.
 _WIDEST_DEGREES = 260
 _MOST_NAMES, _CROWD = 6, 150
-
-_Outlines = dict[str, Path]
-
-
-@cache
-def _countries() -> gpd.GeoSeries:
-    return geography.countries().geometry
 
 
 def _placed(subject: Subject) -> pd.DataFrame:
@@ -71,51 +56,14 @@ def _view(subjects: list[Subject], aspect: float) -> View:
     lon, lat = np.vstack(points).T
     if not len(lon) or (view := View.around(lat, lon, widest=_WIDEST_DEGREES)).is_world:
         return View()
-    shrink = np.cos(np.radians((view.south + view.north) / 2))
-    height = max(view.north - view.south, (view.east - view.west) * shrink / aspect)
-    half_width = min(height * aspect / shrink, 340) / 2
-    x, y = (view.west + view.east) / 2, (view.south + view.north) / 2
-    return View(x - half_width, x + half_width, y - height / 2, y + height / 2)
+    return framed(view, aspect)
 
 
-def _path(x: Floats, y: Floats) -> Path:
-    """Rings that gaps divide, as one path that can be filled."""
-    gap = np.isnan(x)
-    codes = np.where(np.r_[True, gap[:-1]], Path.MOVETO, Path.LINETO)
-    return Path(np.column_stack([x, y])[~gap], codes[~gap])
-
-
-def _outlines(subject: Subject, view: View) -> _Outlines:
-    def traced(shapes: gpd.GeoSeries) -> Path:
-        return _path(*trace_outlines(shapes, view, beyond=0.02, holes=True))
-
-    result, region, land = subject.result, subject.region, traced(_countries())
-    outlines = {"land": land, "borders": land}
-    if result.about.get("own_borders") and result.boundaries is not None:
-        outlines["borders"] = traced(result.boundaries.geometry)
-        if region.level != "own":  # its outline would bring our borders back
-            return outlines
-    elif region.level == "country" and view.north - view.south < _PROVINCES_UNDER_DEGREES:
-        outlines["provinces"] = traced(geography.provinces(region.code).geometry)
-    elif region.level == "province":
-        outlines["provinces"] = traced(geography.provinces(region.parent).geometry)
-    return outlines | {"region": traced(gpd.GeoSeries([region.geometry]))}
-
-
-def _draw_ground(axes: Axes, view: View, outlines: _Outlines) -> None:
-    for name, fill, line, width in (
-        ("land", _LAND, "none", 0),
-        ("region", _REGION, "none", 0),
-        ("provinces", "none", RULE, 0.3),
-        ("borders", "none", "#b4bac1", 0.35),
-        ("region", "none", "#7d868f", 0.45 if view.east - view.west < 100 else 0.25),
-    ):
-        if name in outlines and len(outlines[name]):
-            patch = PathPatch(outlines[name], fc=fill, ec=line, lw=width, joinstyle="round")
-            axes.add_artist(patch)
-    x_range, y_range = view.ranges()
-    axes.set(xlim=x_range, ylim=y_range, xticks=[], yticks=[], facecolor=_SEA, aspect="equal")
-    axes.spines[:].set_visible(True)
+def _outlines(subject: Subject, view: View) -> Outlines:
+    result = subject.result
+    return outlines_of(
+        subject.region, view, result.boundaries if result.about.get("own_borders") else None
+    )
 
 
 def _groups(subject: Subject) -> dict[str, pd.DataFrame]:
@@ -158,23 +106,7 @@ def _name_stations(axes: Axes, view: View, subject: Subject) -> None:
     rows = pd.concat([groups["changed"][::-1], groups["same"]])
     if len(rows) > _MOST_NAMES:
         rows = groups["changed"][::-1].head(3 if len(rows) < 30 else 0)
-    (west, east), (south, north) = view.ranges()
-    named: list[tuple[float, float]] = []
-    for name, x, y in zip(rows["name"], *view.project(rows["lat"], rows["lon"]), strict=True):
-        across, up = (x - west) / (east - west), (y - south) / (north - south)
-        if any(abs(across - a) < 0.25 and abs(up - b) < 0.05 for a, b in named):
-            continue
-        named.append((across, up))
-        axes.annotate(
-            short(name, 22),
-            (x, y),
-            (-6 if across > 0.75 else 6, 2),
-            textcoords="offset points",
-            ha="right" if across > 0.75 else "left",
-            size=7.5,
-            zorder=4,
-            path_effects=[withStroke(linewidth=2, foreground="white")],
-        )
+    name_places(axes, view, rows)
 
 
 def _marker_size(subject: Subject) -> float:
@@ -186,7 +118,7 @@ def draw_map(subject: Subject, figure: Figure) -> None:
     share = 0.74
     view = _view([subject], share * figure.get_figwidth() / figure.get_figheight())
     axes = figure.add_axes((0.002, 0.005, share, 0.99), anchor="NW")
-    _draw_ground(axes, view, _outlines(subject, view))
+    draw_ground(axes, view, _outlines(subject, view))
     groups, terms, scale = _groups(subject), subject.terms, None
     if len(groups["changed"]) > 1:
         values = groups["changed"][terms.column]
@@ -235,7 +167,7 @@ def draw_maps(subjects: list[Subject], figure: Figure) -> None:
         row, column = divmod(index, columns)
         box = column / columns + 0.002, 1 - (row + 1) * step, width, step - title
         axes = figure.add_axes(box, anchor="NW")
-        _draw_ground(axes, view, outlines)
+        draw_ground(axes, view, outlines)
         _draw_stations(axes, view, subject, max(2.2, 0.65 * _marker_size(subject)))
         name = wrapped(subject.name, 112 // columns)
         axes.text(0, 1.025, name, transform=axes.transAxes, va="bottom", weight="bold")

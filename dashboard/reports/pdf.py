@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 import typst
 
 from dashboard.reports import document, fonts
-from dashboard.reports.document import Block, Chart, KeyFigures, Rendered, Report, Table
+from dashboard.reports.document import Block, Chart, Rendered, Report, Row, Table, flattened
 from dashboard.reports.drawing import picture
 
 TEMPLATE = Path(__file__).with_name("report.typ")
@@ -49,9 +50,10 @@ def _describe(block: Block) -> dict[str, Any]:
         ]
         texts = {"title": block.title, "note": block.printed_note, "rows": block.printed_rows}
         return fields | texts | {"columns": columns}
-    if isinstance(block, KeyFigures):
-        return fields | {"figures": [vars(figure) for figure in block.figures]}
-    return fields | vars(block)
+    if isinstance(block, Row):
+        cells = [[*map(_describe, cell)] for cell in block.cells]
+        return fields | {"cells": cells, "tinted": block.tinted}
+    return fields | asdict(block)
 
 
 def _content(report: Report, body: list[Block]) -> dict[str, Any]:
@@ -64,7 +66,7 @@ def _typeset(report: Report, body: list[Block], **output: Any) -> Rendered:
     found = _coverage(content)
     missing = found.missing
     files: Any = {"main.typ": TEMPLATE.read_bytes()}  # typst takes a dict, though its stub does not
-    for block in (*report.front, *body):
+    for block in flattened([*report.front, *body]):
         if isinstance(block, Chart):
             drawn = picture(block, "svg")
             files[f"{block.name}.svg"] = drawn.content
@@ -73,6 +75,8 @@ def _typeset(report: Report, body: list[Block], **output: Any) -> Rendered:
         "notice": fonts.missing_notice(missing, quote=False),
         "fonts": [font.family for font in found.fonts],
         "width": document.TEXT_WIDTH,
+        "gutter": document.GUTTER,
+        "brief": report.is_brief,
         "colours": {
             name.lower(): getattr(document, name)
             for name in ("ACCENT", "INK", "MUTED", "RULE", "TINT")

@@ -30,6 +30,22 @@ _STYLES = {
     "Key Figure": (16, ACCENT, True, 0, 0),
     "Footer": (7, MUTED, False, 0, 0),
 }
+#: A brief is set closer, and has ranked lists.
+_BRIEF_STYLES = {
+    "Normal": (9, INK, False, 4, 4),
+    "Heading 2": (12, ACCENT, True, 9, 3),
+    "Finding": (12.5, INK, False, 8, 8),
+    "Note": (6.5, MUTED, False, 2, 2),
+    "Caption": (8.5, INK, True, 3, 3),
+    "Table Heading": (7.5, MUTED, True, 1, 1),
+    "Table Text": (7.5, INK, False, 1.5, 1.5),
+    "Entry Title": (9, INK, True, 3, 2),
+    "Entry Figure": (9.5, ACCENT, True, 0, 3),
+    "Entry Text": (9, INK, False, 3, 4),
+    "Entry Aside": (7.5, MUTED, False, 3, 3),
+    "Credit": (6, MUTED, False, 3, 0),
+    "Gap": (2, INK, False, 0, 0),
+}
 _KEPT_WITH_NEXT = ("Heading 1", "Heading 2", "Caption", "Picture", "Table Heading")
 
 
@@ -40,12 +56,13 @@ def element(name: str, *children: Any, **attributes: str) -> Any:
     return made
 
 
-def set_up(file: Document) -> None:
+def set_up(file: Document, is_brief: bool) -> None:
     page = file.sections[0]
     page.page_width, page.page_height = Cm(21), Cm(29.7)
     page.left_margin = page.right_margin = Cm((21 - TEXT_WIDTH) / 2)
     page.top_margin, page.bottom_margin, page.footer_distance = Cm(1.6), Cm(1.8), Cm(0.8)
-    for name, (size, colour, bold, before, after) in _STYLES.items():
+    styles = _STYLES | _BRIEF_STYLES if is_brief else _STYLES
+    for name, (size, colour, bold, before, after) in styles.items():
         if name not in file.styles:
             file.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = file.styles["Normal"]
         style = file.styles[name]

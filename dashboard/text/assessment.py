@@ -13,6 +13,10 @@ NOT_COVERED = (
     "these figures are only a part of the harm. They apply tomorrow's climate to today's people, "
     "farms and prices, and many costs are assumptions. Ranges cover the climate models alone."
 )
+GRADING = (
+    "Each finding is graded by checks, such as whether the climate models agree and whether the "
+    "crop model has skill. One graded low is withheld: not known does not mean safe."
+)
 #: Costs below this share of GDP are called small.
 SMALL = 1e-4
 #: The sectors as the subject of a loss.
@@ -51,13 +55,20 @@ def headline(assessment: Assessment) -> str:
         f"than in {words.period(spec.before)} ({low:.1f} to {high:.1f} °C)"
     )
     costly = [sector for sector in assessment.ranked if sector.figures["damage_total"] > 0]
+    exposed = bool(sea_warning(assessment))
     if not costly:
-        return f"{start}; none of the sectors modelled here shows a firm cost, but others may."
+        others = "the rising sea and storms are not among them" if exposed else "others may"
+        return f"{start}; none of the sectors modelled shows a firm cost, but {others}."
     top = costly[0]
     size = f"{usd(top.figures['damage_total'])} a year at today's prices"
     if top.result.harvests is not None:
         size = f"{_yield_change(top).lstrip('−')} of the modelled harvest, or {size}"
     loss = _LOSSES.get(top.kind, SECTORS[top.kind].lower())
+    if exposed:
+        return (
+            f"{start}; leaving aside the rising sea and storms, which are not modelled, the "
+            f"largest cost without adaptation would come from {loss}: about {size}."
+        )
     if sum(sector.figures["damage_total"] for sector in costly) < SMALL * assessment.gdp:
         return (
             f"{start}; costs in the few sectors modelled would be small, the largest coming from "
@@ -67,6 +78,14 @@ def headline(assessment: Assessment) -> str:
         f"{start}; without adaptation, the largest cost among the sectors modelled would come from "
         f"{loss}: about {size}."
     )
+
+
+def sea_warning(assessment: Assessment) -> str:
+    """To stand under the headline of a low or insular place. It is "" for any other."""
+    area, end = assessment.area, "could cost more than all the sectors counted here."
+    if area.lies_low:
+        return f"Many people here live on low land. The rising sea, storms and floods {end}"
+    return f"On islands, the rising sea, storms and the loss of fisheries {end}" * area.is_insular
 
 
 def _yield_change(sector: Sector) -> str:

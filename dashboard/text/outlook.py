@@ -40,15 +40,15 @@ def _signed(value: float, digits: int) -> str:
     return f"{value:+.{digits}f}".replace("-", "−") if round(value, digits) else "0"
 
 
-def weather_finding(outlook: WeatherOutlook) -> str:
+def weather_finding(outlook: WeatherOutlook, *, dated: bool = True) -> str:
     """The change in the yearly mean, never without the spread of the models."""
     spec, today = outlook.spec, outlook.today
-    start, since = words.capitalised(_when(spec)), words.period(spec.before)
+    start, since = f"{_when(spec)}, " if dated else "", words.period(spec.before)
     if outlook.variable == "temperature":
         low, mean, high = outlook.then - today
         way = "warmer" if mean >= 0 else "cooler"
-        return (
-            f"{start}, it would be {abs(mean):.1f} °C {way} than the "
+        return words.capitalised(
+            f"{start}it would be {abs(mean):.1f} °C {way} than the "
             f"{today:.1f} °C of {since} ({_signed(low, 1)} to {_signed(high, 1)} °C across the "
             "models)."
         ).replace(" -", " −")
@@ -56,8 +56,8 @@ def weather_finding(outlook: WeatherOutlook) -> str:
         return f"Next to no rain fell in {since}."
     low, mean, high = 100 * (outlook.then / today - 1)
     doubt = " The models disagree on whether it gets wetter or drier." if low < 0 < high else ""
-    return (
-        f"{start}, the {today:,.0f} mm a year of {since} would change by {_signed(mean, 0)}% "
+    return words.capitalised(
+        f"{start}the {today:,.0f} mm a year of {since} would change by {_signed(mean, 0)}% "
         f"({_signed(low, 0)}% to {_signed(high, 0)}% across the models).{doubt}"
     )
 

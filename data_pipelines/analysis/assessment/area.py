@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import geopandas as gpd
 import pandas as pd
 import shapely
 
+from data_pipelines.climate.world import world_dataset
 from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
 from data_pipelines.places.boundaries import own_regions
@@ -21,6 +23,12 @@ from data_pipelines.weather.dataset import station_table
 SLIVER = 0.02
 #: The user's stations speak for a place when they have so many years and cover so much of it.
 OWN_YEARS, OWN_COVERAGE = 20, 0.5
+#: A place lies low when provinces below this height have this share of its people.
+LOW_METRES, LOW_SHARE = 25, 0.25
+#: Their low land drains to the Caspian, which does not rise with the oceans.
+_CASPIAN = ("AZE", "KAZ", "TKM")
+#: In square degrees, the most land of an island state (not Australia), and of a small one.
+_ISLAND, _SMALL_ISLAND = 100, 3
 
 
 @dataclass(frozen=True)
@@ -43,6 +51,21 @@ class Area:
         """The alpha-3 code of the country with most of its people."""
         countries = known_regions("province")["parent"][self.shares.index]
         return str(self.people.groupby(countries).sum().idxmax())
+
+    @cached_property
+    def lies_low(self) -> bool:
+        heights = world_dataset(self.shares.index.tolist())["elevation"].to_series()
+        people = pd.Series(self.weights)
+        low = people[heights < LOW_METRES].sum() >= LOW_SHARE * people.sum()
+        return bool(low) and self.country not in _CASPIAN
+
+    @cached_property
+    def is_insular(self) -> bool:
+        """Whether it is a country without land borders, or a part of a small one."""
+        countries = gpd.GeoSeries(known_regions("country")["geometry"])
+        land = countries[self.country]
+        most = _ISLAND if self.region.level == "country" else _SMALL_ISLAND
+        return land.area < most and len(countries.sindex.query(land, "intersects")) == 1
 
     @property
     def spec_region(self) -> str | None:
