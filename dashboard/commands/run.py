@@ -65,6 +65,7 @@ def run(
     ] = None,
 ) -> None:
     """Compare two climates at every station or province, for one decision."""
+    from dashboard.text import harvests
     from data_pipelines.analysis.sensitivity import with_sensitivity
     from data_pipelines.analysis.stations import analyse
     from data_pipelines.errors import UserError
@@ -105,7 +106,7 @@ def run(
         if sensitivity:
             result = with_sensitivity(input_data, result, progress)
     save_result(result, out)
-    print(*_summary(result), *skipped, f"Wrote {out}.", sep="\n")
+    print(*harvests.summary(result), *_summary(result), *skipped, f"Wrote {out}.", sep="\n")
 
 
 def _with_waiting(

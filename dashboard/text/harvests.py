@@ -67,6 +67,8 @@ def headline(result: Result, harvests: xr.Dataset, place: str = "") -> str:
         else:
             where = f" in {country if len(result.table) > 1 else result.table['name'].iloc[0]}"
     verb = "is" if result.origin in ("observed", "estimated") else "would be"
+    if whole["change_low"] < 0 < whole["change_high"]:
+        return f"{words.span(result)}, the modelled harvest{where} shows no clear loss or gain."
     percent = signed(whole["change"]).lstrip("+−")
     return (
         f"{words.span(result)}, the modelled harvest{where} {verb} {percent} "
@@ -163,6 +165,17 @@ def findings(result: Result, harvests: xr.Dataset) -> list[str]:
     """What to read under the ``headline``."""
     said = spread(result, harvests), worst_crop(harvests), recovered(result, harvests)
     return list(filter(None, said))
+
+
+def summary(result: Result, stations: pd.Index | None = None) -> list[str]:
+    """All of it as two paragraphs, for some stations or all. Empty without harvests there."""
+    harvests = result.harvests
+    if harvests is not None and stations is not None:
+        harvests = sums.at_stations(harvests, stations)
+    if harvests is None or not harvests.sizes["row"]:
+        return []
+    lead = [headline(result, harvests), *findings(result, harvests)]
+    return [" ".join(lead), " ".join(caveats(result, harvests))]
 
 
 def caveats(result: Result, harvests: xr.Dataset) -> list[str]:

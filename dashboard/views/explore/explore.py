@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from dashboard import session
-from dashboard.text import words
+from dashboard.text import harvests, words
 from dashboard.views.explore.drawn_region import show_selection
 from dashboard.views.explore.regions import choose_level, show_regions
 from dashboard.views.explore.station import point_to_station, show_station
@@ -35,7 +35,7 @@ with headline:
     show_overall(result, rows.index)
     finding.show_finding(in_view)
 with tools:
-    finding.offer_copy(words.quotation(in_view))
+    finding.offer_copy(" ".join([*harvests.summary(result, rows.index), words.quotation(in_view)]))
     drawing = not level and st.toggle("Draw a selection", help="Drag a line round some stations.")
 
 if level:

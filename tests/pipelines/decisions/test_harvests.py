@@ -184,6 +184,13 @@ def test_the_sentences_hold_the_tables_numbers(kenya, usa):
     assert (bars.y[0], bars.error_x.visible) == ("Maize", True)
 
 
+def test_a_range_that_spans_zero_gives_no_figure_in_the_headline(usa):
+    centred = usa.harvests["change"] - usa.harvests["change"].mean("member")
+    assert text.headline(usa, usa.harvests.assign(change=centred)).endswith(
+        "no clear loss or gain."
+    )
+
+
 def test_the_harvests_are_saved_and_exported(usa, tmp_path):
     for name in ("usa.nc", "usa.xlsx"):
         save_result(usa, tmp_path / name)
