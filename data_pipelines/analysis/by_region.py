@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from data_pipelines.analysis.losses import YearlyLosses
+from data_pipelines.analysis.pooling import pooled_figures
 from data_pipelines.analysis.preparation import prepare
 from data_pipelines.analysis.totals import plan_means, region_totals
 from data_pipelines.decisions.base import InputData
@@ -201,10 +202,15 @@ def _add_tests(
     if losses is None or not len(several):
         return
     needed = np.unique(weights[several].indices)
-    problems = losses.problems(losses.prepared.positions(result.tested.index[needed]))
-    parts = ((part.losses, part.rule) for part in problems)
-    found = regional.compare_regions(result.spec.comparison, parts, weights[several][:, needed])
-    table.loc[several, list(found)] = pd.DataFrame(found, several)
+    stations, shares = result.tested.index[needed], weights[several][:, needed]
+    if result.spec.decision.pools_regions:
+        found = pooled_figures(losses.prepared, stations, shares)
+    else:
+        problems = losses.problems(losses.prepared.positions(stations))
+        parts = ((part.losses, part.rule) for part in problems)
+        found = pd.DataFrame(regional.compare_regions(result.spec.comparison, parts, shares))
+    table.loc[several, found.columns] = found.set_axis(several)
+    table["regret_share"] = regret_share(table)
     for _, family in table.loc[several].groupby(["level", "weighting"]):
         verdicts = conclude(family[["p_value"]].rename_axis("station").to_xarray())
         table.loc[family.index, _VERDICT] = verdicts.to_dataframe()[_VERDICT]

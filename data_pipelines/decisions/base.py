@@ -165,6 +165,8 @@ class Decision(BaseModel):
     has_action: ClassVar[bool] = True
     #: True where the action is an amount that guards against dry years.
     builds_for_drought: ClassVar[bool] = False
+    #: True where an observed region takes one plan for all its stations; see ``analysis.pooling``.
+    pools_regions: ClassVar[bool] = False
     #: Values that give the numbers of version 1, where today's defaults do not.
     version_1: ClassVar[dict[str, Any]] = {}
 

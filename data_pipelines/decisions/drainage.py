@@ -94,6 +94,7 @@ class Drainage(Decision):
         "grow faster. Capacity is taken to be in step with rain, and new paving, rivers and the "
         "sea are left out. There are no prices, so there is no total in money."
     )
+    pools_regions: ClassVar[bool] = True
 
     current: float | None = parameter(
         None,

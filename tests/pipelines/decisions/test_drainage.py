@@ -74,7 +74,13 @@ def test_observed_storms_are_tested_at_stations_and_together():
     ratio = rain[:, LATER].mean(axis=1) / rain[:, ~LATER].mean(axis=1)
     sizes = result.table["amount_after"] / result.table["amount_before"]
     np.testing.assert_allclose(sizes, ratio, rtol=0.015)
-    assert set(result.regions.query("code == 'FRA'")["status"]) == {"detected"}
+    france = result.regions.query("code == 'FRA' and weighting == 'equal'").iloc[0]
+    index = (rain / rain.mean(axis=1, keepdims=True)).mean(axis=0)
+    pooled = index[LATER].mean() / index[~LATER].mean()
+    assert france["amount_after"] / france["amount_before"] == pytest.approx(pooled, rel=0.015)
+    assert france["failure_after"] == pytest.approx(GEV.sf(GEV.isf(0.02) / pooled))
+    assert france["status"] == "detected"
+    assert france["p_value"] < result.table["p_value"].median() / 10
 
 
 def test_past_storms_need_daily_rain():
