@@ -1,8 +1,10 @@
 """The dashboard's entry script. Start it with ``hdiv dashboard``."""
 
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
+from streamlit.navigation.page import StreamlitPage
 
 from dashboard import session
 from dashboard.widgets.messages import show_error
@@ -10,25 +12,28 @@ from data_pipelines.errors import UserError
 
 st.set_page_config(page_title="hdiv", page_icon=Path(__file__).with_name("icon.svg"), layout="wide")
 
+
+def _page(name: str, title: str, icon: str, **more: Any) -> StreamlitPage:
+    return st.Page(f"views/{name}/{name}.py", title=title, icon=f":material/{icon}:", **more)
+
+
 page = st.navigation(
-    [
-        st.Page(
-            "views/overview/overview.py", title="Overview", icon=":material/public:", default=True
-        ),
-        st.Page("views/explore/explore.py", title="Explore", icon=":material/map:"),
-        st.Page("views/compare/compare.py", title="Compare", icon=":material/compare:"),
-        st.Page("views/sensitivity/sensitivity.py", title="Sensitivity", icon=":material/tune:"),
-        st.Page("views/reports/reports.py", title="Reports", icon=":material/description:"),
-        st.Page("views/models/models.py", title="Models", icon=":material/agriculture:"),
-        st.Page(
-            "views/table_test/table_test.py",
-            title="Test your data",
-            icon=":material/science:",
-            url_path="test",
-        ),
-        st.Page("views/benchmarks/benchmarks.py", title="Benchmarks", icon=":material/speed:"),
-        st.Page("views/data/data.py", title="Data", icon=":material/database:"),
-    ],
+    {
+        "": [
+            _page("overview", "Overview", "public", default=True),
+            _page("place", "Your place", "location_on"),
+            _page("explore", "Explore", "map"),
+            _page("data", "Data", "database"),
+        ],
+        "More": [
+            _page("compare", "Compare", "compare"),
+            _page("sensitivity", "Sensitivity", "tune"),
+            _page("reports", "Reports", "description"),
+            _page("models", "Models", "agriculture"),
+            _page("table_test", "Test your data", "science", url_path="test"),
+            _page("benchmarks", "Benchmarks", "speed"),
+        ],
+    },
     position="top",
 )
 try:

@@ -13,7 +13,8 @@ def start() -> None:
 def _preload() -> None:
     while not runtime.exists():  # the server first, since the browser waits for it
         time.sleep(0.05)
-    from dashboard.views.overview import world
+    from dashboard.views.overview import provinces, stations
 
-    for key in world.WORLD_MAPS:
-        world.world_map(key)
+    provinces.province_map(provinces.FIRST_LAYER)
+    for key in stations.WORLD_MAPS:
+        stations.world_map(key)

@@ -125,11 +125,11 @@ class Visitor:
         return found
 
     def go_to(self, title):
-        """A narrow window has its last pages in a menu."""
+        """Most pages are in a menu."""
         pages = self.page.get_by_role("navigation", name="App pages")
         link = pages.get_by_role("link", name=title, exact=True)
         if not link.count():
-            pages.get_by_role("button", name="more").click()
+            pages.get_by_role("button", name=re.compile("more", re.IGNORECASE)).first.click()
             link = self.page.get_by_role("menuitem", name=title, exact=True)
         link.click()
         self.settle()

@@ -1,6 +1,12 @@
 """What one visitor has chosen and uploaded, and the work and the cache that all visitors share."""
 
-from dashboard.session.address import publish, publish_report, start, zones_fit_address
+from dashboard.session.address import (
+    publish,
+    publish_place,
+    publish_report,
+    start,
+    zones_fit_address,
+)
 from dashboard.session.cache import cached, on_request
 from dashboard.session.choices import (
     bound,
@@ -34,6 +40,7 @@ from dashboard.session.data import (
     uses_world,
 )
 from dashboard.session.gate import heavy_work, read_only, working
+from dashboard.session.place import assessment, open_place, place_area
 from dashboard.session.report import CURRENT, end_look_up, region_key, report_choice, report_on
 from dashboard.session.results import (
     add_sensitivity,
@@ -53,6 +60,7 @@ __all__ = [
     "CURRENT",
     "Zones",
     "add_sensitivity",
+    "assessment",
     "bound",
     "by_region",
     "cached",
@@ -82,10 +90,13 @@ __all__ = [
     "on_offer",
     "on_request",
     "open_entry",
+    "open_place",
     "open_saved",
     "opened",
     "pin",
+    "place_area",
     "publish",
+    "publish_place",
     "publish_report",
     "read_only",
     "redraw",

@@ -6,6 +6,7 @@ Beside the fields of a ``Link``, an address may have:
 ``tested``     1 if the sensitivity test is attached
 ``zones``      the user's boundaries, and ``borders`` = 1 if they replace ours
 ``selection``  the shape drawn on the map
+``place``      a place's page, with its ``pathway`` and ``period``
 ``report``     the results of the Reports page, with its ``region``, ``weighting`` and ``format``
 """
 
@@ -22,10 +23,12 @@ from dashboard.session.report import CURRENT, report_choice, report_on
 from dashboard.session.results import ask_for_sensitivity, has_sensitivity
 from dashboard.session.saved import open_saved
 from dashboard.session.state import Zones, visit
+from data_pipelines.analysis.assessment.area import Area
 from data_pipelines.errors import UserError
+from data_pipelines.limits import MAX_NAME_LENGTH
 from data_pipelines.results.world_results import WORLD_RESULTS
 from data_pipelines.spec.link import Link, pack_outlines, read_link, unpack_outlines
-from data_pipelines.spec.spec import Spec
+from data_pipelines.spec.spec import Spec, make_spec
 
 #: Stands for a result that the visitor uploaded, which no address can hold.
 _FILE = "file"
@@ -41,6 +44,10 @@ def start() -> None:
     try:
         link = read_link(query)
         _read_shapes(query)
+        if "place" in query:
+            state.place = query["place"][:MAX_NAME_LENGTH]
+            ahead = make_spec({"projection": {n: query.get(n) for n in ("pathway", "period")}})
+            state.ahead = ahead.projection or state.ahead
         if link and not find_dataset(link.dataset_identity):
             st.button("Use its settings on another dataset", on_click=load, args=[link.spec])
             raise UserError(
@@ -120,6 +127,13 @@ def _analysis(spec: Spec, versus: Spec | None = None) -> dict[str, str]:
 def publish(spec: Spec, versus: Spec | None = None) -> None:
     """Put the analysis in the address bar."""
     st.query_params.from_dict(_analysis(spec, versus) | _shapes())
+
+
+def publish_place(area: Area) -> None:
+    """Put a place's page in the address bar. A zone goes by its name, with the boundaries."""
+    region = area.region
+    place = {"place": region.name if region.level == "own" else region.code}
+    st.query_params.from_dict(place | visit().ahead.model_dump(exclude_none=True) | _shapes())
 
 
 def publish_report() -> None:

@@ -103,7 +103,7 @@ def _entries(spec: Spec | None) -> list[library.Entry]:
     return [entry for entry in map(find_dataset, (dataset_identity(), second)) if entry]
 
 
-def _version(entry: library.Entry) -> Any:
+def dataset_version(entry: library.Entry) -> Any:
     """An identity is not enough: a file can have another's weather, and its own breaks or log."""
     if (path := entry.path) is None:
         return visit().upload_keys[entry.identity]
@@ -118,7 +118,7 @@ def _region(spec: Spec | None) -> str | None:
 
 def data_key(spec: Spec | None = None) -> list[Any]:
     """What stands for ``input_data(spec)`` in a cache key."""
-    return [*map(_version, _entries(spec)), _region(spec) if uses_world() else None]
+    return [*map(dataset_version, _entries(spec)), _region(spec) if uses_world() else None]
 
 
 def is_shared(spec: Spec | None = None) -> bool:
@@ -145,7 +145,7 @@ def open_entry(entry: library.Entry, region: str | None = None) -> InputData:
         with st.spinner("Opening the dataset"), limits.reading(limits.OWN_FILES):
             return library.load_input_data(path)
 
-    return cached(load, "dataset", _version(entry), shared=True)
+    return cached(load, "dataset", dataset_version(entry), shared=True)
 
 
 def on_offer() -> InputData:
@@ -159,7 +159,7 @@ def on_offer() -> InputData:
 
 
 def _offer_key() -> Any:
-    return _version(_entries(None)[0])
+    return dataset_version(_entries(None)[0])
 
 
 def usual_periods() -> tuple[str, str, str]:

@@ -9,6 +9,7 @@ import shapely
 import streamlit as st
 import xarray as xr
 
+from data_pipelines.climate.projection import Projection
 from data_pipelines.errors import UserError
 from data_pipelines.places.boundary_files import Layers
 from data_pipelines.results.result import Result
@@ -75,6 +76,13 @@ class Visit:
     #: The shape drawn on the map of stations, in degrees.
     selection: shapely.Geometry | None = None
     report: ReportChoice | None = None
+    #: The name or code of the place whose page is open, and one that was clicked on the first page.
+    place: str | None = None
+    next_place: str | None = None
+    #: The pathway and period of a place's page.
+    ahead: Projection = field(default_factory=lambda: Projection.model_validate({}))
+    #: Part of the search boxes' keys. A new count empties them.
+    searches: int = 0
     #: The tab that the Data page opens on its next run.
     next_data_tab: str | None = None
 

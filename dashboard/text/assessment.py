@@ -4,7 +4,7 @@ import pandas as pd
 
 from dashboard.text import grades, harvests, words
 from data_pipelines.analysis.assessment.sectors import Action, Sector
-from data_pipelines.analysis.assessment.whole import SECTORS, Assessment
+from data_pipelines.analysis.assessment.whole import SECTORS, WAIT, Assessment
 from data_pipelines.results.harvests import overall
 from data_pipelines.wording import counted, listed
 
@@ -187,7 +187,20 @@ def gain(sector: Sector) -> str:
     agree = f"in {round(figures['agreement'] * count)} of {count} climate models"
     if pd.isna(figures["regret_total"]):
         return f"That does better than today's design {agree}."
-    return f"That would save {usd(figures['regret_total'])} a year, and does better {agree}."
+    return f"By then it would save {usd(figures['regret_total'])} a year. It pays {agree}."
+
+
+def waiting(assessment: Assessment, sector: Sector) -> str:
+    """What putting the advice off costs, or "" where the sector has no money."""
+    if (cost := assessment.waiting.get(sector.kind)) is None:
+        return ""
+    spec = sector.result.spec
+    years = f"Waiting {WAIT} years from {spec.waiting_from}"
+    if cost <= 0:
+        return f"{years} would cost nothing yet."
+    return (
+        f"{years} would cost {usd(cost)} in all, discounted at {spec.discount_percent:g}% a year."
+    )
 
 
 def _action(sector: Sector) -> Action:

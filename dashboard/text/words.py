@@ -82,9 +82,9 @@ def number(value: float) -> str:
     return f"{value:,.{decimals}f}".replace("-", "−")
 
 
-def rounded(values: pd.Series) -> pd.Series:
-    """Three significant digits, for a table whose columns must still sort as numbers."""
-    return values.map(lambda value: float(f"{value:.3g}"))
+def rounded(values: pd.Series, digits: int = 3) -> pd.Series:
+    """A few significant digits, for a table whose columns must still sort as numbers."""
+    return values.map(lambda value: float(f"{value:.{digits}g}"))
 
 
 def percent(share: float) -> str:

@@ -126,6 +126,11 @@ def overall(harvests: xr.Dataset) -> pd.Series:
     return _summed(harvests, np.zeros(harvests.sizes["row"])).iloc[0]
 
 
+def yield_changes(harvests: xr.Dataset) -> pd.Series:
+    """By station, the relative change in the value of all its crops."""
+    return _summed(harvests, facts_of(harvests)["station"])["change"]
+
+
 def recoverable(harvests: xr.Dataset, elasticity: float) -> float:
     """What moving land would gain on a hectare, from today's shares and the values in the table."""
     facts = facts_of(harvests)

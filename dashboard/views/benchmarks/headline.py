@@ -44,7 +44,8 @@ def show_chart() -> None:
     )
     st.caption(
         f"Bars are 95% ranges. The dashed line is published by {best.source}; we did not measure "
-        "it. The maps use the same kind of test with your decision's costs, on fewer points."
+        "it. These benchmarks test the method, not the test behind the maps, which uses a "
+        "decision's costs on about 20 years a side."
     )
 
 

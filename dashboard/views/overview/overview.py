@@ -1,33 +1,39 @@
-"""Overview: what the tool answers, the world at a glance, and where to go next."""
+"""The first page: a place to name, the world at mid-century, and the paper's maps of stations."""
 
 import streamlit as st
 
+from dashboard import session
 from dashboard.views.benchmarks import headline
-from dashboard.views.overview import world
+from dashboard.views.overview import provinces, stations
+from dashboard.widgets.place_search import search_place
 
 if {"data", "spec", "saved"} & set(st.query_params):
     st.switch_page("views/explore/explore.py")
 
-st.title("Where has the weather changed the best choice?", anchor=False)
-st.markdown(
-    "Pick a decision, such as which crops to plant or what power to build, and two periods. This "
-    "tool shows where the change in weather between them changed the best choice, what keeping the "
-    "old choice costs, and how sure that is. It measures the cost of not adapting, which is only "
-    "a part of the damage from climate change."
-)
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    country = world.choose_country()
-    world.sample_button()
-    world.download_button("Download worldwide data")
-if country:
-    world.go_to_report(country)
+title, search = st.columns([3, 1.25], vertical_alignment="bottom")
+title.title("What will the changing climate cost, and what should change?", anchor=False)
+with search:
+    name = search_place("Name a country or province")
+if name := name or session.visit().next_place:
+    session.open_place(name)
+    st.switch_page("views/place/place.py")
+provinces.show_provinces()
 
+st.header("What weather stations have already seen", anchor=False, divider="gray")
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.markdown(
+        "These maps follow Zhao et al. (2022). They compare two observed periods, and show where "
+        "the best choice changed by more than chance.",
+        width="stretch",
+    )
+    stations.sample_button()
+    stations.download_button("Download worldwide data")
 maps = st.grid(2, min_column_width=480, gap="large")
-for key in world.WORLD_MAPS:
+for key in stations.WORLD_MAPS:
     with maps.cell():
-        world.show_world(key)
+        stations.show_world(key)
 
-st.markdown("#### Can the test behind the maps be trusted?")
+st.markdown("#### Does the method work?")
 headline.show_chart()
 st.page_link(
     "views/benchmarks/benchmarks.py", label="See all the benchmarks", icon=":material/speed:"

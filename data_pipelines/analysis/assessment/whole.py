@@ -3,13 +3,16 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from data_pipelines.analysis.assessment.area import Area, OwnStations, own_stations
 from data_pipelines.analysis.assessment.sectors import Sector
+from data_pipelines.analysis.outlook.decades import DECADES, costs_by_decade
 from data_pipelines.analysis.outlook.weather import DRAWN, WeatherOutlook, weather_outlook
 from data_pipelines.analysis.preparation import prepare
 from data_pipelines.analysis.stations import analyse_prepared
+from data_pipelines.analysis.waiting import present_value
 from data_pipelines.climate.projection import Projection
 from data_pipelines.climate.world import world_dataset
 from data_pipelines.crops.model import bundled_models
@@ -28,6 +31,7 @@ SECTORS = {
     "energy-capacity": "Wind and solar power",
 }
 MOST_ACTIONS = 3
+WAIT = 10  # years
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,8 @@ class Assessment:
     sectors: list[Sector]  # those with a ranked total first, the costliest at the top
     weather: dict[str, WeatherOutlook]  # "temperature" and "precipitation"
     stations: OwnStations | None  # the user's, if there are any here
+    #: By kind of decision, the present value in USD of putting its action off for ``WAIT`` years.
+    waiting: dict[str, float]
 
     @property
     def spec(self) -> Spec:
@@ -114,4 +120,16 @@ def assess(
             outlook = weather_outlook(stations.input_data, spec, stations.weights, name)
         if outlook := outlook or weather_outlook(world, spec, area.weights, name):
             weather[name] = outlook
-    return Assessment(area, projection, sectors, weather, stations)
+    priced = (s for s in sectors if s.action and pd.notna(s.action.figures["regret_total"]))
+    waiting = {sector.kind: _waiting(sector, world) for sector in priced}
+    return Assessment(area, projection, sectors, weather, stations, waiting)
+
+
+def _waiting(sector: Sector, world: InputData) -> float:
+    """In the provinces of the sector's action."""
+    assert sector.action
+    spec, provinces = sector.result.spec, sector.action.provinces.index.tolist()
+    near = [first for first in DECADES if -15 < first - spec.waiting_from < WAIT + 5]
+    costs = costs_by_decade(world, spec, provinces, firsts=near or DECADES[-1:])["regret"]
+    each = present_value(costs, WAIT, spec.waiting_from, spec.discount_percent)
+    return float(np.nansum(each * sector.amounts[costs["station"].to_numpy()]))

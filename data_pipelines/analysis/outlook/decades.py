@@ -54,24 +54,25 @@ def costs_by_decade(
     stations: Sequence[str],
     pathway: str | None = None,
     progress: Progress | None = None,
+    firsts: Sequence[int] = DECADES,
 ) -> xr.Dataset:
-    """The projection of ``as_projection`` in each of the ``DECADES``, at stations with a result.
+    """The projection of ``as_projection`` in the decades that begin with ``firsts``.
 
-    By station and decade it has the comparison's numbers, such as ``regret``, ``impact`` and
-    ``information_value``, the decade's best ``action``, and ``stake``. ``member_regret`` and
+    By station with a result, and by decade, it has the comparison's numbers, such as ``regret`` and
+    ``impact``, the decade's best ``action``, and ``stake``. ``member_regret`` and
     ``member_damage`` are by member too. A station is left out if the decision never applies there.
     The attribute ``held`` lists the inputs that have no projection.
     """
     spec = as_projection(spec, pathway or pathway_of(spec))
     prepared = prepare(input_data, spec, stations)
     positions, baseline, decades = usable(prepared), prepared.first["year"].values.tolist(), []
-    for done, first in enumerate(DECADES):
+    for done, first in enumerate(firsts):
         if progress:
-            progress(done, len(DECADES), "Projecting each decade")
+            progress(done, len(firsts), "Projecting each decade")
         warming = members_warming(pathway_of(spec), range(first, first + 10), baseline).mean("year")
         change = local_changes(prepared.dataset, baseline, warming)
         decades.append(_costs(replace(prepared, change=change), positions))
-    costs = xr.concat(decades, pd.Index(DECADES, name="decade"), join="outer")
+    costs = xr.concat(decades, pd.Index(firsts, name="decade"), join="outer")
     if costs.sizes["station"]:
         costs["stake"] = abs(costs["loss_after"] + costs["regret"])
     return costs.transpose("station", "decade", ...).assign_attrs(held=prepared.held)

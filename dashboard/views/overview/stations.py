@@ -1,4 +1,4 @@
-"""The first screen's parts: the world maps, the search for a country, and the ways onward."""
+"""The paper's two maps of stations, and the ways to more observed years."""
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -10,13 +10,10 @@ from dashboard.text.markup import plain
 from dashboard.text.measures import MEASURES
 from dashboard.widgets.map import draw, explain_colours
 from data_pipelines import library
-from data_pipelines.errors import UserError
-from data_pipelines.places import geography
-from data_pipelines.places.catalogue import WORLD, folded
-from data_pipelines.places.search import find_region
+from data_pipelines.places.catalogue import WORLD
 from data_pipelines.places.weights import REACH_KM
 from data_pipelines.results.result import Result
-from data_pipelines.results.world_results import WORLD_RESULTS, bundled_result
+from data_pipelines.results.world_results import bundled_result
 
 #: The heading of each bundled result that the first screen shows.
 WORLD_MAPS = {
@@ -75,42 +72,3 @@ def sample_button() -> None:
         session.load()
         session.use_dataset(library.stored_datasets()[0].identity)
         st.switch_page("views/explore/explore.py")
-
-
-def choose_country() -> str | None:
-    names = map(geography.country_name, geography.country_centres().index)
-    return st.selectbox(
-        "Get the report on a country",
-        sorted(names, key=folded),
-        index=None,
-        placeholder="Type a country's name",
-        icon=":material/search:",
-        accept_new_options=True,
-        filter_mode="contains",
-        width=340,
-    )
-
-
-def go_to_report(name: str) -> None:
-    """Open a region's report, or say why there is none."""
-    with st.spinner("Looking it up"):
-        results = {key: bundled_result(key) for key in WORLD_RESULTS}
-    try:
-        region = find_region(next(iter(results.values())), name)
-    except UserError as error:
-        st.warning(plain(error), icon=":material/search:")
-        return
-    covering = [key for key, r in results.items() if r.tested.index.isin(region.stations).any()]
-    if covering:
-        session.report_on(region.code, results=covering)
-        st.switch_page("views/reports/reports.py")
-    why = "they have no weather station there"
-    if count := len(region.stations):
-        why = f"it has {words.counted(count, 'station')} in them, but none could be tested"
-    with st.container(border=True, key="no-coverage"):
-        st.markdown(
-            f"**The saved results have no coverage of {plain(region.full_name)}:** {why}. That "
-            "does not mean that nothing changed. On the Data page you can download whatever NOAA "
-            "has for it, or upload records from its weather service."
-        )
-        download_button("Get weather data")
