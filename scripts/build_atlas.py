@@ -14,11 +14,14 @@ from data_pipelines.analysis.assessment.whole import sector_spec, world_within
 from data_pipelines.analysis.stations import analyse
 from data_pipelines.climate.projection import Projection
 from data_pipelines.places.search import find_region, province_network
+from data_pipelines.places.weights import province_sizes
 from data_pipelines.results.atlas import PATH
 from data_pipelines.results.grades import is_sound
 from data_pipelines.results.harvests import overall, yield_changes
 
 MAPPED = ("crop-shares", "water", "cooling")
+#: A province with crops on less of its land is left blank, or deserts would dominate the map.
+LEAST_FARMED = 0.001
 
 
 def figure(sector: Sector) -> pd.Series:
@@ -26,6 +29,9 @@ def figure(sector: Sector) -> pd.Series:
     rows = sector.provinces
     if sector.result.harvests is not None:
         values = -100 * yield_changes(sector.result.harvests)
+        values = values[
+            rows["exposure"] / 100 >= LEAST_FARMED * province_sizes()["area"][rows.index]
+        ]
     elif sector.kind == "water":
         values = rows["amount_after"] - rows["amount_before"]
     else:

@@ -160,11 +160,19 @@ def finding(sector: Sector) -> str:
     return said.strip() + rest
 
 
+def scope(sector: Sector) -> str:
+    """How much of the farming a harvest's figure covers, and nothing for another sector."""
+    within = sector.within
+    return "" if within.harvests is None else harvests.coverage(within, within.harvests)
+
+
 def confidence(sector: Sector, figures: pd.Series) -> str:
     """The grade of a sector's damage or advice, with its main reason."""
     if figures["grade"] != "high":
         return grades.confidence(figures)
-    if sector.result.harvests is None and pd.notna(figures["damage_total"]):
+    if sector.kind == "drainage":
+        return "High confidence in the direction. The size rests on a rule of thumb for heavy rain."
+    if sector.result.harvests is None:
         return "High confidence in the direction. The amount rests on assumed costs."
     return "High confidence: nearly all climate models agree on the direction."
 

@@ -70,6 +70,6 @@ def caption(table: pd.DataFrame) -> str:
     return (
         f"Against {words.period(table.attrs['spec']['before'])}, on simulated years under 26 "
         "climate models, without adaptation or any effect of carbon dioxide on plants. Grey is "
-        "where the models disagree, or the sector's model does not apply. Click a province to "
-        "open its country."
+        "where the models disagree, or the sector's model does not apply, as where next to "
+        "nothing is farmed. Click a province to open its country."
     )

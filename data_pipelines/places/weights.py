@@ -118,7 +118,7 @@ def grounds(network: Network, regions: Sequence[Region]) -> list[Ground]:
 
 
 @cache
-def _province_sizes() -> pd.DataFrame:
+def province_sizes() -> pd.DataFrame:
     """km² of land and of farmland, and people, by province."""
     shapes = known_regions("province")["geometry"]
     lat = shapely.get_y(shapely.centroid(shapes.to_numpy()))
@@ -130,7 +130,7 @@ def _province_sizes() -> pd.DataFrame:
 
 def _of_provinces(tested: pd.Index, regions: Sequence[Region]) -> list[Ground]:
     """A province of the world model stands for all of itself, and for nothing else."""
-    table = _province_sizes()
+    table = province_sizes()
     sizes, rows = table.to_numpy(float), {code: row for row, code in enumerate(table.index)}
     position = {code: row for row, code in enumerate(tested)}
     found = []

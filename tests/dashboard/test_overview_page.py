@@ -1,5 +1,6 @@
 """The first screen, and saved results."""
 
+from data_pipelines.results.atlas import atlas
 from data_pipelines.results.netcdf import save_result
 from data_pipelines.results.world_results import bundled_result
 from tests.pages import Page, query
@@ -14,11 +15,17 @@ def test_the_world_maps_say_what_they_cover_and_open_on_explore():
     assert page.app.query_params == {"saved": "world-crop-shares"}
 
 
-def test_no_coverage_and_the_ways_onward():
+def test_the_first_finding_is_material_and_each_layer_has_one():
     page = Page("overview")
-    page.set("Get the report on a country", "Somalia")
-    assert "no coverage of Somalia" in page.text("no-coverage")
-    page.click("Get weather data")
+    facts = atlas().attrs["sectors"]["crop-shares"]
+    assert f"main crops would be {-100 * facts['change']:.1f}% lower" in page.text()
+    page.set("The map shows", "water")
+    assert "more drought-proof supply in provinces where" in page.text()
+
+
+def test_the_ways_onward():
+    page = Page("overview")
+    page.click("Download worldwide data")
     assert page.control("See what it takes")
     page.go_to("overview")
     page.click("Explore the Korean sample live")

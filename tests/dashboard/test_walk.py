@@ -11,7 +11,6 @@ import pandas as pd
 import pypdf
 import pytest
 
-from data_pipelines.results.world_results import bundled_result
 from tests.dashboard.reports.readers import pdf_pages, squeezed
 from tests.dashboard.zones import save_zones
 
@@ -26,24 +25,28 @@ def places(visitor):
     )
 
 
-def test_find_my_country_and_have_its_report_in_three_clicks(visit):
-    visitor = visit(**LAPTOP, theme="dark")
-    for key in ("world-crop-shares", "world-energy-mix"):
-        drawn = [value for values in visitor.mapped(key).values() for value in values]
-        assert sorted(drawn) == pytest.approx(sorted(bundled_result(key).tested["regret"]))
+@pytest.mark.parametrize(
+    ("screen", "theme"), [(LAPTOP, "dark"), ({"width": 390, "height": 844}, "light")]
+)
+def test_from_the_first_page_to_a_brief_in_three_clicks(visit, screen, theme):
+    visitor = visit(**screen, theme=theme)
     visitor.check_screen()
-
     visitor.page.evaluate(
         "window.clicks = 0; addEventListener('click', e => clicks += e.isTrusted, true)"
     )
-    visitor.choose("Get the report on a country", "Sweden")
+    visitor.choose("Name a country or province", "Kenya")
     with visitor.page.expect_download() as started:
-        visitor.page.get_by_role("button", name=PDF).click()
+        visitor.page.get_by_role("button", name="Download the brief").click()
     assert visitor.page.evaluate("clicks") == 3
-    assert started.value.suggested_filename == "sweden.pdf"
-    first_page = pdf_pages(started.value.path().read_bytes())[0]
-    assert squeezed("Energy: the power mix") in first_page
-    assert squeezed(visitor.page.locator(".st-key-preview img").get_attribute("alt")) in first_page
+    visitor.check_screen()
+    pages = pdf_pages(started.value.path().read_bytes())
+    assert len(pages) == 2
+    assert squeezed(visitor.text("finding")) in pages[0]
+    amounts = re.findall(
+        r"[\d.,]+ [mb]illion USD", visitor.text("sectors") + visitor.text("actions")
+    )
+    assert len(amounts) > 2
+    assert [amount for amount in amounts if squeezed(amount) not in "".join(pages)] == []
 
 
 def walk(visitor, *tasks):

@@ -20,18 +20,17 @@ if name := name or session.visit().next_place:
 provinces.show_provinces()
 
 st.header("What weather stations have already seen", anchor=False, divider="gray")
-with st.container(horizontal=True, vertical_alignment="center"):
-    st.markdown(
-        "These maps follow Zhao et al. (2022). They compare two observed periods, and show where "
-        "the best choice changed by more than chance.",
-        width="stretch",
-    )
-    stations.sample_button()
-    stations.download_button("Download worldwide data")
+st.markdown(
+    "These maps follow Zhao et al. (2022). They compare two observed periods, and show where the "
+    "best choice changed by more than chance."
+)
 maps = st.grid(2, min_column_width=480, gap="large")
 for key in stations.WORLD_MAPS:
     with maps.cell():
         stations.show_world(key)
+with st.container(horizontal=True):
+    stations.sample_button()
+    stations.download_button("Download worldwide data")
 
 st.markdown("#### Does the method work?")
 headline.show_chart()

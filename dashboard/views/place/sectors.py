@@ -44,7 +44,9 @@ def show_sectors(found: Assessment) -> None:
                 st.subheader(plain(text.amount(sector)), anchor=False)
                 st.markdown(plain(text.finding(sector)))
                 sure = text.confidence(sector, sector.figures)
-                st.caption(plain(f"{text.spread(sector, found.gdp)} {sure}".strip()))
+                notes = text.spread(sector, found.gdp), text.scope(sector), sure
+                st.caption(plain(" ".join(filter(None, notes))))
+                st.space("stretch")
                 _explore(sector, f"explore-{sector.kind}")
         for sector in (sector for sector in found.sectors if not sector.is_sound):
             with st.container(horizontal=True, vertical_alignment="center"):
@@ -64,8 +66,9 @@ def show_actions(found: Assessment) -> None:
                     st.markdown(_name(sector), width="stretch")
                     _badge(sector.action.figures["grade"])
                 st.markdown(plain(text.advice(sector)))
-                sure = text.confidence(sector, sector.action.figures)
-                worth = [text.gain(sector), text.waiting(found, sector), sure]
+                worth = [text.gain(sector), text.waiting(found, sector)]
+                if (figures := sector.action.figures)["grade"] != "high":
+                    worth.append(text.confidence(sector, figures))
                 st.caption(plain(" ".join(filter(None, worth))))
         if rest := text.no_advice(found):
             st.markdown(plain(rest))
