@@ -82,7 +82,8 @@ def visit(
         visitor.click("Read the files")
         together.wait()  # now every upload is on the server
         visitor.open("explore")
-        assert list(visitor.find("Weather data").options) == [sample.title, "weather"]
+        offered = list(visitor.find("Weather data").options)
+        assert offered == [sample.title, "weather", library.world_entry().title], offered
         check_table(visitor, input_data, fields)
         for change in range(changes):
             fields["after"] = f"{2001 + change % 5}-{2019 - change // 5 % 8}"

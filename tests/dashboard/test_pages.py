@@ -127,7 +127,9 @@ def test_compare_with_a_pinned_analysis():
     page = Page("compare", query(decision=SQUARED))
     assert "The units differ" in page.text()
     page.click("Pin the left")
-    assert "Only the left has a change at 0, and only the right at 0" in page.text()
+    assert "Both sides have the same settings" in page.text()
+    assert "a change in both" in page.text()
+    assert "a change on the" not in page.text()
     page.set("Second period", "2004-2023")
     assert page.mapped("map-left") != page.mapped("map-right")
 
