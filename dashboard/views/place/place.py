@@ -37,6 +37,8 @@ with downloads:
     choices.offer_brief(found)
 with st.container(key="finding"):
     st.subheader(plain(text.headline(found)), anchor=False)
+if sea := text.sea_warning(found):
+    st.warning(plain(sea), icon=":material/waves:")
 
 sectors.show_sectors(found)
 sectors.show_actions(found)
