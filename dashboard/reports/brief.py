@@ -72,7 +72,7 @@ def _climate(found: Assessment) -> list[Block]:
         [Paragraph(outlook.weather_finding(each, dated=False), label=f"{name.capitalize()}.")]
         for name, each in found.weather.items()
     ]
-    chart = Chart("climate", "Past and projected climate", note, 5.8, partial(draw_climate, found))
+    chart = Chart("climate", "Past and projected climate", note, 6.4, partial(draw_climate, found))
     return [Heading("How the climate changes", 2), Row(said), chart]
 
 
@@ -102,7 +102,7 @@ def _provinces(found: Assessment) -> list[Block]:
         heading, title = "Where it falls", "Cost for each person (USD a year)"
         beside, note = [priorities(found, priced)], f"Firm figures only. {BORDERS}"
     beside += crops(found, MOST_ROWS - len(priced) - 3 * len(beside))
-    chart = Chart("map", title, note, 8.4, partial(draw_provinces, found, table), _HALF)
+    chart = Chart("map", title, note, 9.2, partial(draw_provinces, found, table), _HALF)
     return [Heading(heading, 2), Row([[chart], beside or [months(found)]])]
 
 

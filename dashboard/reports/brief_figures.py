@@ -68,7 +68,7 @@ def draw_provinces(found: Assessment, table: pd.DataFrame, figure: Figure) -> No
     """The cost for each person, or for a lone province where it lies."""
     region, each = found.area.region, table["total"] / table["people"].where(table["people"] > 0)
     priced, weights = len(table) > 1 and each.notna().any(), table["people"]
-    height = 0.895 if priced else 0.994
+    height = 0.905 if priced else 0.994
     if region.level == "province":
         provinces = known_regions("province")
         around = provinces.index[provinces["parent"] == region.parent]
@@ -80,11 +80,12 @@ def draw_provinces(found: Assessment, table: pd.DataFrame, figure: Figure) -> No
     ground.draw_ground(axes, view, ground.outlines_of(region, view))
     if not priced:
         ground.draw_areas(axes, view, pd.Series(LOSSES[2], table.index), zone)
+        ground.name_areas(axes, view, table["name"].head(_MOST_NAMES), zone, centred=False)
         return
     classes = round_classes(each)
     ground.draw_areas(axes, view, ground.coloured(each, classes, UNKNOWN), zone)
     named = table.dropna(subset="total").head(_MOST_NAMES).index
-    ground.name_areas(axes, view, table["name"][named], zone)
+    ground.name_areas(axes, view, table["name"][named], zone, centred=True)
     labels = dict(zip(classes.colours, classes.labels, strict=True))
     labels |= {UNKNOWN: "No firm finding"} if each.isna().any() else {}
     fits = sum(len(label) + 5 for label in labels.values()) < 72

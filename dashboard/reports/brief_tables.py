@@ -12,7 +12,7 @@ from data_pipelines.results.harvests import OTHERS, by_crop
 from data_pipelines.wording import counted, listed
 
 #: As many as are no taller than the map.
-MOST_ROWS = 12
+MOST_ROWS = 14
 _SHORT_NAMES = {"crop-shares": "Crops", "water": "Water", "cooling": "Offices"}
 
 

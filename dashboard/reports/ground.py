@@ -97,10 +97,13 @@ def draw_areas(
     shapes = _shapes(colours.index, within)
     for colour, group in shapes.groupby(colours):
         if len(path := _traced(group, view, every=True)):
-            axes.add_artist(PathPatch(path, fc=colour, ec=colour, lw=0.2, zorder=1.5))
+            edge = colour if view.is_world else "white"
+            axes.add_artist(PathPatch(path, fc=colour, ec=edge, lw=0.25, zorder=1.5))
     parts, owner = shapely.get_parts(shapes.to_numpy(), return_index=True)
     areas = pd.Series(shapely.area(parts)).groupby(owner)
     specks = areas.idxmax()[np.sqrt(areas.max()) < _SPECK * (view.north - view.south)]
+    if len(specks) == len(shapes) == 1:  # a state of atolls has a dot for each
+        specks = pd.Series(range(len(parts)), owner)
     if len(specks) and not view.is_world:
         lon, lat = shapely.get_coordinates(shapely.centroid(parts[specks])).T
         fills, size = colours.iloc[specks.index].tolist(), 16 if len(shapes) < 40 else 4
@@ -108,12 +111,12 @@ def draw_areas(
 
 
 def name_areas(
-    axes: Axes, view: View, names: pd.Series, within: shapely.Geometry | None = None
+    axes: Axes, view: View, names: pd.Series, within: shapely.Geometry | None, *, centred: bool
 ) -> None:
     """Write provinces' names where each has most room."""
     circles = shapely.maximum_inscribed_circle(_shapes(names.index, within).to_numpy())
     lon, lat = shapely.get_coordinates(shapely.get_point(circles, 0)).T
-    name_places(axes, view, names.to_frame("name").assign(lat=lat, lon=lon), centred=True)
+    name_places(axes, view, names.to_frame("name").assign(lat=lat, lon=lon), centred=centred)
 
 
 def name_places(axes: Axes, view: View, rows: pd.DataFrame, *, centred: bool = False) -> None:

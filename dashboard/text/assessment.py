@@ -19,6 +19,8 @@ GRADING = (
 )
 #: Costs below this share of GDP are called small.
 SMALL = 1e-4
+#: In a low or insular country, costs below this share would mislead as its headline.
+SMALL_BESIDE_THE_SEA = 1e-3
 #: The sectors as the subject of a loss.
 _LOSSES = {"crop-shares": "lost harvests", "water": "water shortages", "cooling": "heat in offices"}
 
@@ -55,10 +57,17 @@ def headline(assessment: Assessment) -> str:
         f"than in {words.period(spec.before)} ({low:.1f} to {high:.1f} °C)"
     )
     costly = [sector for sector in assessment.ranked if sector.figures["damage_total"] > 0]
-    exposed = bool(sea_warning(assessment))
+    exposed, total = sea_warning(assessment), sum(s.figures["damage_total"] for s in costly)
+    is_country = assessment.area.region.level == "country"
+    if exposed and (
+        not costly or (is_country and not total >= SMALL_BESIDE_THE_SEA * assessment.gdp)
+    ):
+        return (
+            f"{start}; the rising sea and storms, which may harm it most, are not modelled here, "
+            "so no overall cost can be given."
+        )
     if not costly:
-        others = "the rising sea and storms are not among them" if exposed else "others may"
-        return f"{start}; none of the sectors modelled shows a firm cost, but {others}."
+        return f"{start}; none of the sectors modelled here shows a firm cost, but others may."
     top = costly[0]
     size = f"{usd(top.figures['damage_total'])} a year at today's prices"
     if top.result.harvests is not None:
@@ -69,7 +78,7 @@ def headline(assessment: Assessment) -> str:
             f"{start}; leaving aside the rising sea and storms, which are not modelled, the "
             f"largest cost without adaptation would come from {loss}: about {size}."
         )
-    if sum(sector.figures["damage_total"] for sector in costly) < SMALL * assessment.gdp:
+    if total < SMALL * assessment.gdp:
         return (
             f"{start}; costs in the few sectors modelled would be small, the largest coming from "
             f"{loss}: about {size}."
