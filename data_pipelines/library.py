@@ -38,10 +38,13 @@ def datasets_folder() -> Path:
     return storage.home() / "datasets"
 
 
+def stored_paths() -> list[Path]:
+    """The bundled sample, then the files in the user's data folder."""
+    return list(filter(Path.is_file, [bundled.SAMPLE, *sorted(datasets_folder().glob("*.nc"))]))
+
+
 def stored_datasets() -> list[Entry]:
-    """The bundled sample, then the datasets in the user's data folder."""
-    paths = [bundled.SAMPLE, *sorted(datasets_folder().glob("*.nc"))]
-    entries = (_entry(path, version_of(path)) for path in paths if path.is_file())
+    entries = (_entry(path, version_of(path)) for path in stored_paths())
     return [entry for entry in entries if entry]
 
 

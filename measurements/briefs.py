@@ -3,9 +3,9 @@
     python -m measurements.briefs pages FOLDER   # resumes: a country with a file there is skipped
     python -m measurements.briefs speed
 
-``pages`` leaves a PDF and a Word file for each country. If LibreOffice has turned the Word files
-into PDFs in FOLDER/word, their pages are counted too. ``speed`` sets the command's processor time
-against that of importing NumPy, pandas and xarray.
+``pages`` leaves a PDF for each country and a Word file for every tenth. If LibreOffice has made
+those into PDFs in FOLDER/word, their pages are counted too. ``speed`` sets the command's processor
+time against that of importing NumPy, pandas and xarray.
 """
 
 import os
@@ -31,12 +31,12 @@ RUNS = 3
 def pages(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     countries = known_regions("country").index
-    for code in countries:
+    for number, code in enumerate(countries):
         if (folder / f"{code}.pdf").exists():
             continue
         try:
             brief = compose_brief(assess(find_area(code), Projection()))
-            for ending in (".docx", ".pdf"):
+            for ending in (".docx", ".pdf") if number % 10 == 0 else (".pdf",):
                 (folder / f"{code}{ending}").write_bytes(FORMATS[ending].render(brief).content)
         except Exception as error:  # one failure must not hide the others
             print(f"{code} FAILED: {error!r}", flush=True)

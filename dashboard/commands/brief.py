@@ -66,11 +66,14 @@ def brief(
 
 def _stored() -> Iterator["InputData"]:
     """The datasets whose stations may speak for the place."""
-    from data_pipelines import library
+    from data_pipelines.decisions.base import InputData
+    from data_pipelines.files.storage import stored_kind
+    from data_pipelines.library import stored_paths
+    from data_pipelines.weather.dataset import open_dataset
 
-    for entry in library.stored_datasets():
+    for path in stored_paths():
         try:
-            if entry.path:
-                yield library.load_input_data(entry.path)
+            if stored_kind(path) == "dataset":
+                yield InputData(open_dataset(path))
         except UserError as error:
             typer.echo(f"Warning: a stored dataset is left out. {error}", err=True)

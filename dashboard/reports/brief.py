@@ -111,7 +111,7 @@ def _actions(found: Assessment) -> list[Block]:
     for number, sector in enumerate(found.actions, 1):
         assert sector.action
         figures = sector.action.figures
-        worth = text.gain(sector)
+        worth = f"{text.gain(sector)} {text.waiting(found, sector)}".strip()
         title, sure = f"{number}. {SECTORS[sector.kind]}", text.confidence(sector, figures)
         entries.append(
             Entry(title, text.advice(sector), worth, grade=figures["grade"], confidence=sure)

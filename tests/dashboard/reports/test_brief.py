@@ -27,7 +27,7 @@ def test_it_says_what_the_page_says(fiji, ending):
     for sector in fiji.sectors:
         said += [text.amount(sector), text.finding(sector), text.spread(sector, fiji.gdp)]
     for sector in fiji.actions:
-        said += [text.advice(sector), text.gain(sector)]
+        said += [text.advice(sector), text.gain(sector), text.waiting(fiji, sector)]
     written = text_of(render_brief(fiji, ending), ending)
     assert fiji.actions
     assert [sentence for sentence in said if squeezed(sentence) not in written] == []
