@@ -3,6 +3,7 @@
 import io
 import textwrap
 import threading
+import warnings
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal
@@ -12,10 +13,13 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager
 
 from dashboard.reports import fonts
-from dashboard.reports.document import INK, MUTED, RULE, Chart, Rendered
+from dashboard.reports.document import INK, MUTED, RULE, Chart, Rendered, printable
 
 CM_PER_INCH = 2.54
 DOTS_PER_INCH = 200
+
+# The user is told once, and with the font to install.
+warnings.filterwarnings("ignore", r"Glyph \d+ .* missing from font")
 
 #: matplotlib's settings belong to the whole process, and Streamlit has a thread for each visitor.
 _ONE_AT_A_TIME = threading.Lock()
@@ -53,7 +57,7 @@ def picture(chart: Chart, kind: Literal["png", "svg"], *, credit: str | None = N
     """Draw a chart. With a ``credit`` it stands alone: its title and note are in the picture."""
     with _ONE_AT_A_TIME:
         _register(fonts.BOLD)
-        own = [_register(font.path) for font in fonts.OWN]
+        own = list(map(_register, fonts.OWN.values()))
         with matplotlib.style.context(["default", _STYLE, {"font.family": own}]):
             figure = Figure(figsize=(chart.width / CM_PER_INCH, chart.height / CM_PER_INCH))
             chart.draw(figure)
@@ -61,7 +65,7 @@ def picture(chart: Chart, kind: Literal["png", "svg"], *, credit: str | None = N
                 title, note = textwrap.fill(chart.title, 90), f"{chart.note} {credit}".strip()
                 figure.text(0, 1.03, title, va="bottom", size=11, weight="bold")
                 figure.text(0, -0.03, textwrap.fill(note, 140), va="top", size=7.5, color=MUTED)
-            missing = _choose_fonts(figure)
+            missing = _offer_fonts(figure, own)
             file = io.BytesIO()
             figure.savefig(
                 file,
@@ -73,14 +77,13 @@ def picture(chart: Chart, kind: Literal["png", "svg"], *, credit: str | None = N
     return Rendered(file.getvalue(), missing)
 
 
-def _choose_fonts(figure: Figure) -> frozenset[str]:
-    """Give each text the fonts that it needs, and return the characters that none has."""
+def _offer_fonts(figure: Figure, own: list[str]) -> frozenset[str]:
+    """Name the fonts that matplotlib may fall back on, and return the characters that none has."""
     # Users' text is only ever in these. Searching the whole figure would build every tick.
     texts = [*figure.texts, *(text for legend in figure.legends for text in legend.get_texts())]
     for axes in figure.axes:
         texts += [*axes.texts, axes.xaxis.label, axes.yaxis.label]
-    found = fonts.coverage("".join(text.get_text() for text in texts))
-    families = [_register(font.path) for font in found.fonts]
+    others, missing = fonts.coverage("".join(text.get_text() for text in texts))
     for text in texts:
-        text.set(text=found.drawable(text.get_text()), fontfamily=families)
-    return found.missing
+        text.set(text=printable(text.get_text()), fontfamily=[*own, *map(_register, others)])
+    return missing

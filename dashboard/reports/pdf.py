@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable
 from dataclasses import asdict
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -25,18 +24,13 @@ def first_page(report: Report) -> Rendered:
     return _typeset(report, [], format="png", ppi=130)
 
 
-@cache
-def _font_book(with_system: bool) -> typst.Fonts:
-    return typst.Fonts(include_system_fonts=with_system, font_paths=list(fonts.FOLDERS))
-
-
 def missing_characters(report: Report) -> frozenset[str]:
     """What the PDF will lack, found without making it. Its figures name only what its text does."""
-    return _coverage(_content(report, report.body)).missing
+    return _missing(_content(report, report.body))
 
 
-def _coverage(content: dict[str, Any]) -> fonts.Coverage:
-    return fonts.coverage(json.dumps(content, ensure_ascii=False))
+def _missing(content: dict[str, Any]) -> frozenset[str]:
+    return fonts.coverage(json.dumps(content, ensure_ascii=False))[1]
 
 
 def _describe(block: Block) -> dict[str, Any]:
@@ -63,8 +57,7 @@ def _content(report: Report, body: list[Block]) -> dict[str, Any]:
 
 def _typeset(report: Report, body: list[Block], **output: Any) -> Rendered:
     content = _content(report, body)
-    found = _coverage(content)
-    missing = found.missing
+    missing = _missing(content)
     files: Any = {"main.typ": TEMPLATE.read_bytes()}  # typst takes a dict, though its stub does not
     for block in flattened([*report.front, *body]):
         if isinstance(block, Chart):
@@ -73,7 +66,7 @@ def _typeset(report: Report, body: list[Block], **output: Any) -> Rendered:
             missing |= drawn.missing
     content |= {
         "notice": fonts.missing_notice(missing, quote=False),
-        "fonts": [font.family for font in found.fonts],
+        "fonts": list(fonts.OWN),
         "width": document.TEXT_WIDTH,
         "gutter": document.GUTTER,
         "brief": report.is_brief,
@@ -82,8 +75,8 @@ def _typeset(report: Report, body: list[Block], **output: Any) -> Rendered:
             for name in ("ACCENT", "INK", "MUTED", "RULE", "TINT")
         },
     }
-    files["report.json"] = json.dumps(_each_text(content, found.drawable)).encode()
-    pages = typst.compile(files, font_paths=_font_book(found.fonts != fonts.OWN), **output)
+    files["report.json"] = json.dumps(_each_text(content, document.printable)).encode()
+    pages = typst.compile(files, font_paths=fonts.book(), **output)
     return Rendered(pages[0] if isinstance(pages, list) else pages, missing)
 
 

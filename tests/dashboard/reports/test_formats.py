@@ -73,7 +73,7 @@ def test_characters_without_a_font_are_reported(monkeypatch):
     rendered = FORMATS[".pdf"].render(report)
     assert rendered.missing == missing_characters(report) == {"서", "울"}
     page = pdf_pages(rendered.content)[0]
-    assert "□□Café" in page
+    assert squeezed("Install Noto Sans CJK (Korean), free") in page
     assert squeezed("No font on this computer can draw 2 characters") in page
     word = FORMATS[".docx"].render(report)
     assert "서울Café" in text_of(word.content, ".docx")
@@ -126,3 +126,13 @@ def test_visitors_can_draw_at_the_same_time(plain):
     with ThreadPoolExecutor(3) as pool:
         (drawn,) = set(pool.map(lambda _: picture(chart, "png").content, range(3)))
     assert len(Image.open(io.BytesIO(drawn)).getcolors(100_000)) > 50
+
+
+@pytest.mark.parametrize(
+    ("name", "font"), [("दिल्ली", "Devanagari"), ("กรุงเทพ", "Thai"), ("አዲስ", "Ethiopic (Amharic)")]
+)
+def test_the_font_to_install_is_named(monkeypatch, name, font):
+    monkeypatch.setattr(fonts, "system_fonts", tuple)
+    _, missing = fonts.coverage(f"{name} القاهرة")
+    assert missing == set(name)
+    assert f"Install Noto Sans {font}, free" in fonts.missing_notice(missing)
