@@ -9,6 +9,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from importlib import resources
 from typing import Literal
 
@@ -76,6 +77,7 @@ _NOT_CROPS_IN_CPC = re.compile(r"(02|2\d)\d[\w.]*|F\d+|0143|01491\.02|01921\.02"
 _OLD_M49_OF_MAINLAND_CHINA = "1248"
 
 
+@lru_cache(maxsize=4096)
 def fold(text: str) -> str:
     """Letters and digits alone, without case or accents, so that spellings of a name meet."""
     return re.sub(r"[^a-z0-9]", "", unicodedata.normalize("NFKD", text.casefold()))

@@ -90,8 +90,8 @@ class _Collector:
 
     def add(self, sheet: Sheet, last_width: int | None) -> None:
         layout = self.layout
-        filled = np.any([sheet.filled(column) for column in sheet.cells], axis=0)
-        rows = filled & ~sheet.cells.eq(sheet.header).all(axis=1).to_numpy()
+        rows = np.any([sheet.filled(column) for _, column in layout.area + layout.item], axis=0)
+        rows &= ~sheet.cells.eq(sheet.header).all(axis=1).to_numpy()
         whole = min(layout.width, layout.values[-1].index + 2)
         if last_width is not None and last_width < whole and rows.any():
             rows[np.flatnonzero(rows)[-1]] = False
