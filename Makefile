@@ -9,7 +9,7 @@ EVERYTHING := .[benchmark,cluster,deep,lint,test]
 CHECKED := $(if $(ALL),$(EVERYTHING),.[cluster,lint,test])
 FOR_TESTS := $(VENV)/.installed-for-$(if $(ALL),all-,)tests
 
-.PHONY: run test lint install pin
+.PHONY: run test lint install pin floors
 
 run: $(VENV)/.installed
 	$(BIN)/hdiv dashboard $(ARGS)
@@ -26,6 +26,10 @@ lint: $(FOR_TESTS)
 	$(BIN)/mypy
 	$(BIN)/mypy scripts
 	$(BIN)/lint-imports
+
+# Use the product with the lowest versions that pyproject.toml allows, in a temporary environment.
+floors: $(FOR_TESTS)
+	$(BIN)/python -m tests.lowest_versions
 
 # Pin the newest versions of everything. Run `make test` afterwards. A build's label, as in
 # torch 2.13.0+cpu, is dropped, since other platforms have no such build.
