@@ -23,6 +23,9 @@ from data_pipelines.ingest import ingest
 from data_pipelines.places.search import provinces_in
 from data_pipelines.weather.dataset import open_dataset, save_dataset
 
+#: A list of datasets shows so much of a title, and still has room for what tells it apart.
+_SHORT_TITLE = 40
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -82,19 +85,14 @@ def find_entry(entries: Collection[Entry], identity: str | None) -> Entry | None
 def told_apart(entries: Collection[Entry]) -> list[Entry]:
     """Entries that share a title, with the time of their file and, if need be, their identity."""
 
-    def saved(entry: Entry) -> str:
-        if entry.path is None:
-            return "not kept"
-        return f"saved {datetime.fromtimestamp(entry.path.stat().st_mtime):%Y-%m-%d %H:%M}"
+    def dated(entry: Entry) -> str:
+        written = entry.path and datetime.fromtimestamp(entry.path.stat().st_mtime)
+        title = entry.title[:_SHORT_TITLE] + "…" * (len(entry.title) > _SHORT_TITLE)
+        return f"{title} ({written:%Y-%m-%d %H:%M})" if written else f"{title} (not kept)"
 
-    for mark in (saved, lambda entry: entry.identity[:6]):
+    for longer in (dated, lambda entry: f"{entry.title[:-1]}, {entry.identity[:6]})"):
         count = Counter(entry.title for entry in entries)
-        entries = [
-            replace(entry, title=f"{entry.title} ({mark(entry)})")
-            if count[entry.title] > 1
-            else entry
-            for entry in entries
-        ]
+        entries = [replace(e, title=longer(e)) if count[e.title] > 1 else e for e in entries]
     return list(entries)
 
 

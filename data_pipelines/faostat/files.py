@@ -5,7 +5,7 @@ import mmap
 import re
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from data_pipelines.files.archives import Member, is_workbook, members_of
 from data_pipelines.files.sheets import Sheet, read_sheets
 from data_pipelines.files.text import decode
 
-PART_BYTES = 8 * limits.MB
+PART_BYTES = 6 * limits.MB
 _MOST_FILES = 20  # a bulk zip has under ten
 
 
@@ -32,10 +32,9 @@ class Table:
 def _headings(member: Member) -> list[Sheet]:
     """The FAOSTAT headings in a file, without their rows."""
     try:
-        sheets = read_sheets(member.head(), is_heading, rows=int(is_workbook(member)), loose=True)
+        sheets = read_sheets(member.head(), is_heading, rows=int(is_workbook(member)))
     except UserError:
         return []
-    sheets = [replace(sheet, header=sheet.header[: sheet.width]) for sheet in sheets]
     return [sheet for sheet in sheets if is_heading(sheet.header)]
 
 

@@ -91,6 +91,8 @@ def _own_layout(headings: _Headings) -> Layout | None:
 def is_heading(cells: Sequence[str]) -> bool:
     """Whether this row heads a FAOSTAT table of any subject, or a table that we wrote."""
     headings = _Headings(cells)
+    if not any(fold(noun) in cell for noun in _AREA for cell in headings.folded):
+        return False
     try:
         element = (headings.code(_ELEMENT), headings.find(*_ELEMENT)) != (None, None)
         subject = headings.labels(_ITEM) or headings.code(_ELEMENT) is not None

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from data_pipelines.errors import Question, UserError
 from data_pipelines.faostat.codes import Dropped, System, Unreadable, country_of, crop_of, fold
@@ -133,6 +134,7 @@ class _Collector:
         names = ["country", "crop_code", "line", "measure", "value", "year", "flag"]
         values = pd.concat(self.kept or [pd.DataFrame(columns=names, dtype=int)], ignore_index=True)
         self.kept.clear()
+        pa.default_memory_pool().release_unused()
         official = _official_flags(set(self.flags), self.meanings)
         is_official = np.array([name in official for name in self.flags], dtype=bool)
         countries = pd.Index(self.countries, dtype="str")

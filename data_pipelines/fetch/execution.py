@@ -119,7 +119,8 @@ class _Run:
             write_csv(table, out)
 
     def describe(self, dataset: xr.Dataset, verb: str) -> None:
-        years, stations = dataset["year"].to_numpy(), counted(dataset.sizes["station"], "station")
+        place = "province" if dataset.attrs.get("gridded") else "station"
+        years, stations = dataset["year"].to_numpy(), counted(dataset.sizes["station"], place)
         outcome = self.outcome
         outcome.summary.append(
             f"{verb} {outcome.path}, with {stations} for {years_in_words(years[0], years[-1])}."
@@ -129,7 +130,8 @@ class _Run:
         for _, what, reason, count, example in lost.itertuples(index=False):
             outcome.summary.append(f"Left out, {counted(count, what)}: {reason} ({example}).")
         for _, what, reason, count, example in log[log["action"] == "warning"].to_numpy():
-            outcome.warnings.append(f"{counted(count, what)}: {reason} ({example}).")
+            things = counted(count, place if what == "station" else what)
+            outcome.warnings.append(f"{things}: {reason} ({'first: ' * (count > 1)}{example}).")
         first, last = self.plan.request.span
         if empty := sorted(set(range(first, last + 1)) - weather.years_with_values(dataset)):
             outcome.warnings.append(

@@ -148,7 +148,7 @@ def _warn_of_lost_rows(summary: Summary) -> None:
     count = sum(row[3] for row in lost)
     if count > FEW_ROWS and (share := count / (count + summary.rows)) >= LARGE_LOSS:
         _, _, cause, _, example, *_ = max(lost, key=lambda row: row[3])
-        reason = f"that is {share:.0%} of the input, all left out. The commonest cause: {cause}"
+        reason = f"left out, which is {share:.0%} of the input. The commonest cause: {cause}"
         summary.log.warn("row", reason, example, count)
 
 

@@ -33,7 +33,7 @@ def show_download() -> None:
             st.caption(plain(source))
         wanted = st.button("Accept the terms and download", type="primary")
     if wanted:
-        st.caption("Keep this page open. If it is interrupted, download again: it will carry on.")
+        st.caption("Stay on this tab. If it is interrupted, download again: it will carry on.")
         with cancellable("Starting", "cancel-download") as progress:
             outcome = fetch.run(plan, progress)
         session.use_dataset(storage.stored_attributes(outcome.path)["identity"])
@@ -48,7 +48,7 @@ def _choose_request() -> fetch.Request:
     source = st.radio(
         "Which records",
         list(products),
-        format_func=lambda name: products[name].source.title,
+        format_func=lambda name: "NOAA " * (name != "power") + products[name].source.title,
         captions=[product.about for product in products.values()],
     )
     codes = sorted(geography.country_centres().index, key=geography.country_name)

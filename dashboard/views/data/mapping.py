@@ -26,7 +26,7 @@ def _previews(
 ) -> list[ingest.Preview]:
     def look() -> list[ingest.Preview]:
         with on_disk([file]) as (path,):
-            return ingest.previews(path, header_rows=header_rows, encoding=encoding, rows=4)
+            return ingest.previews(path, header_rows=header_rows, encoding=encoding, rows=30)
 
     return session.cached(look, "previews", file.file_id, encoding, header_rows, heavy=True)
 
@@ -62,7 +62,9 @@ def map_tables(tables: list[Table], encoding: str | None) -> dict[str, Any]:
             st.markdown(f"**{plain(found.table)}**{more}. Recognised as: {plain(found.format)}")
             if not found.columns:
                 if len(found.rows):
-                    st.dataframe(found.rows, hide_index=True, height="content", alt="First rows")
+                    st.dataframe(
+                        found.rows[:5], hide_index=True, height="content", alt="First rows"
+                    )
                 continue
             shown, chooser = st.container(), st.container()
             row = chooser.number_input(
@@ -81,13 +83,13 @@ def map_tables(tables: list[Table], encoding: str | None) -> dict[str, Any]:
 
 
 def _show_top(place: Any, found: ingest.Preview) -> None:
-    """The file from its first row, scrolled past none of it, with the header marked."""
-    top = found.top.rename(columns=lambda position: str(position + 1))
+    """The rows about the header, under their numbers in the file, with the header marked."""
+    top = found.top.loc[found.header_row - 4 :].rename(columns=lambda position: str(position + 1))
     marked = top.style.set_properties(
         subset=([found.header_row], top.columns),
         **{"background-color": "rgba(70, 140, 200, 0.25)"},
     )
-    place.dataframe(marked, height=min(35 * len(top) + 38, 320), alt="The table's first rows")
+    place.dataframe(marked, height=250 if len(top) > 6 else "content", alt="The table's first rows")
 
 
 def _column_label(name: str) -> str:

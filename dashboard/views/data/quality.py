@@ -22,7 +22,8 @@ def show_dataset(dataset: xr.Dataset) -> None:
     place = f" in {countries} countries" if countries > 1 else ""
     show_warnings(dataset)
     simulated = is_simulated(dataset)
-    count = words.counted(dataset.sizes["station"], "province" if simulated else "station")
+    thing = "province" if simulated or dataset.attrs.get("gridded") else "station"
+    count = words.counted(dataset.sizes["station"], thing)
     with st.container(key="dataset-summary"):
         st.markdown(
             f"**{count}{place}**, {years[0]} to "
