@@ -50,7 +50,7 @@ class _Candidates:
         texts, self.codes = sheet.distinct(column)
         self.texts = _tidy(texts)
         self.point, self.comma = _as_floats(self.texts, "point"), _as_floats(self.texts, "comma")
-        self.two_ways = np.abs(self.point - self.comma) > 0
+        self.two_ways = (self.point < self.comma) | (self.point > self.comma)
         # 6.398 is a wind speed only with a decimal point, so its size is evidence too.
         self.evidence = {
             mark

@@ -43,7 +43,7 @@ def fill_down(
     """Repeat a station, a time or a variable that is written only in the first row of its block."""
     times = [at[name] for name in (*TIME, "hour") if name in at]
     labels = [column for column in (key, variable) if column is not None]
-    if variable is not None and sheet.filled(variable).mean() > 0.6:
+    if variable is not None and sheet.filled(variable).sum() > 0.6 * len(sheet.cells):
         times.append(labels.pop())  # Each time then has a block of variables.
     for column in [*times[:-1], *labels] if times else []:
         finer = times[times.index(column) + 1 :] if column in times else times

@@ -70,11 +70,11 @@ def describe(
         stations = stations.combine_first(above)
     _note_moves(details, codes, ids or [lone_station], log)
 
-    if table.provider.places == "points" and not stations.filter(["lat", "lon"]).empty:
+    if table.provider.places == "points" and {"lat", "lon"} <= set(stations):
         # Numbers start again in each file, and the files of one point belong together.
         if len(stations) == 1 and "name" not in stations:
             stations["name"] = lone_station
-        if stations["lat"].notna().all() and "lon" in stations:
+        if stations[["lat", "lon"]].notna().all(axis=None):
             stations["station"] = [f"{s.lat:g}, {s.lon:g}" for s in stations.itertuples()]
     if "station" not in stations:
         if "name" not in stations:
