@@ -220,7 +220,11 @@ class _Unpacker:
                     yield _damaged(f"{name}/{entry.filename}", error)
 
     def _load(self, name: str, stream: IO[bytes]) -> Member:
+        first = self._read(stream)
+        if len(first) < MEBIBYTE:
+            return Member(name, first)
         with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as spool:
+            spool.write(first)
             while chunk := self._read(stream):
                 spool.write(chunk)
             is_large = spool.tell() > IN_MEMORY_BYTES

@@ -69,6 +69,7 @@ def describe(
     if len(above) == len(stations) == 1 and not (ids and "station" in above):
         stations = stations.combine_first(above)
     _note_moves(details, codes, ids or [lone_station], log)
+    _warn_of_namesakes(ids, log)
 
     if table.provider.places == "points" and {"lat", "lon"} <= set(stations):
         # Numbers start again in each file, and the files of one point belong together.
@@ -92,6 +93,14 @@ def describe(
     elif key and guess(sheet.header[at[key]]).name == "country":
         stations["network"] = "country"
     return stations
+
+
+def _warn_of_namesakes(ids: list[str], log: Log) -> None:
+    plain = pd.Series(ids, dtype="str").str.normalize("NFKC").str.casefold().str.rstrip(". ")
+    again = plain.duplicated().to_numpy()
+    if again.any():
+        reason = "differs from another only in case or a full stop, and is kept apart from it"
+        log.warn("station", reason, f"station {ids[again.argmax()]}", int(again.sum()))
 
 
 def _note_moves(details: pd.DataFrame, codes: np.ndarray, ids: list[str], log: Log) -> None:

@@ -88,7 +88,8 @@ def _tidy(table: Table, stem: str, is_alone: bool) -> None:
         reshape.years_from_rows(sheet, positions_of(columns)["month"])
         columns += meanings(sheet.header[len(columns) :], Options(), NO_PROVIDER)
     for n in range(max(across.labels), len(columns)) if across else ():
-        if columns[n].name in TIME:  # After December, "Year" heads the year's total.
+        # After December, a second "Year" heads the year's total.
+        if columns[n].name in TIME and positions_of(columns)[str(columns[n].name)] < n:
             columns[n] = Column(columns[n].header)
     at = positions_of(columns)
     if across and not headers.said_about(across.header, options.columns):

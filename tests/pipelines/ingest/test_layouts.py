@@ -66,6 +66,7 @@ RAIN_OF_600 = {
         "station,date,temp,rain\n-,-,-,cm\n" + by_month("a,%Y-%m,9,5"),
         {},
     ),
+    "the year after the months": (f"{ACROSS},year,station\n{FIFTIES[1:]},2001,a\n", RAIN),
     "parted by spaces": ("station year month rain\n" + by_month("a  %Y %m   50.0"), {}),
     "with a note of its unit": (
         "Rainfall is in tenths of mm\nstation,date,temp,rain\n" + by_month("a,%Y-%m,9,500"),
@@ -250,6 +251,7 @@ def test_a_doubtful_unit_is_asked_about(read, header, value):
     [
         ("station,lat,lon,country,year,temperature\na,2.35,48.85,France,2000,12\n", "swapped"),
         ("station,year,temperature\na,2000,28.1\nb,2000,39.5\n", "no place has a yearly mean"),
+        ("station,year,temperature\nAlder,2000,9\nALDER,2001,9\n", "only in case"),
     ],
 )
 def test_what_is_unlikely_gets_a_warning(read, table, warning):

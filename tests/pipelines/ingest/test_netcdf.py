@@ -4,6 +4,7 @@ import pytest
 import xarray as xr
 
 from data_pipelines.errors import UserError
+from data_pipelines.files import archives
 from data_pipelines.ingest import Question, ingest
 from data_pipelines.ingest.readers import netcdf
 from data_pipelines.weather.dataset import save_dataset, sources_of
@@ -79,6 +80,14 @@ def test_a_grid_is_sampled_at_the_nearest_cells(save, points, logged, monkeypatc
 
 def test_a_grid_inside_an_archive(save, points, read):
     dataset = read(tar_gz({"a.nc": save(grid(MONTHS)).read_bytes()}), stations=points)
+    assert dataset["temperature"].sel(station="west").item() == pytest.approx(6.85)
+
+
+@pytest.mark.parametrize("engine", ["h5netcdf", "scipy"])
+def test_a_large_grid_inside_an_archive(save, points, read, engine, monkeypatch):
+    monkeypatch.setattr(archives, "IN_MEMORY_BYTES", archives.MEBIBYTE)
+    data = grid(MONTHS).assign(padding=("n", np.zeros(archives.MEBIBYTE // 4)))
+    dataset = read(tar_gz({"a.nc": save(data, engine).read_bytes()}), stations=points)
     assert dataset["temperature"].sel(station="west").item() == pytest.approx(6.85)
 
 
