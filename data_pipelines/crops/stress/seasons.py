@@ -54,7 +54,7 @@ def crop_season(habit: Habit, warmth: Floats, rain: Floats, irrigated: Floats) -
         winter = (coldest < WINTER_BELOW) & (warmest - coldest > WINTER_SPAN)
         winter_crop = too_hot | winter if habit == "cool" else too_hot & (coldest > MILD_WINTER)
         end = np.where(winter_crop, _ripening(np.nan_to_num(warmth)), end)
-    return Season(_within_year(end), length)
+    return Season(_within_year(end.astype(np.float64)), length)
 
 
 def _ripening(warmth: Floats) -> Floats:
