@@ -137,7 +137,7 @@ def test_a_rerun_computes_only_what_is_new_changed_or_damaged(years, summarised,
 def test_other_options_do_not_reuse_a_summary(read, tmp_path):
     table, cache = "year,temperature\n2000,41\n", tmp_path / "cache"
     assert read(table, cache=cache)["temperature"].item() == 41
-    assert read(table, cache=cache, units={"temp": "F"})["temperature"].item() == 5
+    assert read(table, cache=cache, units={"temperature": "F"})["temperature"].item() == 5
 
 
 def test_a_new_file_in_a_large_folder_changes_few_jobs(write):
