@@ -26,6 +26,7 @@ COMMANDS = """
     run --data world --region Kenya -o world.gpkg
     run projection.toml --data world --region Kenya -o world.xlsx
     run projection.toml -o sample.geojson
+    brief Kenya -o brief.pdf
     fetch power --country Rwanda -o power.nc
     run --data power.nc -o power.csv
     fetch gsod --years 2001-2004 -o gsod.csv

@@ -93,7 +93,7 @@ def select(request: Request, downloader: Downloader) -> Selection:
     # The weather's cells are 0.5° by 0.625° about their centres, and the radiation's are 1°.
     cells = [(lat / 0.5).round(), (lon / 0.625).round(), lat // 1, lon // 1]
     asked = places[["lat", "lon"]].groupby(cells).transform("first")
-    files = [_remote(*point, first, last) for point in asked.to_numpy()]
+    files = [_remote(north, east, first, last) for north, east in asked.to_numpy()]
     places = places.assign(file=[file.name for file in files])
     return Selection(list({file.name: file for file in files}.values()), None, places)
 

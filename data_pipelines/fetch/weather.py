@@ -117,7 +117,7 @@ def _read_noaa(
             log.drop("station", "is not in NOAA's archive", f"station {station}")
     dataset = ingest(
         paths,
-        stations=selection.station_list and cache.path(selection.station_list),
+        stations=cache.path(selection.station_list) if selection.station_list else None,
         sources=[PRODUCTS[plan.request.source].source],
         units=selection.units,
         cache=cache.folder / "summaries",
