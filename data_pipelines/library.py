@@ -19,7 +19,6 @@ from data_pipelines.crops.model import bundled_models, companion_path, open_mode
 from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
 from data_pipelines.files import storage
-from data_pipelines.ingest import ingest
 from data_pipelines.places.search import provinces_in
 from data_pipelines.weather.dataset import open_dataset, save_dataset
 
@@ -139,7 +138,11 @@ def remove(path: Path) -> None:
 
 def load_weather(path: Path) -> xr.Dataset:
     """A dataset file as it is, or any other weather file through ingestion."""
-    return open_dataset(path) if storage.stored_kind(path) else ingest([path])
+    if storage.stored_kind(path):
+        return open_dataset(path)
+    from data_pipelines.ingest import ingest  # here, since it loads every reader
+
+    return ingest([path])
 
 
 @cache
@@ -160,4 +163,4 @@ def load_input_data(path: Path) -> InputData:
     dataset = load_weather(path)
     companion = companion_path(path)
     fitted = {"fitted": open_model(companion)} if companion.is_file() else {}
-    return InputData(dataset, fitted | bundled_models())
+    return InputData(dataset, bundled_models(**fitted))

@@ -11,13 +11,13 @@ import numpy as np
 import xarray as xr
 from scipy.special import ndtr
 
-from data_pipelines.ingest.derive import (
+from data_pipelines.weather.sun import DAYS_IN_MONTH
+from data_pipelines.weather.variables import (
     DEGREE_DAY_BASE_CELSIUS,
     FROST_CELSIUS,
     HOT_DAY_CELSIUS,
     WARM_NIGHT_CELSIUS,
 )
-from data_pipelines.weather.sun import DAYS_IN_MONTH
 
 Degrees = xr.DataArray | float
 

@@ -10,6 +10,7 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from hdiv_core.arrays import Floats, Mask
+from hdiv_core.periods.comparison import q_values
 
 #: The share of the swings of yield that counts as skill without other evidence.
 MIN_SKILL = 0.1
@@ -81,10 +82,8 @@ class CropModel(ABC):
         """Q-values by crop for each of ``CHECKS``, which allow for the many crops tested."""
         if any(name not in self.arrays for name in CHECKS):
             return None
-        from scipy.stats import false_discovery_control
-
         table = pd.DataFrame({name: self.arrays[name].to_series() for name in CHECKS})
-        return table.fillna(1).clip(0, 1).apply(false_discovery_control)
+        return table.fillna(1).clip(0, 1).apply(q_values, raw=True)
 
     def has_skill_in(self, countries: NDArray[np.str_]) -> Mask:
         """(station, crop), by a country's own held-out years if it took part in the fit."""

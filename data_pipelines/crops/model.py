@@ -1,5 +1,6 @@
 """Crop models as NetCDF files, and those that ship with the program."""
 
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -50,10 +51,31 @@ def companion_path(dataset_path: Path) -> Path:
 
 
 @cache
-def bundled_models() -> dict[str, CropModel]:
-    """The models that ship with the program, by name, in order of preference."""
-    names = SEASONAL, *MEAN_WEATHER
-    return {name: open_model(bundled.CROP_MODELS / f"{name}.nc") for name in names}
+def _bundled(name: str) -> CropModel:
+    return open_model(bundled.CROP_MODELS / f"{name}.nc")
+
+
+class _Models(Mapping[str, CropModel]):
+    """A bundled model is opened when it is first asked for, since most runs need none."""
+
+    def __init__(self, first: Mapping[str, CropModel]) -> None:
+        self._first, self._names = first, [*first, SEASONAL, *MEAN_WEATHER]
+
+    def __getitem__(self, name: str) -> CropModel:
+        if name not in self._names:
+            raise KeyError(name)
+        return self._first.get(name) or _bundled(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+
+def bundled_models(**first: CropModel) -> Mapping[str, CropModel]:
+    """The models that ship with the program, after any others, by name in order of preference."""
+    return _Models(first)
 
 
 def seasonal_model() -> StressModel:

@@ -3,12 +3,14 @@
 import numpy as np
 
 from data_pipelines.ingest.records import DERIVED, Step
+from data_pipelines.weather.variables import (
+    DEGREE_DAY_BASE_CELSIUS,
+    FROST_CELSIUS,
+    HOT_DAY_CELSIUS,
+    WARM_NIGHT_CELSIUS,
+    WET_DAY_MM,
+)
 
-WET_DAY_MM = 1.0
-HOT_DAY_CELSIUS = 30.0
-FROST_CELSIUS = 0.0
-WARM_NIGHT_CELSIUS = 20.0
-DEGREE_DAY_BASE_CELSIUS = 18.0
 # A threshold met exactly in °F or inches must still be met after conversion.
 _ROUNDING = 1e-9
 

@@ -12,11 +12,10 @@ import xarray as xr
 
 from data_pipelines import limits
 from data_pipelines.ingest.completeness import Rule
-from data_pipelines.ingest.derive import WET_DAY_MM
 from data_pipelines.ingest.log import Log
 from data_pipelines.ingest.summary import DAILY_DETAIL
 from data_pipelines.ingest.sums import Grid, Sums, merged
-from data_pipelines.weather.variables import DAILY_SPREAD
+from data_pipelines.weather.variables import DAILY_SPREAD, WET_DAY_MM
 
 # Bounds memory: the summaries are read once for each block of stations.
 _STATION_YEARS_AT_ONCE = 50_000

@@ -70,6 +70,12 @@ EARLIER_VARIABLES = list(VARIABLES)[: list(VARIABLES).index("warm_nights")]
 #: By station and month: the standard deviation, in °C, of daily maxima about their month's mean.
 DAILY_SPREAD = "daily_spread"
 
+#: The thresholds of the counts.
+WET_DAY_MM = 1.0
+HOT_DAY_CELSIUS = 30.0
+FROST_CELSIUS = 0.0
+WARM_NIGHT_CELSIUS = 20.0
+DEGREE_DAY_BASE_CELSIUS = 18.0
 #: The years that a dataset can have.
 FIRST_YEAR, LAST_YEAR = 1700, 2300
 #: At a normally wet station, a year with under this share of the usual rain was not reported whole.

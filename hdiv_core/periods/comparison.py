@@ -195,15 +195,22 @@ class Comparison:
                 yield stations, block, rho
 
 
+def q_values(p: Floats) -> Floats:
+    """Benjamini and Hochberg's. SciPy has them too, but takes longer to load than a run."""
+    order = np.argsort(p)
+    ranked = p[order] * (len(p) / np.arange(1, len(p) + 1))
+    q = np.empty(len(p))
+    q[order] = np.minimum.accumulate(ranked[::-1])[::-1]
+    return q.clip(0, 1)
+
+
 def conclude(measured: xr.Dataset) -> xr.Dataset:
     """Add q-values over all tested stations, and each station's status."""
-    from scipy.stats import false_discovery_control  # slow to load, and a report never needs it
-
     p = measured["p_value"].to_numpy()
     tested = ~np.isnan(p)
     q = np.full(len(p), np.nan)
     if tested.any():
-        q[tested] = false_discovery_control(p[tested])
+        q[tested] = q_values(p[tested])
     detected = q <= FALSE_DISCOVERY_RATE * (1 + 1e-12)
     status = np.select([detected, tested], ["detected", "not_detected"], "too_few_years")
     return measured.assign(q_value=("station", q), status=("station", status.astype(object)))

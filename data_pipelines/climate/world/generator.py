@@ -14,9 +14,8 @@ import xarray as xr
 
 from data_pipelines.climate.counts import COUNTS
 from data_pipelines.climate.world.history import YEARS, trends
-from data_pipelines.ingest.derive import WET_DAY_MM
 from data_pipelines.weather.sun import DAYS_IN_MONTH, monthly_daylight
-from data_pipelines.weather.variables import VARIABLES
+from data_pipelines.weather.variables import VARIABLES, WET_DAY_MM
 from hdiv_core.arrays import Floats
 
 CYCLE = 30

@@ -17,7 +17,6 @@ import xarray as xr
 
 from data_pipelines.decisions.custom import seasons
 from data_pipelines.errors import UserError, did_you_mean
-from data_pipelines.ingest.table.headers import guess
 from data_pipelines.limits import MAX_FORMULA_LENGTH, MAX_OPERATIONS
 from data_pipelines.weather.variables import VARIABLES
 from hdiv_core.arrays import Floats
@@ -196,6 +195,9 @@ class Expression:
                 return float(number)
             case ast.Name(id=name):
                 if self._allowed is not None and name not in self._allowed:
+                    # Here, since it loads every reader.
+                    from data_pipelines.ingest.table.headers import guess
+
                     meant = guess(name).name  # as ingestion would have renamed such a column
                     hint = did_you_mean(str(meant if meant in VARIABLES else name), self._allowed)
                     known = f" The names are {', '.join(self._allowed)}."

@@ -9,7 +9,7 @@ from scipy.stats import false_discovery_control
 
 from hdiv_core import TableLoss, compare_periods, h_divergence
 from hdiv_core.periods import serial
-from hdiv_core.periods.comparison import Comparison
+from hdiv_core.periods.comparison import Comparison, q_values
 from hdiv_core.periods.rules import Allocate, PickOne
 from measurements.false_positives import AFTER, BEFORE, YEARS, false_positive_rate, simulated_losses
 
@@ -243,3 +243,8 @@ def test_a_change_that_could_not_be_detected_is_not_called_undetected(years, n_r
 def test_a_pair_of_years_is_not_taken_for_a_span():
     with pytest.raises(ValueError, match=r"Write range\(0, 10\)"):
         compare_periods(labelled(np.ones((1, 20, 2))), (0, 9), (10, 19))
+
+
+def test_q_values_are_scipy_s():
+    p = np.random.default_rng(0).random(200).round(2) ** 3
+    np.testing.assert_array_equal(q_values(p), false_discovery_control(p))
