@@ -284,7 +284,8 @@ class Water(Decision):
         old, new = BACKUP_PERCENT[[before.argmax(), after.argmax()]]
         if old == new:
             return ""
-        return (
-            f"Plan backup supply for {abs(new - old):g}% {'more' if new > old else 'less'} of "
-            f"demand: {new:g}% instead of {old:g}%"
+        if not new:
+            return f"Plan no backup supply, instead of one for {old:g}% of demand"
+        return f"Plan a backup supply for {new:g}% of demand, instead of " + (
+            f"{old:g}%" if old else "none"
         )
