@@ -6,25 +6,25 @@ from data_pipelines.errors import Remedy, UserError
 
 #: Text in these is known for what it is. Any other detected encoding is a guess.
 UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-# Code pages of spreadsheets on Windows. The others have to be stated: a table has so few letters
-# that Western European ones, or a lone "°C", would be mistaken for them.
-_CODE_PAGES = ("cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "euc_kr", "gb18030")
-_FOR_WORDS = ("cp874", "cp932", "cp949", "cp1251")
+# Code pages of spreadsheets on Windows. Central European, Baltic and Big5 have to be stated: in a
+# table's few letters, Western European text would be mistaken for them.
+_CODE_PAGES = (
+    *("cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("cp874", "cp932", "cp949", "gb18030"),
+)
+_BLANK_NUMBERS = bytes.maketrans(b"0123456789,;.-", b" " * 14)
 
 
-def decode(
-    data: bytes, name: str, encoding: str | None = None, *, is_words: bool = False
-) -> tuple[str, str]:
-    """The text of the file ``name``, and its encoding. A stated ``encoding`` is strict.
-
-    Text that ``is_words``, with few numbers, can be told among more code pages.
-    """
+def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, str]:
+    """The text of the file ``name``, and its encoding. A stated ``encoding`` is strict."""
+    # The library judges by language, so it is given a table's words without its numbers.
+    words = b" ".join(dict.fromkeys(data.translate(_BLANK_NUMBERS).split())) or b" "
     used = (
         encoding
         or chardet.detect(
-            data,
-            include_encodings=UNICODE + _CODE_PAGES + _FOR_WORDS * is_words,
-            max_bytes=len(data) + 1,
+            words,
+            include_encodings=UNICODE + _CODE_PAGES,
+            max_bytes=len(words) + 1,
             compat_names=False,
         )["encoding"]
     )

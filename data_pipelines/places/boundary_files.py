@@ -160,7 +160,7 @@ def _encoding(shapes: Path) -> str | None:
     start = int.from_bytes(table[8:10], "little")  # of the rows, after 32 bytes for each column
     columns = [table[at : at + 11] for at in range(32, start - 32, 32)]
     words = re.findall(rb"[^\x00-\x20]+", b" ".join([*columns, table[start:]]))
-    return decode(b" ".join(dict.fromkeys(words)), "The shapefile's table", is_words=True)[1]
+    return decode(b" ".join(dict.fromkeys(words)), "The shapefile's table")[1]
 
 
 def _read_zip(path: Path) -> Layers:

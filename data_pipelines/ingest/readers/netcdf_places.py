@@ -80,7 +80,7 @@ def _texts(variable: xr.Variable) -> list[str]:
     values = variable.to_numpy().ravel().tolist()
     if values and isinstance(values[0], bytes):
         joined = b"\n".join(value.replace(b"\n", b" ").partition(b"\0")[0] for value in values)
-        values = decode(joined, "A station's name", is_words=True)[0].split("\n")
+        values = decode(joined, "A station's name")[0].split("\n")
     return [str(value).strip() for value in values]
 
 

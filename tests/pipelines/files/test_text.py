@@ -11,7 +11,7 @@ NAMES = {
     "utf-16-le": "Zürich",
     "cp1252": "Belém Goiânia Köln Logroño",
     "cp1254": "İzmir Muğla Eskişehir",
-    "euc_kr": "서울 부산 대구 인천",
+    "cp949": "서울 부산 대구 인천",
     "gb18030": "北京 上海 广州 成都",
 }
 
