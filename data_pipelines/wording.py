@@ -1,6 +1,6 @@
 """Counts, sizes and years as a person says them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 
 def listed(things: Sequence[str]) -> str:
@@ -25,3 +25,9 @@ def size_in_words(size: int) -> str:
 def years_in_words(first: int, last: int) -> str:
     """As in "1981-2020" and "2019"."""
     return str(first) if first == last else f"{first}-{last}"
+
+
+def spanned(values: Collection[float]) -> str:
+    """Such as "2.6" or "2.6 to 30", to two digits."""
+    ends = (f"{float(f'{end:.2g}'):g}" for end in (min(values), max(values)))
+    return " to ".join(dict.fromkeys(ends))

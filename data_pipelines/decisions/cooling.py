@@ -10,7 +10,6 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 import pandas as pd
 import xarray as xr
-from scipy import sparse
 from scipy.special import ndtr
 
 from data_pipelines.climate.counts import spread_of
@@ -31,10 +30,12 @@ from data_pipelines.decisions.base import (
     said_where,
 )
 from data_pipelines.decisions.coverage import keeps_most_years
+from data_pipelines.decisions.degree_hours import degree_hours
 from data_pipelines.errors import UserError
 from data_pipelines.places.exposure import RICH_INCOME, by_income
 from data_pipelines.weather.sun import DAYS_IN_MONTH
 from data_pipelines.weather.variables import DAILY_SPREAD
+from data_pipelines.wording import spanned
 from hdiv_core.arrays import Floats, Integers
 
 #: Design temperatures on offer, in °C: from the balance temperature to the hottest, in steps.
@@ -51,13 +52,7 @@ AFTERNOON_RISE = 5.0
 #: m² in USD, and the m² of office floor for each resident.
 RICH_WORK, WAGE_ELASTICITY = 2.0, 0.7
 RICH_FLOOR, FLOOR_ELASTICITY = 4.0, 0.75
-
-
-def degrees_above(mean: Floats, threshold: Floats, spread: Floats) -> Floats:
-    """The average excess over a threshold, of normal temperatures: the unit normal loss."""
-    z = (threshold - mean) / spread
-    density = np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
-    return spread * (density - z * ndtr(-z))
+FLOOR_PER_WORKER = 15  # m²
 
 
 class Cooling(Decision):
@@ -183,7 +178,11 @@ class Cooling(Decision):
         inputs = ["temperature"]
         notes = ["Each place stands for the same model office. Areas are of its floor."]
         if self.work_value is None:
-            notes.append("Wages follow the country's income: lower ones justify a smaller plant.")
+            wages = RICH_WORK * FLOOR_PER_WORKER * by_income(dataset["country"], WAGE_ELASTICITY)
+            notes.append(
+                f"Wages follow the country's income ({spanned(wages)} USD an hour here). Lower "
+                "ones justify a smaller plant."
+            )
         if not (self.temperature_spread or DAILY_SPREAD in dataset):
             notes.append(
                 "Without daily records, the spread of hot days is taken from the latitude."
@@ -214,42 +213,17 @@ class Cooling(Decision):
             return mean + WORKING_DAY * rise, np.array(self.temperature_spread)
         return mean + TIMES_OF_DAY * rise, weather[DAILY_SPREAD].to_numpy()[:, None, :, None]
 
-    def _degree_hours(self, weather: xr.Dataset, starts: Integers) -> Floats:
-        """°C × working hours a year above each design temperature, as (station, group, option).
-
-        Each is the mean over a group of years, which runs from one of ``starts`` to the next.
-        """
-        daytime, spread = self._working_hours(weather)
-        known = np.isfinite(daytime[:, :, 0, 0])
-        # Rounded values repeat, so each pair of a mean and a spread is worked out once.
-        scale = 100 if self.temperature_spread else 10
-        spreads, kind = np.unique(
-            spread if self.temperature_spread else spread.round(1), return_inverse=True
-        )
-        steps = np.rint(np.nan_to_num(daytime, copy=False) * scale).astype(int)
-        index, pairs = pd.factorize((steps * len(spreads) + kind).ravel())
-        step, kind = np.divmod(pairs[:, None], len(spreads))
-        excess = degrees_above(step / scale, self._sizes()[0], spreads[kind])
-
-        years, lengths = (
-            np.add.reduceat(known, starts, 1, int),
-            np.diff(starts, append=len(known.T)),
-        )
-        shares = known / years.clip(1).repeat(lengths, axis=1)
-        hours = shares[..., None, None] * self._hours_by_month(daytime)
-        edges = np.append(0, np.tile(lengths * daytime[0, 0].size, len(known)).cumsum())
-        counts = sparse.csr_array((hours.ravel(), index, edges), (years.size, len(pairs)))
-        total = (counts @ excess).reshape(*years.shape, -1)
-        total[years == 0] = np.nan
-        return total
-
     def _hours_by_month(self, daytime: Floats) -> Floats:
         """Working hours as (month, time of day)."""
         times = daytime.shape[3]
         return np.outer(DAYS_IN_MONTH / 7 * self.hours_per_week, np.full(times, 1 / times))
 
     def _losses(self, weather: xr.Dataset, starts: Integers) -> Floats:
-        too_hot = self._degree_hours(weather, starts)
+        daytime, spread = self._working_hours(weather)
+        if not self.temperature_spread:  # with many spreads, few pairs would repeat otherwise
+            daytime, spread = daytime.round(1), spread.round(1)
+        hours = self._hours_by_month(daytime)
+        too_hot = degree_hours(daytime, spread, hours, self._sizes()[0], starts)
         # The first option is no plant at all, so what it leaves over is the whole load.
         removed = (too_hot[..., :1] - too_hot) * self.load_per_degree / 1000
         losses = self.capacity_cost * self._sizes()[1] / 1000 + self.running_cost * removed
@@ -267,9 +241,8 @@ class Cooling(Decision):
         return Problem(loss_table(losses, weather, self._names()))
 
     def mean_problem(self, weather: xr.Dataset, setup: Setup) -> Problem:
-        means = self._losses(weather, climate_starts(weather))[
-            :, : int(weather["climate"].max()) + 1
-        ]
+        climates = int(weather["climate"].max()) + 1  # without the years that only calibrate
+        means = self._losses(weather, climate_starts(weather))[:, :climates]
         return Problem(mean_table(means, weather, self._names()))
 
     def current_losses(self, means: xr.DataArray, weather: xr.Dataset, setup: Setup) -> Floats:

@@ -34,6 +34,7 @@ from data_pipelines.decisions.coverage import keeps_most_years, months_where_who
 from data_pipelines.places.exposure import RICH_INCOME, by_income
 from data_pipelines.weather.dataset import is_simulated, require_variables
 from data_pipelines.weather.variables import UNREPORTED_RAIN
+from data_pipelines.wording import spanned
 from hdiv_core.arrays import Floats
 
 BACKUP_PERCENT = np.arange(101.0)
@@ -196,7 +197,10 @@ class Water(Decision):
                 "leaves out the flow lost to evaporation, about 2 to 5% for each degree of warming."
             )
         if self.demand is None:
-            notes.append("The water that a person uses follows the country's income.")
+            litres = spanned(RICH_DEMAND * by_income(dataset["country"], DEMAND_ELASTICITY))
+            notes.append(
+                f"Demand follows the country's income ({litres} litres a person a day here)."
+            )
         if not is_simulated(dataset):
             notes.append(
                 f"A year with under {UNREPORTED_RAIN:.0%} of the usual rain counts as missing."

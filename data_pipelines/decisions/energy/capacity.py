@@ -192,10 +192,10 @@ class EnergyCapacity(Decision):
     def _wind_note(self) -> str:
         if self.site_wind_speed:
             return (
-                f"Every station's wind is scaled to a site with a mean of {self.site_wind_speed:g} "
+                f"Every place's wind is scaled to a site with a mean of {self.site_wind_speed:g} "
                 "m/s at hub height, so the map shows how wind changed, not where it is strong."
             )
-        raised = f"Station wind is raised to a hub height of {wind_output.HUB_HEIGHT} m"
+        raised = f"Wind near the ground is raised to a hub height of {wind_output.HUB_HEIGHT} m"
         if self.site_wind_factor == 1:
             return f"{raised} and no further, which understates a real site's."
         return (

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from data_pipelines import bundled
-from data_pipelines.decisions.cooling import Cooling, degrees_above
+from data_pipelines.decisions.cooling import Cooling
+from data_pipelines.decisions.degree_hours import degrees_above
 from data_pipelines.errors import UserError
 from data_pipelines.library import load_weather
 from data_pipelines.weather.dataset import open_dataset
@@ -100,6 +101,7 @@ def test_hours_above_the_design_temperature_match_a_count_of_simulated_hours():
 
 def test_wages_follow_income_unless_they_are_given():
     rich, poor = (made_up(temperature_monthly=MONTHS, country=code) for code in ("USA", "KEN"))
+    assert "(2.6 USD an hour here)" in run(poor, "cooling").about["comment"]
     assert design_temperature(poor) < design_temperature(rich) - 2
     assert design_temperature(poor, work_value=2) == design_temperature(rich, work_value=2)
 
