@@ -106,5 +106,18 @@ class Page:
         traces = [trace for trace in self.figure(key)["data"] if "customdata" in trace]
         return {trace["name"]: _array(trace["marker"]["color"]) for trace in traces}
 
+    def pointed(self, key="map"):
+        """What a map says to the pointer, by the code that a click gives."""
+        return {
+            code: text.replace("<br>", " ")
+            for trace in self.figure(key)["data"]
+            for (code,), text in zip(
+                trace.get("customdata", []), trace.get("hovertext", []), strict=True
+            )
+        }
+
+    def legend(self, key="map"):
+        return [trace["name"] for trace in self.figure(key)["data"] if trace.get("x") == [None]]
+
     def link(self):
         return read_link(self.app.query_params)

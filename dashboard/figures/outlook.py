@@ -211,7 +211,7 @@ def decades(costs: pd.DataFrame, pathway: str, unit: str) -> go.Figure:
     figure.add_bar(
         x=labels,
         y=costs["regret"].to_numpy(),
-        marker_color=np.where(costs["matters"], colour, style.GREY),
+        marker_color=np.where(text.firm_decades(costs), colour, style.GREY),
         hovertext=[chart_text(text.decade_detail(row, unit)) for _, row in costs.iterrows()],
         hoverinfo="text",
         showlegend=False,

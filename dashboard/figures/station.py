@@ -1,45 +1,57 @@
 """One station: its weather, what each action would have cost, and its result against chance."""
 
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 from scipy.special import xlogy
 
 from dashboard.figures import style
 from dashboard.text import words
 from dashboard.text.markup import chart_text
-from data_pipelines.analysis.evidence import Evidence
+from data_pipelines.analysis.evidence import Evidence, Record
 from data_pipelines.weather.variables import Variable
 from hdiv_core.arrays import Floats
 
 Names = dict[str, str]  # "before" and "after" as the legend has them
 
 
-def weather(periods: dict[str, pd.Series], about: Variable, names: Names) -> go.Figure:
-    """A variable's yearly values, with each period's mean."""
-    unit, largest = chart_text(about.unit), max(values.abs().max() for values in periods.values())
-    shape = ".3g" if about.kind == "own" and largest < 10 else ",.1f"
-    figure = style.chart("", chart_text(about.heading), height=230)
-    for period, values in periods.items():
-        values, colour = values.dropna(), style.PERIOD_COLOURS[period]
+def weather(record: Record, name: str, about: Variable, names: Names) -> go.Figure:
+    """Every observed year of a variable, with each period's mean and the suspected breaks.
+
+    A changed climate has only its mean drawn, since its years are the first period's, shifted.
+    """
+    unit, observed = chart_text(about.unit), record.years[name].dropna()
+    shape = ".3g" if about.kind == "own" and observed.abs().max() < 10 else ",.1f"
+    figure = style.chart("", chart_text(about.heading), height=250)
+    dots = {"mode": "markers", "hovertemplate": f"%{{x}}: %{{y:{shape}}} {unit}<extra></extra>"}
+    for period, table in record.periods.items():
+        values, colour = table[name].dropna(), style.PERIOD_COLOURS[period]
         if values.empty:
             continue
         mean = f"{values.mean():{shape if abs(values.mean()) < 100 else ',.0f'}}".replace("-", "−")
-        figure.add_scatter(
-            x=values.index,
-            y=values.to_numpy(),
-            mode="markers",
-            marker={"color": colour, "size": 6},
-            name=f"{names[period]}: mean {mean} {unit}",
-            hovertemplate=f"%{{x}}: %{{y:{shape}}} {unit}<extra></extra>",
-        )
+        if happened := period == "before" or record.is_observed:
+            marker = {"color": colour, "size": 6}
+            figure.add_scatter(x=values.index, y=values, marker=marker, showlegend=False, **dots)
+            observed = observed.drop(values.index, errors="ignore")
         figure.add_scatter(
             x=[values.index.min(), values.index.max()],
             y=[values.mean()] * 2,
             mode="lines",
-            line={"color": colour, "width": 2},
+            line={"color": colour, "width": 2, "dash": "solid" if happened else "dash"},
+            name=f"{names[period]}: mean {mean} {unit}",
             hoverinfo="skip",
-            showlegend=False,
+        )
+    if len(observed):
+        marker = {"color": style.GREY, "size": 5}
+        figure.add_scatter(x=observed.index, y=observed, marker=marker, name="Other years", **dots)
+    if breaks := record.breaks.get(name):
+        low, high = record.years[name].min(), record.years[name].max()
+        figure.add_scatter(
+            x=np.repeat(breaks, 3) - 0.5,
+            y=[low, high, None] * len(breaks),
+            mode="lines",
+            line={"color": style.SERIES[5], "dash": "dot", "width": 1.5},
+            name="Suspected break",
+            hoverinfo="skip",
         )
     return figure
 

@@ -17,6 +17,8 @@ from dashboard.session.saved import opened
 from dashboard.session.state import visit
 from data_pipelines.spec.spec import Spec, make_spec
 
+#: On the sample, this one has a finding that matters.
+FIRST_DECISION = "cooling"
 #: The fields that say which two climates are compared.
 _CLIMATES = ("before", "after", "min_years", "scenario", "projection", "scaling")
 
@@ -43,7 +45,8 @@ def completed(
     if "before" not in fields:
         fields |= _periods(compared(fields), periods)
         if "decision" not in fields or refused[fields["decision"]["kind"]]:
-            fields["decision"] = {"kind": next(kind for kind, why in refused.items() if not why)}
+            usable = (kind for kind in (FIRST_DECISION, *refused) if not refused[kind])
+            fields["decision"] = {"kind": next(usable)}
     return fields
 
 

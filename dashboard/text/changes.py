@@ -29,6 +29,7 @@ def _change_at(rows: pd.DataFrame, result: Result) -> str:
 
 
 def heading(result: Result) -> str:
-    if result.origin == "what-if":
+    unpriced = result.origin == "projection" and not result.spec.decision.has_action
+    if result.origin == "what-if" or unpriced:
         return "What would change"
     return "What should change" if result.spec.decision.has_action else "What changed"

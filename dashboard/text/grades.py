@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from data_pipelines.results.grades import FLAGS
+from data_pipelines.results.grades import FLAGS, grade_of
 
 GRADE_LABELS = {
     "high": "High confidence",
@@ -60,6 +60,15 @@ def confidence(row: Row) -> str:
     if pd.isna(row["regret"]):
         return ""
     return f"{GRADE_LABELS[row['grade']]}: {reason(row['flags'])}."
+
+
+def confidences(rows: pd.DataFrame) -> pd.Series:
+    """``confidence`` for each row."""
+    said = {
+        flags: confidence({"regret": 0, "grade": grade_of(flags), "flags": flags})
+        for flags in rows["flags"].unique()
+    }
+    return rows["flags"].map(said).where(rows["regret"].notna(), "").astype(str)
 
 
 def main_reason(rows: pd.DataFrame) -> str:

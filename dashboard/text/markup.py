@@ -2,6 +2,8 @@
 
 import html
 import re
+import textwrap
+from functools import lru_cache
 
 
 def plain(text: object) -> str:
@@ -14,3 +16,10 @@ def plain(text: object) -> str:
 def chart_text(text: object) -> str:
     """Text that Plotly shows as it is."""
     return html.escape(str(text), quote=False).replace("$", "&#36;").replace("%{", "&#37;{")
+
+
+@lru_cache(maxsize=4096)
+def wrapped(line: str, width: int = 60) -> str:
+    """``chart_text`` on as many lines as it needs."""
+    lines = textwrap.wrap(line, width) if len(line) > width else [line]
+    return "<br>".join(map(chart_text, lines))

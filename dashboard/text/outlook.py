@@ -5,12 +5,13 @@ import calendar
 import numpy as np
 import pandas as pd
 
-from dashboard.text import words
+from dashboard.text import grades, words
 from data_pipelines.analysis.outlook.place import pathway_of
 from data_pipelines.analysis.outlook.plane import Plane
 from data_pipelines.analysis.outlook.surfaces import Surface
 from data_pipelines.analysis.outlook.weather import WeatherOutlook
 from data_pipelines.climate.projection import PATHWAYS
+from data_pipelines.results.grades import agreement_checks
 from data_pipelines.results.result import NEGLIGIBLE
 from data_pipelines.spec.spec import Spec
 from data_pipelines.weather.variables import VARIABLES
@@ -142,19 +143,26 @@ def _cost(row: pd.Series, spec: Spec, unit: str) -> str:
     )
 
 
+def firm_decades(costs: pd.DataFrame) -> pd.Series:
+    """Those whose cost is not negligible, and on which enough of the models agree."""
+    return costs["matters"] & ~agreement_checks(costs)["members_disagree"]
+
+
 def decades_finding(costs: pd.DataFrame, spec: Spec, unit: str) -> str:
     """When keeping the plan of ``spec.before`` stops being negligible, and its highest cost."""
     start = f"Under {words.continued(PATHWAYS[pathway_of(spec)])}"
     plan = f"keeping the plan made for {words.period(spec.before)}"
-    matters, last = costs.index[costs["matters"]], costs.index[-1]
+    matters, last = costs.index[firm_decades(costs)], costs.index[-1]
     if not costs["regret"].any():
         return f"{start}, {plan} costs nothing: it stays the best up to the {last}s."
+    if matters.empty and costs["matters"].any():
+        return f"{start}, the cost of {plan} is not known: {grades.REASONS['members_disagree']}."
     if matters.empty:
         return f"{start}, {plan} has a negligible cost in every decade up to the {last}s."
     first = f"starts to matter in the {matters[0]}s"
     if matters[0] == costs.index[0]:
         first = f"already matters in the {matters[0]}s"
-    peak = int(costs["regret"].idxmax())
+    peak = int(costs["regret"][matters].idxmax())
     doubt = " In some models the old plan would do better." * bool(costs["regret_low"][peak] < 0)
     reaches = "reaches" if peak == last else "peaks at"
     return (
@@ -172,7 +180,7 @@ def held(costs: pd.DataFrame) -> str:
 def decades_caption(spec: Spec) -> str:
     return (
         "Each bar is what a switch to that decade's best plan would save, in the mean of the "
-        f"models. Under {NEGLIGIBLE:.1%} of {spec.decision.stake} is negligible, and grey."
+        f"models. It is grey if they disagree, or under {NEGLIGIBLE:.1%} of {spec.decision.stake}."
     )
 
 

@@ -1,16 +1,14 @@
 """A region's figures as sentences. Plain text, like ``words``."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
-from dashboard.text import words
+from dashboard.text import costs, words
+from dashboard.text.measures import measures_of
 from data_pipelines.places.weights import PROVINCE_WEIGHTINGS, WEIGHTINGS
 from data_pipelines.results.result import Result
 
-STATUS_LABELS = words.STATUS_LABELS | {"untested": "Needs the dataset", "no_data": "No data"}
+STATUS_LABELS = words.STATUS_LABELS
 LEVEL_LABELS = {
     "continent": "Continents",
     "country": "Countries",
@@ -19,34 +17,38 @@ LEVEL_LABELS = {
 }
 
 
-def weighted(weighting: str) -> str:
-    said = (PROVINCE_WEIGHTINGS | WEIGHTINGS)[weighting]
-    return f"A region's figure is the mean of its tested stations, with {said}."
+def _weighting(name: str, of_provinces: bool) -> str:
+    return (PROVINCE_WEIGHTINGS if of_provinces else PROVINCE_WEIGHTINGS | WEIGHTINGS)[name]
 
 
-def likely_range(row: pd.Series | Mapping[str, Any], column: str) -> str:
-    """Such as "0.2 to 1.4", or "" where there is none."""
-    low, high = row.get(f"{column}_low", np.nan), row.get(f"{column}_high", np.nan)
-    return "" if np.isnan(low) else f"{words.number(low)} to {words.number(high)}"
+def weighted(weighting: str, result: Result) -> str:
+    of_provinces = result.is_simulated
+    parts = "provinces" if of_provinces else "tested stations"
+    said = _weighting(weighting, of_provinces)
+    return f"A region's figure is the mean of its {parts}, with {said}."
 
 
 def finding(row: pd.Series, result: Result) -> str:
     """What one row of ``region_table`` says."""
-    decision = result.spec.decision
+    decision, main = result.spec.decision, measures_of(result)[0]
     if row["status"] == "no_data":
         if not row["stations"]:
-            return "It has no weather station in this dataset."
-        return f"It has {words.counted(row['stations'], 'station')}, and none could be tested."
+            return f"It has no {words.place(result)} in this dataset."
+        count = words.counted(row["stations"], words.place(result))
+        done = "could be tested" if result.is_observed else "has a result"
+        return f"It has {count}, and none {done}."
+    kind = costs.verdict(row, result, main)
+    if kind in ("doubtful", "unsure", "undetectable"):
+        what = f"the best {decision.choice}" if decision.has_action else "the weather"
+        return f"It is not known whether {what} really changes."
+    if not costs.is_stated(row, main):
+        return "Any cost of keeping the old plan is too uncertain to state."
     if decision.has_action:
         price = words.cost(row["regret"], row["regret_share"], result)
-        size = f"Keeping the old {decision.choice} {words.costs(result)} {price}."
-        span = likely_range(row, "regret")
+        sentences = [f"Keeping the old {decision.choice} {words.costs(result)} {price}."]
     else:
-        size = f"The index of change in the weather is {words.number(row['h_divergence'])}."
-        span = likely_range(row, "h_divergence")
-    sentences = [size, f"{words.range_label(result)}: {span} {result.unit}." if span else ""]
-    sentences.append(words.agreement(row, result))
-    if row["status"] == "not_detected":
+        sentences = [f"The index of change in the weather is {words.number(row['h_divergence'])}."]
+    if kind == "not_detected":
         sentences.append(
             "That is more than chance usually gives, but among so many places some will differ "
             "this much by chance."
@@ -55,18 +57,22 @@ def finding(row: pd.Series, result: Result) -> str:
         )
     elif row["status"] == "untested":
         sentences.append("A range and a test need yearly values, which a saved result lacks.")
-    return " ".join(filter(None, sentences))
+    return " ".join(sentences)
 
 
-def evidence(row: pd.Series) -> str:
+def evidence(row: pd.Series, result: Result) -> str:
     """What a region's figure rests on."""
-    tested = words.counted(row["tested"], "tested station")
-    text = f"From {tested} of {row['stations']:,}"
+    of_provinces = result.is_simulated
+    noun, at = ("province", "in") if of_provinces else ("station", "at")
+    tested = "tested " * (row["status"] != "scenario")
+    text = f"From {words.counted(row['tested'], tested + noun)} of {row['stations']:,}"
     if row["tested"] > 1:
-        text += f", with {(PROVINCE_WEIGHTINGS | WEIGHTINGS)[row['weighting']]}"
+        text += f", with {_weighting(row['weighting'], of_provinces)}"
     text += "."
+    if row["grade"] in ("low", "none"):
+        return text
     if row["tested"] > 1:
-        text += f" Taken one by one, a change shows at {row['changed'] or 'none'} of them."
+        text += f" Taken one by one, a change shows {at} {row['changed'] or 'none'} of them."
     if row["status"] == "detected" and not row["changed"]:
         text += " Together, stations can show a change that is too weak to detect at any one."
     elif row["status"] == "not_detected" and row["changed"]:
@@ -77,3 +83,7 @@ def evidence(row: pd.Series) -> str:
     if not np.isnan(row["p_value"]):
         text += f" Shuffled years differ as much {words.percent(row['p_value'])} of the time."
     return text
+
+
+def likely_range(row: pd.Series, column: str) -> str:
+    return costs.span(row, column)

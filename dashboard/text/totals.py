@@ -11,6 +11,7 @@ from data_pipelines.analysis.outlook.place import pathway_of
 from data_pipelines.analysis.totals import given_amounts, unused_amounts
 from data_pipelines.climate.projection import PATHWAYS
 from data_pipelines.results.columns import WAITS
+from data_pipelines.results.grades import is_sound, of_damage
 from data_pipelines.results.result import NEGLIGIBLE, Result
 from data_pipelines.wording import listed
 
@@ -22,7 +23,8 @@ def money(usd: float) -> str:
     return f"{'−' * bool(usd < 0)}{amount(usd)} USD"
 
 
-def _range(row: pd.Series, name: str, sign: int = 1) -> str:
+def span(row: pd.Series, name: str, sign: int = 1) -> str:
+    """A total's range, in brackets after a space."""
     if pd.isna(row[f"{name}_low"]):
         return ""
     low, high = sorted(sign * row[f"{name}_{end}"] for end in ("low", "high"))
@@ -34,22 +36,23 @@ def totals(row: pd.Series, result: Result) -> str:
     if pd.isna(damage := row["damage_total"]):
         return ""
     start = f"For {amount(row['exposure'])} {row['exposure_unit']}"
+    if not is_sound(of_damage(row.to_frame().T.infer_objects())).item():
+        return ""
     if result.is_observed and row["status"] != "detected":
         return _of_standard(row, result, f"{start}, keeping")
     sign, would = -1 if damage < 0 else 1, words.costs(result).startswith("would")
     verb = [["costs", "would cost"], ["saves", "would save"]][sign < 0][would]
     text = (
         f"{start}, the change in climate {verb} {money(abs(damage))} a year"
-        f"{_range(row, 'damage_total', sign)} under the old plan."
+        f"{span(row, 'damage_total', sign)} under the old plan."
     )
     if row["regret_total"] > 0 and standards.is_sound(row):
         text += (
             f" The best plan would {'gain a further' if sign < 0 else 'win back'} "
-            f"{money(row['regret_total'])} a year{_range(row, 'regret_total')}."
+            f"{money(row['regret_total'])} a year{span(row, 'regret_total')}."
         )
     if pd.notna(row["damage_total_low"]):
-        what = "climate models" if result.origin == "projection" else "the estimated changes"
-        text += f" Brackets hold the middle 90% of {what}."
+        text += f" Brackets hold the middle 90% of the {words.members(result)}."
     return f"{text} {_of_standard(row, result, 'Keeping')}".strip()
 
 

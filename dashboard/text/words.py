@@ -10,22 +10,29 @@ from dashboard.text import grades
 from data_pipelines.climate.projection import PATHWAYS
 from data_pipelines.climate.shifts import moving_with
 from data_pipelines.places import geography
-from data_pipelines.results.grades import has_flag, is_sound
+from data_pipelines.results.grades import OF_MEMBERS, has_flag, is_sound, without
 from data_pipelines.results.result import NEGLIGIBLE, Result
 from data_pipelines.spec.spec import Spec
 from data_pipelines.wording import counted, listed
 
+#: In the order of a ranking. "detected" to "undetectable" need observed years.
 STATUS_LABELS = {
+    "changes": "Clear change",
+    "untested": "Needs the dataset",
     "detected": "Change detected",
-    "doubtful": "Doubtful change",
-    "negligible": "Negligible change",
     "not_detected": "No change detected",
+    "doubtful": "Doubtful change",
     "undetectable": "Too little data to tell",
-    "scenario": "Scenario",
+    "negligible": "Negligible change",
+    "holds": "No change",
+    "unsure": "Too uncertain to say",
+    "unknown": "Change unknown",
     "suspect": "Suspect record",
     "not_applicable": "Does not apply",
     "too_few_years": "Too few years",
+    "no_data": "No data",
 }
+_WHAT_IF = "What if: "
 #: Names of countries that take "the" in a sentence.
 _WITH_ARTICLE = re.compile(
     "^United |Republic|Islands|Territor|^Isle "
@@ -33,12 +40,38 @@ _WITH_ARTICLE = re.compile(
 )
 
 
-def statuses(rows: pd.DataFrame) -> pd.Series:
-    """Keys of ``STATUS_LABELS``. To a reader, a suspect record is not one that "does not apply"."""
-    kinds = rows["status"].mask(rows["reason_code"] == "break", "suspect")
-    kinds = kinds.mask((kinds == "detected") & ~rows["changed"], "negligible")
-    kinds = kinds.mask(rows["changed"] & ~is_sound(rows), "doubtful")
-    return kinds.mask((kinds == "not_detected") & has_flag(rows, "undetectable"), "undetectable")
+def statuses(rows: pd.DataFrame, result: Result | None = None) -> pd.Series:
+    """Keys of ``STATUS_LABELS``, for stations or, with their ``result``, for regions."""
+    status, sound = rows["status"], is_sound(rows)
+    if "reason_code" in rows:
+        reasons, changed = rows["reason_code"], rows["changed"].astype(bool)
+    else:
+        assert result is not None
+        least = NEGLIGIBLE * rows["stake"] * result.spec.decision.has_action
+        reasons, changed = pd.Series("", rows.index), rows["regret"] > least
+    by_construction, found = status == "scenario", status.isin(["detected", "untested"])
+    cases = {
+        "suspect": reasons == "break",
+        "unknown": reasons == "unknown_change",
+        "undetectable": (status == "not_detected") & has_flag(rows, "undetectable"),
+        "doubtful": found & changed & ~sound,
+        # That the old plan holds can be firm although members disagree on a tiny gain.
+        "unsure": by_construction & ~sound.where(changed, is_sound(without(rows, OF_MEMBERS))),
+        "changes": by_construction & changed,
+        "holds": by_construction & (rows["regret"] == 0),
+        "negligible": (found | by_construction) & ~changed,
+    }
+    masks = [case.to_numpy(bool) for case in cases.values()]
+    return pd.Series(np.select(masks, list(cases), status.to_numpy(str)), rows.index)
+
+
+def is_unknown(result: Result) -> bool:
+    """Whether the change in the weather is unknown, so that there is only the first best plan."""
+    return bool((result.table["reason_code"] == "unknown_change").any())
+
+
+def members(result: Result) -> str:
+    return "climate models" if result.origin == "projection" else "draws of the estimated change"
 
 
 def place(result: Result) -> str:
@@ -122,7 +155,7 @@ def second_climate(spec: Spec) -> str:
 
 def period_names(spec: Spec) -> dict[str, str]:
     """The periods as a legend has them."""
-    after = "Scenario" if spec.scenario else period(spec.after)
+    after = "What if" if spec.scenario else period(spec.after)
     if projection := spec.projection:
         after = period(projection.period or f"At {projection.warming_level:g} °C")
     return {"before": period(spec.before), "after": after}
@@ -139,7 +172,7 @@ def climates(spec: Spec) -> str:
 def span(result: Result) -> str:
     """How a finding begins."""
     text = f"from {period(result.spec.before)} to {second_climate(result.spec)}"
-    lead = {"what-if": "Scenario: ", "estimated": "On simulated years, "}.get(result.origin, "")
+    lead = {"what-if": _WHAT_IF, "estimated": "On simulated years, "}.get(result.origin, "")
     return capitalised(lead + text)
 
 
@@ -152,57 +185,60 @@ def cost(regret: float, share: float, result: Result) -> str:
     return f"{amount} ({percent(share)} of {result.spec.decision.stake}){negligible}"
 
 
-def placed_finding(result: Result) -> str:
-    """The finding, which names the country if all the stations are in one."""
+def placed(sentence: str, result: Result) -> str:
+    """A finding, with the country's name if all the stations are in one."""
     code, *others = result.table["country"].unique()
-    if others or not code or result.origin in ("what-if", "estimated"):
-        return finding(result)
-    return f"In {country_in_sentence(geography.country_name(code))}, {continued(finding(result))}"
+    if others or not code:
+        return sentence
+    name = country_in_sentence(geography.country_name(code))
+    if result.is_simulated and len(result.table) == 1:
+        name = result.table["name"].iloc[0]
+    if result.origin == "what-if":
+        return f"{_WHAT_IF}in {name}, {sentence.removeprefix(_WHAT_IF)}"
+    return f"In {name}, {continued(sentence)}"
 
 
-def quotation(result: Result) -> str:
-    """The finding for someone who will not see the page: with its doubts and its source."""
-    source = f"Source: hdiv, on the dataset “{result.about['dataset_title']}”."
-    priced = result.spec.decision.has_action and len(result.sound)
-    scope = ["This is the cost of not adapting, not the whole damage."] if priced else []
-    return " ".join([placed_finding(result), *doubts(result), *scope, source])
+def placed_finding(result: Result) -> str:
+    is_dated = len(result.tested) or is_unknown(result)
+    return placed(finding(result), result) if is_dated else finding(result)
 
 
 def finding(result: Result) -> str:
     """The result in one sentence."""
-    decision, tested, changed = result.spec.decision, result.tested, result.sound
-    if tested.empty:
+    if result.tested.empty:
         return _no_finding(result)
-    among = (
-        f"the one {place(result)}"
-        if len(tested) == 1
-        else f"the {counted(len(tested), place(result))}"
-    )
-    lead, where, observed = span(result), at(result), result.is_observed
+    return f"{span(result)}, {change_of_plan(result)}."
+
+
+def change_of_plan(result: Result, *, priced: bool = True) -> str:
+    """The ``finding`` after its periods, and without the cost unless it is ``priced``."""
+    decision, tested, changed = result.spec.decision, result.tested, result.sound
+    count = f"one {place(result)}" if len(tested) == 1 else counted(len(tested), place(result))
+    among, where, observed = f"the {count}", at(result), result.is_observed
     if not (decision.has_action or observed):
-        size = number(tested["h_divergence"].median())
-        return f"{lead}, the typical change in weather {where} {among} is {size} on a scale to 2."
+        if 2 * len(weak := tested[~is_sound(tested)]) > len(tested):
+            return f"the size of the change in weather is not known: {grades.main_reason(weak)}"
+        size = number(tested["h_divergence"].drop(weak.index).median())
+        return f"the typical change in weather {where} {among} is {size} on a scale to 2"
     subject = f"the best {decision.choice}" if decision.has_action else "the weather"
     if changed.empty and len(result.changed):
         some = _part_of(len(result.changed), len(tested), among) + " tested" * observed
         return (
-            f"{lead}, no change in {subject} can be stated with confidence. "
-            f"The numbers differ {where} {some}, but {grades.main_reason(result.changed)}."
+            f"no change in {subject} can be stated with confidence. "
+            f"The numbers differ {where} {some}, but {grades.main_reason(result.changed)}"
         )
     if changed.empty:
-        return f"{lead}, {_no_change(result, subject, among)}."
+        return _no_change(result, subject, among)
     among = f"{where} {_part_of(len(changed), len(tested), among)}{' tested' * observed}"
     if not decision.has_action:
-        return f"{lead}, the weather changed by more than chance {among}."
+        return f"the weather changed by more than chance {among}"
     happened = {"observed": f"the weather changed {subject}", "estimated": f"{subject} changed"}
+    said = f"{happened.get(result.origin, f'{subject} would change')} {among}"
     price = cost(changed["regret"].median(), changed["regret_share"].median(), result)
     verb = costs(result)
     if len(changed) > 1:
         verb = "typically costs" if verb == "costs" else "would typically cost"
-    return (
-        f"{lead}, {happened.get(result.origin, f'{subject} would change')} {among}; keeping the "
-        f"old one there {verb} {price}."
-    )
+    return f"{said}; keeping the old one there {verb} {price}" if priced else said
 
 
 def _part_of(count: int, total: int, among: str) -> str:
@@ -213,8 +249,13 @@ def _no_finding(result: Result) -> str:
     reasons = result.table["reason"]
     passed = reasons[result.table["status"] == "not_applicable"]
     reason = (passed if len(passed) else reasons).mode()[0]
-    if (result.table["reason_code"] == "unknown_change").any():
-        return f"{reason}."
+    if is_unknown(result):
+        what = listed([result.variables[name].in_sentence for name in result.inputs])
+        why = "has no projection" if result.spec.projection else "has no estimate of it"
+        return (
+            f"{span(result)}, the change in {what} is unknown, which does not mean zero: the "
+            f"{'data' if result.spec.projection else 'world model'} {why}."
+        )
     done = "tested" if result.is_observed else "analysed"
     return f"No {place(result)} could be {done}. The usual reason: {continued(reason)}."
 
@@ -222,6 +263,9 @@ def _no_finding(result: Result) -> str:
 def _no_change(result: Result, subject: str, among: str) -> str:
     tested, kinds = result.tested, statuses(result.tested)
     anywhere = f"{at(result)} {among if len(tested) == 1 else f'any of {among}'}"
+    if 2 * (kinds == "unsure").sum() > len(tested):
+        why = grades.main_reason(without(tested[kinds == "unsure"], OF_MEMBERS))
+        return f"it is not known whether {subject} changes: {why}"
     if not result.is_observed:
         enough = " by enough to matter" if (tested["regret"] > 0).any() else ""
         if tested["regret_shift"].notna().any():
@@ -278,7 +322,7 @@ def left_out(result: Result) -> list[str]:
         "not_applicable": "where the decision does not apply",
     }
     parts = [f"{counted(counts[s], place(result))} {w}" for s, w in reasons.items() if s in counts]
-    if not parts or (result.table["reason_code"] == "unknown_change").any():
+    if not parts or is_unknown(result):
         return []
     return [f"{'Not tested' if result.is_observed else 'Left out'}: {'; '.join(parts)}."]
 
@@ -288,14 +332,21 @@ def notes(result: Result) -> list[str]:
     return [comment] if (comment := str(result.about["comment"])) else []
 
 
+def confidence(result: Result) -> str:
+    """The typical grade of the changes that count, with its main reason, or "" without any."""
+    if (sound := result.sound).empty:
+        return ""
+    medium = sound[sound["grade"] == "medium"]
+    typical = medium if 2 * len(medium) > len(sound) else sound.drop(medium.index)
+    return f"{grades.GRADE_LABELS[typical['grade'].iloc[0]]}: {grades.main_reason(typical)}."
+
+
 def doubts(result: Result) -> list[str]:
     """Reasons not to believe the changes that were detected."""
-    sound, sentences = result.sound, what_if_parts(result)
-    if len(sound):
-        medium = sound[sound["grade"] == "medium"]
-        typical = medium if 2 * len(medium) > len(sound) else sound.drop(medium.index)
-        label = grades.GRADE_LABELS[typical["grade"].iloc[0]]
-        sentences.append(f"{label}: {grades.main_reason(typical)}.")
+    sound, sentences = (
+        result.sound,
+        list(filter(None, [*what_if_parts(result), confidence(result)])),
+    )
     if len(sound) and len(weak := result.changed.drop(sound.index)):
         sentences.append(
             f"A change {at(result)} {counted(len(weak), f'more {place(result)}')} is not counted, "
@@ -309,21 +360,26 @@ def doubts(result: Result) -> list[str]:
     return sentences
 
 
-def station_finding(row: pd.Series, result: Result) -> str:
+def station_finding(row: pd.Series, result: Result, *, priced: bool = True) -> str:
     """What happened at one station."""
     choice = result.spec.decision.choice
+    if row["reason_code"] == "unknown_change":
+        return f"{row['reason']}: {continued(row['action_before'])}."
     if row["reason"]:
         return f"{row['reason']}."
+    if statuses(row.to_frame().T.infer_objects()).item() in ("doubtful", "unsure"):
+        what = f"the best {choice}" if result.spec.decision.has_action else "the weather"
+        return f"It is not known whether {what} really changes, so no advice is given."
     if not result.spec.decision.has_action:
         doubt = ", which could be chance" if row["status"] == "not_detected" else ""
         return f"{row['advice']}{doubt}."
     if not row["advice"]:
         return f"The best {choice} is the same in both periods."
-    if row["status"] != "not_detected" and row["grade"] in ("low", "none"):
-        return f"The best {choice} differs between the periods, but no advice is given."
+    price = cost(row["regret"], row["regret_share"], result)
+    if row["status"] != "not_detected" and not row["changed"]:
+        return f"A new {choice} would gain too little to matter."
     if row["status"] != "not_detected":
-        price = cost(row["regret"], row["regret_share"], result)
-        return f"{row['advice']}. Not doing so {costs(result)} {price}."
+        return f"{row['advice']}." + f" Not doing so {costs(result)} {price}." * priced
     if "undetectable" in row["flags"].split():
         return f"The best {choice} differs between the periods, but they cannot show if by chance."
     if row["p_value"] <= 0.05:
@@ -353,28 +409,6 @@ def range_label(result: Result) -> str:
     return "Range of the models (90%)" if result.origin == "projection" else "Likely range (90%)"
 
 
-def agreement(row: pd.Series, result: Result) -> str:
-    """In how many members a station's or region's new plan gains, or "" without members."""
-    if result.members is None or not row["regret"] > 0 or not result.spec.decision.has_action:
-        return ""
-    count = result.members.sizes["member"]
-    what = "climate models" if result.origin == "projection" else "draws of the estimated change"
-    return f"The new plan does better in {round(row['agreement'] * count)} of {count} {what}."
-
-
-def cost_context(row: pd.Series, name: str, result: Result) -> str:
-    """What goes with one of a station's three costs: its share, its range and its chance level."""
-    parts = []
-    if row["stake"] > 0 and row[name] and result.spec.decision.has_action:
-        parts.append(f"{percent(row[name] / row['stake'])} of {result.spec.decision.stake}.")
-    if pd.notna(row.get(f"{name}_low")):
-        low, high = number(row[f"{name}_low"]), number(row[f"{name}_high"])
-        parts.append(f"{range_label(result)}: {low} to {high} {result.unit}.")
-        if name == "h_divergence":
-            parts.append(f"Chance alone can give {number(row['chance_level'])} {result.unit}.")
-    return " ".join(parts)
-
-
 def advice(rows: pd.DataFrame) -> pd.Series:
-    """What to change, kept back where the difference may be chance or its grade is low."""
-    return rows["advice"].where((rows["status"] != "not_detected") & is_sound(rows), "")
+    """What to change, kept back where the gain is negligible, may be chance or is graded low."""
+    return rows["advice"].where(rows["changed"] & is_sound(rows), "")

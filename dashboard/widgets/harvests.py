@@ -11,10 +11,13 @@ from data_pipelines.results.harvests import at_stations, by_crop
 from data_pipelines.results.result import Result
 
 
-def show_harvests(result: Result, stations: pd.Index | None = None, place: str = "") -> None:
+def show_harvests(
+    result: Result, stations: pd.Index | None = None, place: str = "", *, led: bool = False
+) -> None:
     """Draw nothing for another decision, or where no station has numbers.
 
-    Two panels on one page need different names of their ``place``.
+    Two panels on one page need different names of their ``place``. It is ``led`` if the page
+    has given its headline already.
     """
     harvests = result.harvests
     if harvests is not None and stations is not None:
@@ -22,8 +25,9 @@ def show_harvests(result: Result, stations: pd.Index | None = None, place: str =
     if harvests is None or not harvests.sizes["row"]:
         return
     start = f"{place}: " if place else ""
-    st.subheader(plain(text.headline(result, harvests, place)), anchor=False)
-    st.markdown(plain(" ".join(text.findings(result, harvests))))
+    said = [text.headline(result, harvests, place), *text.findings(result, harvests)]
+    st.subheader("The harvest at risk", anchor=False)
+    st.markdown(plain(text.recovered(result, harvests) if led else " ".join(said)))
     chart, table = st.tabs(["Change in yield", "Seasons, areas and losses"])
     with chart:
         crops = by_crop(harvests)

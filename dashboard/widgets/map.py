@@ -9,36 +9,41 @@ import shapely
 import streamlit as st
 
 from dashboard import session
-from dashboard.figures.basemap import View
-from dashboard.figures.region_map import outline
-from dashboard.figures.station_map import colour_range, station_map
-from dashboard.text import words
+from dashboard.figures.area_map import outline
+from dashboard.figures.region_map import province_map, province_shape, view_of_rows
+from dashboard.figures.station_map import CROWD, colour_range, station_map
+from dashboard.text import verdicts, words
 from dashboard.text.markup import plain
-from dashboard.text.measures import MEASURES, SIZE_OF_CHANGE, Measure, measures_of
+from dashboard.text.measures import Measure, leading_measure, measures_of
 from dashboard.widgets.charts import download_config
 from data_pipelines.places import geography
 from data_pipelines.places.boundaries import on_globe
 from data_pipelines.results.columns import REGION_COLUMNS
 from data_pipelines.results.result import Result
 
-#: More marks than this cover a world map, and slow the browser.
-MOST_DRAWN = 5000
-
 
 def choose_measure(*results: Result, by_region: bool = False) -> Measure:
-    """One of the measures that all the results with costs have."""
-    lists = [measures_of(result) for result in results if result.spec.decision.has_action]
-    if not lists:
-        return SIZE_OF_CHANGE
+    """One of the first result's measures that the others have too, if they share any."""
+    offered = [m for m in measures_of(results[0]) if not by_region or m.column in REGION_COLUMNS]
+    for other in map(measures_of, results[1:]):
+        if shared := [measure for measure in offered if measure in other]:
+            offered = shared
+        elif len(other) > len(offered):
+            offered = other
+    if len(offered) < 2:
+        return (offered or measures_of(results[0]))[0]
+    usual = leading_measure(results[0])
+    usual = usual if usual in offered else offered[0]
+    by_name = {m.label if m.amounts else m.column: m for m in (usual, *offered)}
     name = st.selectbox(
         "Colour shows",
-        [m.column for m in min(lists, key=len) if not by_region or m.column in REGION_COLUMNS],
-        format_func=lambda name: MEASURES[name].label,
-        key="measure",
+        list(by_name),
+        format_func=lambda name: by_name[name].label,
+        key=f"measure-{usual.column}",
         width=300,
         persist_state="session",
     )
-    return MEASURES[name]
+    return by_name[name]
 
 
 def choose_area(table: pd.DataFrame) -> pd.Index:
@@ -71,20 +76,18 @@ def choose_place(label: str, names: pd.Series, key: str) -> str | None:
         key=key,
         persist_state="session",
         width=250,
+        filter_mode="contains" if len(names) > CROWD else "fuzzy",
     )
 
 
-def _thinned(rows: pd.DataFrame) -> pd.DataFrame:
-    """A fair sample of too many stations, the same on every run, and the one that is open."""
-    if len(rows) <= MOST_DRAWN:
-        return rows
-    lots = pd.util.hash_pandas_object(rows.index).rank()
-    return rows[(lots <= MOST_DRAWN) | (rows.index == st.session_state.get("station"))]
-
-
-def choose_station(rows: pd.DataFrame) -> str | None:
-    rows = _thinned(rows)
-    return choose_place("Find a station", rows["name"] + " (" + rows.index + ")", "station")
+def choose_station(result: Result, rows: pd.DataFrame, key: str = "station") -> str | None:
+    """Provinces of several countries are told apart by the country, and stations by their id."""
+    names = rows["name"]
+    if not result.is_simulated:
+        names = names + " (" + rows.index + ")"
+    elif len(codes := rows["country"].unique()) > 1:
+        names = names + ", " + rows["country"].map({c: geography.country_name(c) for c in codes})
+    return choose_place(f"Find a {words.place(result)}", names, key)
 
 
 def draw(
@@ -122,18 +125,17 @@ def draw(
     )
 
 
-def placed(rows: pd.DataFrame) -> pd.DataFrame:
+def placed(rows: pd.DataFrame, *, merges: bool = True) -> pd.DataFrame:
     """The stations that can go on a map. Says so if that is not all of them."""
-    if len(rows) > MOST_DRAWN:
-        st.info(
-            f"{len(rows):,} stations would hide each other, so the map and its legend have "
-            f"{MOST_DRAWN:,} of them, picked at random. The findings and the table have them all."
-        )
-        rows = _thinned(rows)
     known = rows.dropna(subset=["lat", "lon"])
     if len(known) < len(rows):
         missing = words.counted(len(rows) - len(known), "station")
         st.info(f"Not on the map for want of a latitude and longitude: {missing}.")
+    if len(known) > CROWD and merges:
+        st.caption(
+            f"All {len(known):,} stations are on the map. Where over {CROWD:,} have the same kind "
+            "of mark, those that would hide each other share one, in the colour of their mean."
+        )
     return known
 
 
@@ -146,11 +148,19 @@ def show_map(
     *,
     drawing: bool = False,
 ) -> None:
-    rows = placed(rows)
+    rows = placed(rows, merges=not result.is_simulated)
     if rows.empty:
         return
-    figure = station_map(result, rows, measure, selected=selected)
-    view = View.around(rows["lat"], rows["lon"])
+    view = view_of_rows(result, rows)
+    if result.is_simulated:
+        # The world's outlines take a second to trace, and a click must not trace them again.
+        inputs = result.spec, rows.index, measure.label, result.borders, rows["regret"]
+        drawn = session.cached(lambda: province_map(result, rows, measure, view), "map", *inputs)
+        figure = go.Figure(drawn)
+        if selected in rows.index:
+            outline(figure, view, province_shape(str(selected)))
+    else:
+        figure = station_map(result, rows, measure, selected=selected)
 
     def keep(shape: shapely.Polygon) -> None:
         # In short edges, since a straight line on the page is not straight in degrees.
@@ -159,17 +169,23 @@ def show_map(
 
     if (selection := session.visit().selection) is not None:
         outline(figure, view, selection)
-    if drawing:
-        figure.update_layout(dragmode="lasso")
-    alt = f"Map of stations: {measure.label}"
+    figure.update_layout(dragmode="lasso" if drawing else "pan")
+    alt = f"Map of {words.place(result)}s: {measure.label}"
     draw(figure, "map", alt, open_station, keep if drawing else None)
-    explain_colours(rows, measure, result)
+    (west, east), (south, north) = view.ranges()
+    x, y = view.project(rows["lat"], rows["lon"])
+    far = rows["name"][(x < west) | (x > east) | (y < south) | (y > north)].tolist()
+    names = words.listed(far) if 0 < len(far) <= 3 else f"{len(far):,} more"
+    explain_colours(rows, measure, result, *[f"Drag the map to see {names}."] * bool(far))
 
 
 def explain_colours(rows: pd.DataFrame, measure: Measure, result: Result, *more: str) -> None:
-    values = measure.values(rows)
+    values = verdicts.coloured(rows, result, measure)
     note = " ".join([f"Colour: {words.continued(measure.explanation)}", *more])
-    if values.abs().max() > colour_range(values, measure)[1]:
+    has_bar = "reason_code" in rows and not result.is_simulated
+    if values.isna().all():
+        note = "Nothing is coloured, as no figure here is both firm and large enough to matter."
+    elif has_bar and values.abs().max() > colour_range(values, measure)[1]:
         extreme = f"{words.number(values[values.abs().idxmax()])} {measure.unit(result)}"
         note += f" The scale stops short of the most extreme value, {extreme}."
     st.caption(plain(note))

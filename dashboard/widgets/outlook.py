@@ -7,12 +7,13 @@ import streamlit as st
 
 from dashboard import session
 from dashboard.figures import outlook as figures
+from dashboard.text import grades, words
 from dashboard.text import outlook as text
-from dashboard.text import words
 from dashboard.text.markup import plain
 from dashboard.widgets.charts import show
 from dashboard.widgets.messages import show_error
 from dashboard.widgets.saved import needs_dataset
+from data_pipelines.analysis.outlook.confidence import place_flags
 from data_pipelines.analysis.outlook.decades import decades_at
 from data_pipelines.analysis.outlook.place import Place, as_projection, pathway_of, sampled
 from data_pipelines.analysis.outlook.plane import action_plane
@@ -20,6 +21,7 @@ from data_pipelines.analysis.outlook.surfaces import surfaces
 from data_pipelines.analysis.outlook.weather import DRAWN, weather_outlook
 from data_pipelines.climate.projection import DEFAULT_PATHWAY, PATHWAYS
 from data_pipelines.errors import UserError
+from data_pipelines.results.grades import grade_of
 from data_pipelines.results.result import NEGLIGIBLE, Result
 from data_pipelines.spec.spec import Spec
 from data_pipelines.weather.dataset import is_simulated
@@ -42,7 +44,7 @@ def show_outlook(result: Result, place: Callable[[], Place], *, expanded: bool =
         spec, weights = as_projection(result.spec, _choose_pathway(result.spec)), place()
         try:
             show_weather(spec, weights, result.inputs)
-            if spec.decision.has_action:
+            if spec.decision.has_action and can_advise(spec, weights):
                 grid = _grid(2)
                 with grid.cell():
                     show_decades(spec, weights, result.unit)
@@ -50,6 +52,16 @@ def show_outlook(result: Result, place: Callable[[], Place], *, expanded: bool =
                     show_plane(spec, weights)
         except UserError as error:
             show_error(error)
+
+
+def can_advise(spec: Spec, place: Place) -> bool:
+    """Whether the projection's grade allows advice. If not, say why."""
+    flags = session.remembered(place_flags, spec, sampled(place, MOST_STATIONS))
+    if grade_of(flags) in ("medium", "high"):
+        return True
+    unknown = f"How the best {spec.decision.choice} changes up to 2100 is not known"
+    st.markdown(plain(f"{unknown}: {grades.reason(flags)}."))
+    return False
 
 
 def _choose_pathway(spec: Spec) -> str | None:

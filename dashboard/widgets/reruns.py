@@ -22,7 +22,8 @@ def run_reruns(result: Result) -> None:
 
 def show_sensitivity(found: Sensitivity, result: Result) -> None:
     with st.container(key="verdict"):
-        st.subheader(plain(reruns.robustness(found) or "No rerun was possible."), anchor=False)
+        verdict = reruns.robustness(found, words.place(result))
+        st.subheader(plain(verdict or "No rerun was possible."), anchor=False)
     influence = found.influence()
     if len(influence) and influence.iloc[0] > 0:
         st.markdown("#### What matters most")
@@ -100,9 +101,9 @@ def _show_stations(stations: pd.DataFrame, result: Result) -> None:
         }
     )
     share = st.column_config.ProgressColumn(
-        help="The share of the reruns that could test this station in which it still has a change.",
+        help="The share of the reruns with a result here in which there is still a change.",
         format="%.0f%%",
         max_value=100,
     )
     table = table.sort_values(list(table.columns[1:3]), ascending=False)
-    show_dataframe(table, "How firmly each station's change holds", {"Holds in": share})
+    show_dataframe(table, "How firmly each change holds", {"Holds in": share})

@@ -12,7 +12,7 @@ _WIDTH, _LINE = 340, 48
 #: Streamlit wraps text only in rows that are higher than this many pixels.
 _WRAPS_ABOVE = 64
 _LINE_HEIGHT, _MOST_LINES = 19, 6
-_HEADER_HEIGHT, _MOST_HEIGHT = 38, 600
+_HEADER_HEIGHT, _MOST_HEIGHT = 38, 430
 
 
 def show_dataframe(

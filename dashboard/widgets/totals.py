@@ -6,12 +6,15 @@ import pandas as pd
 import streamlit as st
 
 from dashboard import session
-from dashboard.text import standards, totals, words
+from dashboard.text import costs, standards, totals, words
 from dashboard.text.markup import plain
+from dashboard.text.measures import MEASURES
 from dashboard.widgets.messages import show_error
+from dashboard.widgets.outlook import can_advise
 from dashboard.widgets.saved import needs_dataset
-from data_pipelines.analysis.by_region import figures_of, overall_figures
+from data_pipelines.analysis.by_region import figures_of
 from data_pipelines.analysis.outlook.decades import costs_by_decade
+from data_pipelines.analysis.outlook.place import as_projection
 from data_pipelines.analysis.totals import given_amounts
 from data_pipelines.analysis.waiting import with_waiting
 from data_pipelines.decisions.base import EXPOSURE_UNITS
@@ -21,26 +24,12 @@ from data_pipelines.results.result import Result
 from data_pipelines.spec.spec import MOST_DISCOUNT_PERCENT, Spec
 
 
-def show_overall(result: Result, stations: pd.Index) -> None:
-    """What the stations in view say together. Observed years need a region's test for that."""
-    if result.is_observed or result.harvests is not None:
-        return
-    if (row := overall_figures(result, stations)) is None or not standards.is_sound(row):
-        return
-    lead, money = standards.lead(row, result), totals.totals(row, result)
-    if result.spec.decision.kind == "drainage":
-        st.subheader(plain(lead), anchor=False)
-    elif lead or money:
-        st.markdown((f"**{plain(lead)}** " if lead else "") + plain(money))
-        if money:
-            st.caption(plain(totals.assumptions(row, result)))
-
-
 def show_totals(result: Result, row: pd.Series, region: Region | None = None) -> None:
     """For a station's row, or for a region's."""
-    if not result.spec.decision.has_action:
+    if not (result.spec.decision.has_action and costs.is_stated(row, MEASURES["damage"])):
         return
-    if lead := standards.lead(row, result):
+    is_new = region is not None or result.spec.decision.kind == "drainage"  # else it is the advice
+    if is_new and (lead := standards.lead(row, result)):
         st.markdown(f"**{plain(lead)}**")
     for sentences in (
         [standards.failures(row, result), standards.current_cost(row, result)],
@@ -96,6 +85,9 @@ def _show_waiting(result: Result, row: pd.Series, region: Region | None) -> None
             return
         if not session.opened():
             try:
+                stations = [str(row.name)] if region is None else region.stations
+                if not can_advise(as_projection(result.spec), dict.fromkeys(stations, 1.0)):
+                    return
                 row = _with_waiting(result, row, region)
             except UserError as error:
                 show_error(error)

@@ -15,6 +15,7 @@ from data_pipelines.climate import shifts
 from data_pipelines.climate.scaling import Scaling
 from data_pipelines.decisions.base import InputData
 from data_pipelines.decisions.custom.seasons import YEAR_BEFORE
+from data_pipelines.results.grades import flag_column
 from data_pipelines.spec.spec import Spec
 from data_pipelines.weather.variables import Variable
 
@@ -41,18 +42,21 @@ def each_member(climates: Climates, prepared: Preparation) -> pd.DataFrame:
     decision, setup = prepared.spec.decision, prepared.setup
     outcome, trials = weigh(climates.members_apart(), decision, setup), climates.second["member"]
     if not outcome.numbers:
-        return pd.DataFrame(np.nan, trials, ["regret", "moved", "action", "advice", "caution"])
+        columns = ["regret", "moved", "action", "advice", "caution", "flags"]
+        return pd.DataFrame(np.nan, trials, columns)
     old, new = outcome.numbers["plan_before"], outcome.numbers["plan_after"]
     options = outcome.problem.losses["action"].to_numpy().tolist()
-    cautions = decision.cautions(old, new, outcome.problem, setup).values()
+    cautions = decision.cautions(old, new, outcome.problem, setup)
     found = {
         "regret": outcome.numbers["regret"],
         "moved": np.abs(new - old).sum(axis=1) / 2,
         "action": [decision.name_plan(plan, options) for plan in new],
         "advice": [decision.advise(*plans, options) for plans in zip(old, new, strict=True)],
         "caution": [
-            ". ".join(filter(None, t)) for t in zip([""] * len(old), *cautions, strict=True)
+            ". ".join(filter(None, texts))
+            for texts in zip([""] * len(old), *cautions.values(), strict=True)
         ],
+        "flags": flag_column({code: said != "" for code, said in cautions.items()}, len(old)),
     }
     return pd.DataFrame(found, trials.to_numpy()[outcome.applies]).reindex(trials.to_numpy())
 
@@ -97,7 +101,7 @@ def responds_to_warming(inputs: list[str], scaling: Scaling | None = None) -> bo
 def warming_response(input_data: InputData, spec: Spec, station: str) -> pd.DataFrame:
     """What keeping the latest observed period's plan would cost, by °C of further warming.
 
-    Columns: ``regret``, ``advice``, ``caution``, and ``flipped`` once the best action is another.
+    Columns: ``regret``, ``advice``, ``caution``, ``flags``, and ``flipped`` once the plan is new.
     """
     prepared = prepare(input_data, spec, [station])
     latest, reference = prepared.first, None

@@ -37,6 +37,26 @@ def evidence(input_data: InputData, spec: Spec, station: str, shuffles: int = 0)
     return Evidence(yearly, means[offered], plans[offered], shuffled)
 
 
+@dataclass(frozen=True)
+class Record:
+    """One station's inputs by calendar year."""
+
+    years: pd.DataFrame  # all that it has
+    periods: dict[str, pd.DataFrame]  # as ``station_weather``
+    is_observed: bool  # whether the second period's years are among them
+    breaks: dict[str, list[int]]  # by input, the first year after each suspected break
+
+
+def station_record(input_data: InputData, spec: Spec, station: str) -> Record:
+    prepared = prepare(input_data, spec, [station])
+    dataset, names = prepared.dataset, prepared.setup.inputs
+    weather = spec.decision.inputs(dataset, prepared.setup)
+    years = pd.DataFrame({name: weather[name][0].to_series() for name in names})
+    steps = {n: dataset[f"{n}_break"][0].to_series() for n in names if f"{n}_break" in dataset}
+    breaks = {name: sizes.index[sizes.fillna(0) != 0].tolist() for name, sizes in steps.items()}
+    return Record(years, station_weather(input_data, spec, station), prepared.is_observed, breaks)
+
+
 def station_weather(input_data: InputData, spec: Spec, station: str) -> dict[str, pd.DataFrame]:
     """One station's inputs by calendar year, for "before" and "after", averaged over members."""
     prepared = prepare(input_data, spec, [station])

@@ -79,7 +79,7 @@ class AnyChange(Decision):
     has_action: ClassVar[bool] = False
     limits: ClassVar[str] = (
         "The size of a change is an index, not a cost: 0 for periods that are alike, and never "
-        "above 2. It is relative to a station's own swings from year to year, so the same warming "
+        "above 2. It is relative to a place's own swings from year to year, so the same warming "
         "counts for more where years differ little."
     )
 

@@ -262,6 +262,10 @@ class Decision(BaseModel):
         column = exposure and {"people": "people", "hectares": "cropland_ha"}.get(exposure.name)
         return places[column] if column else pd.Series(np.nan, places.index)
 
+    def options(self) -> list[str]:
+        """The options of a choice of several amounts, which ``amount_before`` cannot hold."""
+        return []
+
     def axes(self, options: list[str]) -> dict[str, Floats]:
         """For actions that are amounts: each axis's label and every option's place on it."""
         return {}

@@ -52,6 +52,7 @@ _APART = {
     "regret_shift": "In a what-if on later years: the regret of the shift alone",
 }
 _AGREEMENT = {"agreement": "Share of the members in which the new plan gains"}
+_DAMAGE_AGREEMENT = {"damage_agreement": "Share of the members whose damage has the mean's sign"}
 _AMOUNTS = {
     "amount_before": "Best action in the first period, where the action is one amount",
     "amount_after": "Best action in the second period, where the action is one amount",
@@ -78,7 +79,7 @@ WAITING_COLUMNS = {
     "expires": "The decade in which the climate outgrows that plan; for a region, the median",
 }
 #: Numbers that only some runs have.
-OPTIONAL_COLUMNS = [*_STANDARD, "current_cost_total", *WAITING_COLUMNS]
+OPTIONAL_COLUMNS = [*_STANDARD, "current_cost_total", *WAITING_COLUMNS, *_DAMAGE_AGREEMENT]
 #: Further columns of which a region has the weighted mean, over the stations that have them.
 PLAN_COLUMNS = [*_AMOUNTS, *_STANDARD, *WAITS]
 #: The costs that have a total, NAME_total.
@@ -122,6 +123,7 @@ COLUMNS = {
     **_TOTALS,
     **_STANDARD,
     **WAITING_COLUMNS,
+    **_DAMAGE_AGREEMENT,
 }
 
 #: A region's costs are weighted means over its tested stations, and its totals are their sums.
@@ -149,6 +151,7 @@ REGION_COLUMNS = {
     **_AMOUNTS,
     **_STANDARD,
     **WAITING_COLUMNS,
+    **_DAMAGE_AGREEMENT,
 }
 REGION_TEXTS = (
     "code",

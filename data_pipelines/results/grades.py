@@ -1,6 +1,6 @@
 """How far a finding can be trusted, from the codes of the checks that it failed."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -43,6 +43,9 @@ FLAGS = {
 }
 #: Below these shares of the members, a finding is ``members_disagree`` and ``members_split``.
 MOST_MEMBERS, NEARLY_ALL_MEMBERS = 2 / 3, 0.9
+OF_MEMBERS = ("members_disagree", "members_split")
+#: Flags that bear on which action to take, and not on the damage.
+OF_ADVICE = (*OF_MEMBERS, "no_skill", "no_direction")
 
 
 def flag_column(checks: Mapping[str, Any], rows: int) -> list[str]:
@@ -53,7 +56,7 @@ def flag_column(checks: Mapping[str, Any], rows: int) -> list[str]:
 
 
 def has_flag(rows: pd.DataFrame, code: str) -> pd.Series:
-    return rows["flags"].map(lambda flags: code in flags.split()).astype(bool)
+    return rows["flags"].isin([flags for flags in rows["flags"].unique() if code in flags.split()])
 
 
 def grade_of(flags: str) -> str:
@@ -63,7 +66,8 @@ def grade_of(flags: str) -> str:
 
 def graded(rows: pd.DataFrame) -> pd.Series:
     """The grade of each station or region. One without numbers has none."""
-    return rows["flags"].map(grade_of).where(rows["regret"].notna(), "none").astype(str)
+    grades = {flags: grade_of(flags) for flags in rows["flags"].unique()}
+    return rows["flags"].map(grades).where(rows["regret"].notna(), "none").astype(str)
 
 
 def is_sound(rows: pd.DataFrame) -> pd.Series:
@@ -78,3 +82,26 @@ def agreement_checks(rows: pd.DataFrame) -> dict[str, pd.Series]:
         "members_disagree": agreement < MOST_MEMBERS,
         "members_split": agreement.between(MOST_MEMBERS, NEARLY_ALL_MEMBERS, inclusive="left"),
     }
+
+
+def without(
+    rows: pd.DataFrame, codes: Collection[str], added: Mapping[str, pd.Series] | None = None
+) -> pd.DataFrame:
+    """The rows graded anew, without some flags and with the ``added`` checks."""
+    found = rows["flags"].astype(str)
+    for code, failed in (added or {}).items():
+        found = found.mask(failed, found + f" +{code}")
+    order = {code: place for place, code in enumerate(FLAGS)}
+
+    def kept(flags: str) -> str:
+        left = [code.removeprefix("+") for code in flags.split() if code not in codes]
+        return " ".join(sorted(left, key=lambda code: order.get(code, 0)))
+
+    rows = rows.assign(flags=found.map({flags: kept(flags) for flags in found.unique()}))
+    return rows.assign(grade=graded(rows))
+
+
+def of_damage(rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows with the flags and grade of their damage, which can be firm where advice is not."""
+    signs = pd.DataFrame({"agreement": rows["damage_agreement"], "regret": rows["damage"].abs()})
+    return without(rows, OF_ADVICE, agreement_checks(signs))

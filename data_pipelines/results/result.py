@@ -1,7 +1,7 @@
 """The result: one row for every station, with the spec and sources that made it."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import version
 from typing import Literal
 
@@ -121,6 +121,13 @@ class Result:
         skills = pd.DataFrame(columns, columns=["crop", *_SKILLS, "national_skill", "area_share"])
         skills = skills.set_index("crop").astype(float)
         return skills.assign(has_skill=np.array(columns.get("has_skill", []), dtype=bool))
+
+    def within(self, stations: pd.Index) -> "Result":
+        """The result at some of its stations, whose verdicts stay those of the whole."""
+        table, members = self.table.loc[stations], self.members
+        if members is not None:
+            members = members.sel(station=table.index[table["regret"].notna()].to_numpy(str))
+        return replace(self, table=table, members=members)
 
     @property
     def tested(self) -> pd.DataFrame:

@@ -38,8 +38,11 @@ def compare_members(means: Floats, rule: Rule, phi: str | float = "js") -> dict[
 
 
 def spread(by_member: dict[str, Floats]) -> dict[str, Floats]:
-    """The range of each cost over members, and ``agreement``, from arrays of (place, member)."""
+    """The range of each cost over members, and their agreement, from arrays of (place, member)."""
     found = {"agreement": (by_member["regret"] > 0).mean(axis=1)}
+    if (damage := by_member.get("damage")) is not None:
+        sign = np.sign(damage.mean(axis=1, keepdims=True))
+        found["damage_agreement"] = (np.sign(damage) == sign).mean(axis=1)
     for name, values in by_member.items():
         found[f"{name}_low"], found[f"{name}_high"] = np.quantile(values, [TAIL, 1 - TAIL], axis=1)
     return found

@@ -1,8 +1,13 @@
-"""Explore by station, and her own decisions."""
+"""Explore by station, and the user's own decisions."""
 
+import json
+import re
+
+import numpy as np
 import pandas as pd
+import pytest
 
-from tests.pages import Page, query
+from tests.pages import Page, _array, query
 
 SQUARED = {
     "kind": "formula",
@@ -10,39 +15,43 @@ SQUARED = {
     "actions": {"start": 0, "stop": 20, "step": 0.25},
     "unit": "°C²",
 }
+DRIER = {"warming": 2, "rain_percent": -15}
 
 
 def test_each_control_changes_the_map():
     page = Page()
-    assert "best crop mix" in page.text("finding")
-    seen = [page.mapped()]
+    assert "best size of cooling plant" in page.text("finding")
+    assert "negligible" not in page.text("finding")
+    seen = [page.pointed()]
     for label, value in (
         ("Colour shows", "impact"),
         ("First period", "1981-1999"),
         ("Second period", "2000-2019"),
-        ("Decision", "energy-mix"),
-        ("Solar power (USD/MWh)", 60),
+        ("Decision", "water"),
         ("What to compare", "scenario"),
-        ("Windier by (%)", -10),
+        ("Wetter by (%)", -10),
     ):
         page.set(label, value)
-        assert page.mapped() not in seen, label
-        seen.append(page.mapped())
-    assert page.text("finding").startswith("Scenario:")
+        assert page.pointed() not in seen, label
+        seen.append(page.pointed())
+    assert page.text("finding").startswith("What if:")
 
 
 def test_a_stations_words_are_its_numbers():
     page = Page(link=query(decision=SQUARED), station="108")
     details, seoul = page.text("station-details"), page.table().loc["108"]
-    assert f"{seoul['advice']}. Not doing so costs {seoul['regret']:.2f} °C²" in details
-    for heading in ("The weather", "The choices", "Could it be chance?", "What drives the cost"):
+    assert f"{seoul['advice']}." in details
+    shown = {metric.label: metric.value.split()[0].replace("\\", "") for metric in page.app.metric}
+    assert float(shown["Cost of keeping the old plan"]) == pytest.approx(seoul["regret"], rel=0.05)
+    assert float(shown["Damage under the old plan"]) == pytest.approx(seoul["damage"], rel=0.05)
+    for heading in ("The weather", "The choices", "Could it be chance?"):
         assert heading in details
     assert "°C more. Change a from" in details
 
 
 def test_a_station_under_a_scenario_is_not_tested():
-    page = Page(link=query(scenario={"warming": 2}), station="108")
-    assert "Scenario: from" in page.text()
+    page = Page(link=query(decision={"kind": "water"}, scenario=DRIER), station="108")
+    assert "What if: in South Korea, from" in page.text()
     assert "What drives the cost" in page.text()
     assert "Could it be chance?" not in page.text()
 
@@ -52,11 +61,11 @@ def test_the_finding_follows_the_country_and_its_copy_keeps_the_doubts():
     tested = page.table().query("country == 'USA'")["regret"].count()
     assert page.text("finding").startswith("In the United States")
     assert f"of the {tested} stations tested" in page.text("finding")
-    assert "no skill" in page.app.code[0].value
+    assert page.text("finding").split(". ")[-1] in page.app.code[0].value
 
 
 def test_a_price_counts_once_it_is_typed_and_until_it_is_removed():
-    page = Page()
+    page = Page(link=query(decision={"kind": "crop-shares"}))
     for label, value, prices in (
         ("Your own prices", ["Rice"], {}),
         ("Rice (USD/t)", 600, {"Rice": 600}),
@@ -101,12 +110,31 @@ def test_pasted_text_that_is_not_settings_loses_nothing():
     assert page.link() == before
 
 
-def test_a_crowded_map_is_thinned_and_keeps_the_open_station(monkeypatch):
-    monkeypatch.setattr("dashboard.widgets.map.MOST_DRAWN", 10)
-    page = Page()
-    assert "95 stations would hide each other" in page.text()
-    assert len(page.table()) == 95
-    drawn = {row[0] for trace in page.figure()["data"] for row in trace.get("customdata", [])}
-    assert len(drawn) == len(page.control("Find a station").options) == 10
-    hidden = page.table().drop(index=list(drawn)).iloc[0]
-    assert hidden["name"] in Page(station=hidden.name).text("station-details")
+def test_a_crowd_shares_marks_and_every_station_is_counted_and_can_be_found(monkeypatch):
+    monkeypatch.setattr("dashboard.figures.station_map.CROWD", 10)
+    monkeypatch.setattr("dashboard.figures.station_map._CELLS", 12)
+    page = Page(link=query(decision=SQUARED))
+    marks = page.pointed()
+    shared = [re.search(r"typical of (\d+) here", text) for text in marks.values()]
+    assert len(marks) < 60
+    assert sum(int(found[1]) if found else 1 for found in shared) == 95
+    assert len(page.control("Find a station").options) == 95
+    detected = page.table().query("changed and grade != 'low'")
+    name, colours = next((n, c) for n, c in page.mapped().items() if c)
+    trace = next(t for t in page.figure()["data"] if t.get("name") == name and "hovertext" in t)
+    counts = [int((re.findall(r"of (\d+) here", text) or [1])[0]) for text in trace["hovertext"]]
+    assert np.dot(counts, colours) == pytest.approx(detected["regret"].sum())
+
+
+def test_station_wind_is_charted_whole_and_gives_no_advice():
+    fields = {"before": "1973-1992", "after": "2004-2023", "decision": {"kind": "energy-mix"}}
+    page = Page(link=query(**fields), station="159")
+    busan = page.table().loc["159"]
+    assert (busan["status"], busan["grade"]) == ("detected", "low")
+    assert busan["advice"] not in page.text() + page.pointed()["159"]
+    assert not any(page.mapped().values()), "nothing is coloured"
+    assert "The choices" not in page.text()
+    assert "Low confidence: " in page.text("station-details")
+    chart = next(c.proto for c in page.app.get("plotly_chart") if "Wind speed" in c.proto.id)
+    dots = [trace for trace in json.loads(chart.spec)["data"] if trace["mode"] == "markers"]
+    assert {year for trace in dots for year in _array(trace["x"])} >= set(range(1973, 2024))

@@ -112,13 +112,13 @@ def test_a_link_that_cannot_be_honoured_says_why(damage, message):
     assert message in page.text()
     assert not page.app.dataframe
     page.click("Start afresh")
-    assert "best crop mix" in page.text()
+    assert "best size of cooling plant" in page.text()
 
 
 def test_a_comparison_has_a_link_too_and_lists_every_station():
     link = query(make_spec({"decision": {"kind": "any-change"}, "seed": 5}), decision=SQUARED)
     page = Page("compare", link)
-    assert "with a result on both sides, they agree at" in page.text()
+    assert "with a finding on both sides, they agree at" in page.text()
     assert page.link() == read_link(link)
     assert len(page.app.dataframe[-1].value) == 95
 

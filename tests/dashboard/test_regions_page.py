@@ -6,6 +6,7 @@ import shapely
 
 from dashboard.figures.basemap import View
 from dashboard.session.state import Visit
+from dashboard.text import words
 from tests.dashboard.zones import DIVIDE, save_zones
 from tests.pages import Page
 
@@ -20,10 +21,13 @@ def test_the_map_the_list_and_the_ranking_agree():
     assert len(table) == 17
     assert table.iloc[-1]["status"] == "no_data"
     assert table.loc["Seoul", "flag"] == "Rests on one station"
-    drawn = [value for values in page.mapped("region-map").values() for value in values]
-    assert sorted(drawn) == pytest.approx(sorted(table["regret"].dropna()))
-    assert "weighted by the farmland" in page.text()
-    assert "No data (1)" in page.mapped("region-map")
+    pointed = page.pointed("region-map")
+    assert set(pointed) == set(table["code"])
+    assert (
+        f"{words.number(table.loc['Seoul', 'regret'])} USD" in pointed[table.loc["Seoul", "code"]]
+    )
+    assert "weighted by the land" in page.text()
+    assert "No data" in page.legend("region-map")
     assert page.control("Find a region").options == sorted(table.index)
 
     page.set("Weigh stations by", "equal")

@@ -56,6 +56,8 @@ def walk(visitor, *tasks):
 
 
 def change_periods_and_season(visitor):
+    visitor.choose("Decision", "Crops: shares")
+    visitor.click("What this assumes and leaves out")
     assert "growing season: June to September" in visitor.text()
     visitor.type("First period", "1981-1999")
     assert "from 1981–1999 to 2004–2023" in visitor.text("finding")

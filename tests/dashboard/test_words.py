@@ -45,7 +45,7 @@ def test_a_tiny_share_of_the_stake_is_called_negligible():
 def test_a_scenario_is_called_one():
     found = result(10, settings={"scenario": {"warming": 2, "rain_percent": -10}})
     assert words.finding(found).startswith(
-        "Scenario: from 1981–1999 to the same years made 2 °C warmer and 10% drier, the best "
+        "What if: from 1981–1999 to the same years made 2 °C warmer and 10% drier, the best "
         "choice would change"
     )
     assert "would cost" in words.station_finding(found.table.iloc[0], found)

@@ -5,7 +5,7 @@ import streamlit as st
 from dashboard import session
 from dashboard.views.compare import comparison
 from dashboard.widgets import controls, saved
-from dashboard.widgets.map import choose_area, choose_measure, placed
+from dashboard.widgets.map import choose_area, choose_measure, choose_station, placed
 
 st.title("Compare two analyses", anchor=False)
 st.caption("The same change in weather can matter to one decision and not to another.")
@@ -24,11 +24,12 @@ if right is None:
 with row:
     measure = choose_measure(left, right)
     area = choose_area(left.table[left.table.index.isin(right.table.index)])
+    choose_station(left, left.table.loc[area], "compared")
 
 comparison.show_differences(left, right)
 if area.empty:
     st.info("The two analyses have no place in common. Give them regions that overlap.")
     st.stop()
-drawn = placed(left.table.loc[area]).index
-comparison.show_side_by_side([left, right], drawn, measure)
+drawn = placed(left.table.loc[area], merges=not left.is_simulated).index
+comparison.show_side_by_side([left, right], area, drawn, measure)
 comparison.show_agreement(left, right, area, drawn)

@@ -5,16 +5,21 @@ from functools import partial
 from typing import Any
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
 from dashboard import session
 from dashboard.figures import agreement as classes
+from dashboard.figures.area_map import outline
+from dashboard.figures.region_map import classes_of, province_map, province_shape, view_of_rows
 from dashboard.figures.station_map import colour_range, station_map
-from dashboard.text import words
+from dashboard.text import grades, verdicts, words
 from dashboard.text.differences import differences
+from dashboard.text.headline import headline
 from dashboard.text.markup import plain
 from dashboard.text.measures import Measure, measures_of
 from dashboard.widgets.editors import EDITORS
+from dashboard.widgets.finding import show_finding
 from dashboard.widgets.map import draw
 from dashboard.widgets.tables import show_dataframe
 from data_pipelines.decisions import DECISIONS
@@ -93,7 +98,10 @@ def show_differences(left: Result, right: Result) -> None:
         st.table(table, hide_index=True, border="horizontal")
 
 
-def show_side_by_side(results: list[Result], stations: pd.Index, measure: Measure) -> None:
+def show_side_by_side(
+    results: list[Result], area: pd.Index, stations: pd.Index, measure: Measure
+) -> None:
+    """``stations`` are those of the ``area`` that have a position."""
     measures = [measure if measure in measures_of(r) else measures_of(r)[0] for r in results]
     comparable = measures[0] == measures[1] and (
         bool(measure.percent_of) or results[0].unit == results[1].unit
@@ -102,17 +110,43 @@ def show_side_by_side(results: list[Result], stations: pd.Index, measure: Measur
     if not comparable:
         st.caption("The units differ, so each map has its own scale. Shares can use the same one.")
     tables = [result.table.loc[stations] for result in results]
-    scale = colour_range(pd.concat(map(measure.values, tables)), measure) if locked else None
-    sides = list(zip(("left", "right"), results, tables, measures, strict=True))
-    for column, (side, result, rows, shown) in zip(st.columns(2, gap="medium"), sides, strict=True):
+    sides = list(zip(results, tables, measures, strict=True))
+    both = pd.concat([verdicts.coloured(rows, result, shown) for result, rows, shown in sides])
+    for column, side, (result, rows, shown) in zip(
+        st.columns(2, gap="medium"), ("left", "right"), sides, strict=True
+    ):
         with column:
             st.markdown(f"#### {plain(result.spec.decision.title)}")
             if len(rows):
-                figure = station_map(result, rows, shown, scale=scale, compact=True)
-                draw(figure, f"map-{side}", f"Map of the analysis on the {side}", None)
-            with st.container(key=f"finding-{side}"):
-                st.markdown(plain(words.finding(result)))
-                st.caption(plain(" ".join(words.qualifications(result))))
+                figure = _map(result, rows, shown, both if locked else None)
+                draw(figure, f"map-{side}", f"Map of the analysis on the {side}", _open)
+            show_finding(headline(result, result.table.loc[area]), f"finding-{side}", large=False)
+            if (station := st.session_state.get("compared")) in area:
+                _show_station(result, str(station), side)
+
+
+def _open(station: str) -> None:
+    st.session_state.compared = station
+
+
+def _map(result: Result, rows: pd.DataFrame, measure: Measure, both: pd.Series | None) -> go.Figure:
+    """With ``both``, the colours are those for these values."""
+    station = st.session_state.get("compared")
+    if not result.is_simulated:
+        scale = None if both is None else colour_range(both, measure)
+        return station_map(result, rows, measure, selected=station, scale=scale, compact=True)
+    view, ranges = view_of_rows(result, rows), None if both is None else classes_of(both, measure)
+    figure = province_map(result, rows, measure, view, classes=ranges, height=440)
+    if station in rows.index:
+        outline(figure, view, province_shape(str(station)))
+    return figure
+
+
+def _show_station(result: Result, station: str, side: str) -> None:
+    row = result.table.loc[station]
+    with st.container(border=True, key=f"station-{side}"):
+        said = f"{words.station_finding(row, result)} {grades.confidence(row)}".strip()
+        st.markdown(f"**{plain(row['name'])}.** {plain(said)}")
 
 
 def show_agreement(left: Result, right: Result, stations: pd.Index, drawn: pd.Index) -> None:
@@ -122,7 +156,7 @@ def show_agreement(left: Result, right: Result, stations: pd.Index, drawn: pd.In
         [classes.BOTH, classes.LEFT, classes.RIGHT, classes.NEITHER], fill_value=0
     )
     if not counts.sum():
-        st.markdown(f"No {words.place(left)} here has a result on both sides.")
+        st.markdown(f"No {words.place(left)} here has a firm finding on both sides.")
         return
     both, only_left, only_right, neither = counts
     found_at = {"in both": both, "on the left only": only_left, "on the right only": only_right}
@@ -130,18 +164,18 @@ def show_agreement(left: Result, right: Result, stations: pd.Index, drawn: pd.In
     parts = [f"a change {where} {at} {count:,}" for where, count in found_at.items() if count]
     parts += [f"no change on either side {at} {neither:,}"] * bool(neither)
     st.markdown(
-        f"Of the {words.counted(counts.sum(), words.place(left))} with a result on both sides, "
+        f"Of the {words.counted(counts.sum(), words.place(left))} with a finding on both sides, "
         f"they agree {at} {both + neither:,}. There is {words.listed(parts)}."
     )
     rows = left.table.loc[stations]
     if len(drawn):
         figure = classes.agreement_map(left, rows.loc[drawn], found)
-        draw(figure, "map-agreement", "Map of where they agree", None)
+        draw(figure, "map-agreement", "Map of where they agree", _open)
     label = words.capitalised(words.place(left))
     table = pd.DataFrame({label: rows["name"], "Finding": found})
     for side, result in (("Left", left), ("Right", right)):
-        table[f"{side} ({result.unit})"] = words.rounded(
-            measures_of(result)[0].values(result.table)
-        )
+        main = measures_of(result)[0]
+        figures = words.rounded(verdicts.stated(result.table, main))
+        table[f"{side}: {words.continued(main.title(result))}"] = figures
         table[f"{side}: the change"] = words.advice(result.table)
-    show_dataframe(table.sort_values(["Finding", label]), "Each station's result on both sides")
+    show_dataframe(table.sort_values(["Finding", label]), f"Each {words.place(left)} on both sides")

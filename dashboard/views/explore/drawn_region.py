@@ -1,10 +1,11 @@
-"""A region that the visitor draws on the map of stations."""
+"""A region that the user draws on the map."""
 
 import pandas as pd
 import shapely
 import streamlit as st
 
 from dashboard import session
+from dashboard.text import words
 from dashboard.views.explore.regions import choose_weighting, show_figures
 from data_pipelines.analysis.by_region import figures_of, with_boundaries
 from data_pipelines.places.boundaries import SELECTION, drawn_region
@@ -28,7 +29,7 @@ def show_selection(result: Result) -> None:
     if shape is None:
         return
     inputs = session.data_key(result.spec), bool(session.opened()), result.table, result.spec, shape
-    with st.spinner("Adding up the stations of the selection"):
+    with st.spinner(f"Adding up the {words.place(result)}s of the selection"):
         table = session.cached(lambda: _figures(result, shape), "selection", *inputs, heavy=True)
     with st.container(border=True, key="selection-details"):
         finding = st.container()
@@ -41,7 +42,8 @@ def show_selection(result: Result) -> None:
                 st.switch_page("views/reports/reports.py")
         with finding:
             show_figures(row, "Your selection", result)
-            st.caption(
-                "Draw for a reason, such as a river basin. A line drawn round the stations that "
-                "look worst will always seem to show a change."
-            )
+            if result.is_observed:
+                st.caption(
+                    "Draw for a reason, such as a river basin. A line drawn round the stations "
+                    "that look worst will always seem to show a change."
+                )

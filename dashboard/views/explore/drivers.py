@@ -1,20 +1,34 @@
 """What drives a station's cost, and how much more warming would change its best choice."""
 
+from collections.abc import Iterator
+
+import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from dashboard import session
 from dashboard.figures import style
-from dashboard.text import words
+from dashboard.text import grades, words
 from dashboard.text.markup import chart_text, plain
 from dashboard.widgets import charts
-from data_pipelines.analysis.drivers import FLIPPED_SHARE, WARMINGS, drivers, warming_response
+from data_pipelines.analysis.drivers import FLIPPED_SHARE, REST, WARMINGS, drivers, warming_response
+from data_pipelines.results.grades import grade_of
 from data_pipelines.results.result import Result
 
+#: A part below this share of the cost is not worth a chart.
+_SMALL_PART = 0.02
 
-def show_drivers(result: Result, station: str) -> None:
+
+def show_drivers(result: Result, station: str, cells: Iterator[DeltaGenerator]) -> None:
+    """Take one of the ``cells``, if the cost has more than one cause."""
     parts = session.remembered(drivers, result.spec, station)
-    if parts.isna().any():
-        return
+    if parts.notna().all() and (parts.abs() > _SMALL_PART * parts.sum()).sum() > 1:
+        with next(cells):
+            rest = REST if result.is_observed else "All but the yearly means"
+            _show_parts(parts.rename({REST: rest}), result)
+
+
+def _show_parts(parts: pd.Series, result: Result) -> None:
     st.markdown("#### What drives the cost")
     figure = style.chart(chart_text(result.unit), height=80 + 34 * len(parts))
     figure.add_bar(
@@ -57,6 +71,9 @@ def show_tipping(result: Result, station: str) -> None:
         text = f"The best {spec.decision.choice} of {latest} holds for up to {known:g}\xa0°C more."
         if response["regret"].max() > 0:
             text += f" Smaller shifts than {FLIPPED_SHARE:.0%} do not count as a change here."
+    elif grade_of(flags := flips["flags"].iloc[0]) in ("low", "none"):
+        st.markdown(plain(f"What that would change is not known: {grades.reason(flags)}."))
+        return
     else:
         warming, flip = flips.index[0], flips.iloc[0]
         figure.add_vline(warming, line_dash="dot", line_color=style.GREY)
@@ -65,4 +82,4 @@ def show_tipping(result: Result, station: str) -> None:
     st.markdown(plain(text))
     if response["regret"].max() > 0:
         charts.show(figure, "The cost of keeping the latest plan as it gets warmer")
-        st.caption("A scenario: the cost of keeping that plan, with all other weather unchanged.")
+        st.caption("A what-if: the cost of keeping that plan, with all other weather unchanged.")

@@ -5,14 +5,16 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dashboard import session
-from dashboard.figures.region_map import outline, region_map, view_of
+from dashboard.figures.area_map import outline
+from dashboard.figures.region_map import region_map, view_of
+from dashboard.text import costs, verdicts, words
 from dashboard.text import regions as region_words
-from dashboard.text import words
 from dashboard.text.markup import plain
 from dashboard.text.measures import Measure
-from dashboard.views.explore.table_columns import show_rows
+from dashboard.views.explore.table_columns import confidence_columns, ranked, show_rows
 from dashboard.views.explore.weather_kinds import show_region_kinds
 from dashboard.widgets.downloads import offer_csv
+from dashboard.widgets.finding import show_costs
 from dashboard.widgets.map import choose_place, draw, explain_colours
 from dashboard.widgets.outlook import show_outlook
 from dashboard.widgets.totals import show_totals
@@ -21,12 +23,19 @@ from data_pipelines.places.catalogue import Level, Region, regions_of
 from data_pipelines.places.weights import station_weights, weightings_of
 from data_pipelines.results.result import Result
 
-_ORDER = ["detected", "scenario", "untested", "not_detected", "no_data"]
+_BY_LAND = (
+    "By area or farmland, a station counts for the land that is nearer to it than to any other, so "
+    "a cluster of airports does not outvote the rest."
+)
 
 
 def choose_level(result: Result) -> Level | None:
     """The kind of region to map, or None for the stations."""
-    labels = {"station": "Stations"} | region_words.LEVEL_LABELS
+    labels = {"station": f"{words.place(result).capitalize()}s"} | region_words.LEVEL_LABELS
+    if words.is_unknown(result):
+        return None
+    if result.is_simulated:
+        del labels["province"]
     if result.boundaries is None:
         del labels["own"]
     if result.table["country"].nunique() < 2:
@@ -55,20 +64,19 @@ def choose_weighting(result: Result) -> str:
         key=f"weighting-{usual}-{result.is_simulated}",
         persist_state="session",
         width=170,
-        help="By area or farmland, a station counts for the land that is nearer to it than to any "
-        "other, so a cluster of airports does not outvote the rest.",
+        help=None if result.is_simulated else _BY_LAND,
     )
 
 
 def show_figures(row: pd.Series, name: str, result: Result) -> None:
     """One region's finding, and what it rests on."""
     st.markdown(f"#### {plain(name)}")
-    status = region_words.STATUS_LABELS[row["status"]]
+    status = words.STATUS_LABELS[words.statuses(costs.frame(row), result).item()]
     st.markdown(f"**{status}.** {plain(region_words.finding(row, result))}")
     if row["tested"]:
-        st.caption(plain(region_words.evidence(row)))
-        if row["flag"]:
-            st.warning(plain(f"{row['flag']}."), icon=":material/warning:")
+        said = [region_words.evidence(row, result), f"{row['flag']}." * bool(row["flag"])]
+        st.caption(plain(" ".join(said).strip()))
+        show_costs(row, result)
 
 
 def _in_area(result: Result, level: Level, stations: pd.Index) -> list[Region]:
@@ -114,8 +122,9 @@ def show_regions(
     figure = region_map(result, regions, table, measure, view)
     if chosen:
         outline(figure, view, chosen.geometry)
+    figure.update_layout(dragmode="pan")
     draw(figure, "region-map", f"Map of regions: {measure.label}", _open)
-    explain_colours(table, measure, result, region_words.weighted(weighting))
+    explain_colours(table, measure, result, region_words.weighted(weighting, result))
     if chosen or len(regions) == 1:
         chosen = chosen or regions[0]
         with st.container(border=True, key="region-details"):
@@ -132,28 +141,25 @@ def show_regions(
 
 def _show_ranking(result: Result, table: pd.DataFrame, measure: Measure) -> None:
     st.subheader("Ranking", anchor=False)
-    first = "" if measure.signed or not result.is_observed else "Detected changes come first. "
-    st.caption(f"{first}Tick a row, or click a region's mark on the map, to read its finding.")
-    order = table["status"].map(_ORDER.index) * (not measure.signed)
-    ordered = table.assign(order=order).sort_values(
-        ["order", measure.column, "stations"], ascending=[True, False, False], kind="stable"
-    )
-    ranges = [region_words.likely_range(row, measure.column) for row in ordered.to_dict("records")]
-    ranks = pd.Series(range(1, len(ordered) + 1), ordered.index).where(ordered["tested"] > 0)
+    st.caption("Only firm findings are ranked. Tick a row, or click the map, to read a region's.")
+    ordered = ranked(table, result, measure)
+    kinds, values = verdicts.of(ordered, result, measure), verdicts.stated(ordered, measure)
+    ranges = ordered.apply(costs.span, axis=1, column=measure.column).where(values.notna(), "")
+    is_ranked = verdicts.coloured(ordered, result, measure).notna()
     columns = {
-        "Rank": ranks,
+        "Rank": is_ranked.cumsum().where(is_ranked),
         "Region": ordered["name"],
-        "Status": ordered["status"].map(region_words.STATUS_LABELS),
-        f"{measure.label} ({measure.unit(result)})": words.rounded(measure.values(ordered)),
-        **({"Likely range (90%)": ranges} if any(ranges) else {}),
-        "Stations tested": ordered["tested"],
-        "Read with care": ordered["flag"],
+        "Status": kinds.map(verdicts.LABELS),
+        measure.title(result): words.rounded(values),
+        words.range_label(result): ranges if not measure.own_unit else "",
+        "When": costs.timings(ordered, result),
+        f"{words.place(result).capitalize()}s with a result": ordered["tested"],
+        **confidence_columns(ordered, measure),
         "p-value": words.rounded(ordered["p_value"]),
         "q-value": words.rounded(ordered["q_value"]),
     }
     looks = {name: st.column_config.Column(pinned=True) for name in ("Rank", "Region")}
-    looks["Read with care"] = st.column_config.Column(width="large")
     show_rows(pd.DataFrame(columns), "ranking", "The regions, ranked", _open, looks)
-    in_full = ordered.drop(columns="order").assign(unit=result.unit)
+    in_full = ordered.assign(unit=result.unit)
     name = f"hdiv-{result.spec.decision.kind}-regions.csv"
     offer_csv("Download the ranking as CSV", in_full, name)

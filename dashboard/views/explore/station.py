@@ -8,17 +8,18 @@ from streamlit.delta_generator import DeltaGenerator
 
 from dashboard import session
 from dashboard.figures import station as figures
-from dashboard.text import words
+from dashboard.text import costs, words
 from dashboard.text.markup import plain
-from dashboard.text.measures import measures_of
+from dashboard.text.measures import MEASURES, measures_of
 from dashboard.views.explore.drivers import show_drivers, show_tipping
 from dashboard.views.explore.weather_kinds import show_station_kinds
 from dashboard.widgets.charts import show
+from dashboard.widgets.finding import show_costs
 from dashboard.widgets.outlook import show_outlook
 from dashboard.widgets.saved import needs_dataset
 from dashboard.widgets.totals import show_totals
 from data_pipelines.analysis.drivers import responds_to_warming
-from data_pipelines.analysis.evidence import Evidence, evidence, station_weather
+from data_pipelines.analysis.evidence import Evidence, evidence, station_record
 from data_pipelines.places import geography
 from data_pipelines.results.result import Result
 from hdiv_core.periods.rules import Allocate
@@ -34,56 +35,62 @@ def show_station(result: Result, station: str) -> None:
     names = words.period_names(spec)
     place = ", ".join(filter(None, [row["name"], geography.country_name(row["country"])]))
     st.header(plain(place), anchor="station")
-    st.markdown(f"**{words.status(result, station)}.** {plain(words.station_finding(row, result))}")
-    if row["caution"]:
-        st.warning(plain(f"{row['caution']}."), icon=":material/warning:")
+    said = words.station_finding(row, result, priced=False)
+    st.markdown(f"**{words.status(result, station)}.** {plain(said)}")
     if not row["reason"]:
-        _show_costs(row, result)
+        show_costs(row, result)
         show_totals(result, row)
     show_outlook(result, lambda: {station: 1.0}, expanded=result.origin == "projection")
 
     st.markdown("#### The weather")
+    if row["caution"]:
+        st.caption(plain(f"{row['caution']}."))
     show_station_kinds(result, station)
-    if session.opened():
+    if session.opened() or result.is_simulated:
         _show_means(row, result)
-        return
-    periods = session.remembered(station_weather, spec, station)
-    for name, cell in zip(result.inputs, _two_abreast(), strict=False):
-        values = {period: table[name] for period, table in periods.items()}
-        with cell:
-            about = result.variables[name]
-            show(figures.weather(values, about, names), f"{about.label} by year")
-    if row["reason"]:
-        return
+    else:
+        record = session.remembered(station_record, spec, station)
+        for name, cell in zip(result.inputs, _two_abreast(), strict=False):
+            with cell:
+                about = result.variables[name]
+                show(figures.weather(record, name, about, names), f"{about.label} by year")
+    if session.opened():
+        needs_dataset("Charting each year's weather and the choices", result)
+    elif not row["reason"]:
+        _show_evidence(row, result, station)
 
-    shuffles = int(row["permutations"]) if result.is_observed else 0
+
+def _show_evidence(row: pd.Series, result: Result, station: str) -> None:
+    """Charts that point to a choice are advice too, so a low grade withholds them."""
+    spec, shuffles = result.spec, int(row["permutations"]) if result.is_observed else 0
     found, cells = session.remembered(evidence, spec, station, shuffles), _two_abreast()
-    costed = spec.decision.has_action
-    if costed:
+    advised = spec.decision.has_action and costs.is_stated(row, MEASURES["regret"])
+    if advised:
         with next(cells):
             _show_actions(found, result)
     if result.is_observed:
         with next(cells):
             _show_chance(found, row, result)
-    if costed and row["regret"] > 0:
-        with next(cells):
-            show_drivers(result, station)
-    if costed and responds_to_warming(result.inputs, spec.scaling):
+    if advised and row["changed"]:
+        show_drivers(result, station, cells)
+    # A projection has its own view of every warming, and the world model's past has that too.
+    warms = responds_to_warming(result.inputs, spec.scaling)
+    if advised and warms and result.origin in ("observed", "what-if"):
         with next(cells):
             show_tipping(result, station)
 
 
 def _show_means(row: pd.Series, result: Result) -> None:
-    """What a saved result knows of a station's weather, and of its test."""
+    """Simulated years are not drawn, and a saved result has none to draw."""
     labels = [result.variables[name].heading for name in result.inputs]
+    kind = "Simulated mean" if result.is_simulated else "Mean"
     means = {
-        f"Mean of {label}": [float(f"{row[f'{name}_{period}']:.4g}") for name in result.inputs]
+        f"{kind}, {label}": [float(f"{row[f'{name}_{period}']:.4g}") for name in result.inputs]
         for period, label in words.period_names(result.spec).items()
     }
-    st.dataframe(pd.DataFrame(means, labels), placeholder="", alt="The weather of each period")
+    st.dataframe(pd.DataFrame(means, labels), placeholder="Unknown", alt="Each period's weather")
     if not row["reason"] and result.is_observed:
         st.markdown(words.chance(row, result))
-    needs_dataset("Charting each year's weather and the choices", result)
 
 
 def _two_abreast() -> Iterator[DeltaGenerator]:
@@ -91,17 +98,6 @@ def _two_abreast() -> Iterator[DeltaGenerator]:
     grid = st.grid(2, min_column_width=340, gap=("small", "large"))
     while True:
         yield grid.cell()
-
-
-def _show_costs(row: pd.Series, result: Result) -> None:
-    costs = [measure for measure in measures_of(result) if not measure.percent_of]
-    grid = st.grid(3, min_column_width=280, border=True)
-    for measure in costs:
-        name = measure.column
-        with grid.container(gap="xxsmall"):
-            value = plain(f"{words.number(row[name])} {result.unit}")
-            st.metric(measure.label, value, help=measure.explanation)
-            st.caption(plain(words.cost_context(row, name, result)))
 
 
 def _show_actions(found: Evidence, result: Result) -> None:

@@ -1,4 +1,4 @@
-"""Which kind of weather became more or less common. Worked out only once she opens it."""
+"""Which kind of weather became more or less common. Worked out only once it is opened."""
 
 from collections.abc import Callable
 
@@ -30,6 +30,8 @@ def show_region_kinds(result: Result, region: Region, weighting: str) -> None:
 
 @st.fragment
 def _show(result: Result, weights: Callable[[], dict[str, float]]) -> None:
+    if result.is_simulated:  # a test of simulated years would find only what was put in
+        return
     title = "Which kind of weather became more or less common?"
     with (box := st.expander(title, key="kinds", on_change="rerun", icon=":material/thermostat:")):
         if not box.open:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dashboard import session
-from dashboard.text import words
+from dashboard.text import grades, words
 from dashboard.text.markup import plain
 from dashboard.widgets import controls
 from dashboard.widgets.reruns import run_reruns, show_sensitivity
@@ -18,8 +18,18 @@ st.caption(
     "with each assumption at both ends of its plausible range, one at a time."
 )
 
-if found := sensitivity_of(result):
-    show_sensitivity(found, result)
+# No rerun can mend what makes a grade low, so a finding that holds in all would mislead.
+weak = words.statuses(result.table).isin(["doubtful", "unsure", "undetectable"])
+firm = result.within(result.table.index[~weak])
+if weak.any() and not firm.tested.empty:
+    count = words.counted(int(weak.sum()), words.place(result))
+    why = grades.main_reason(result.table[weak])
+    st.caption(plain(f"This leaves out {count} with low confidence: {why}."))
+
+if firm.tested.empty:
+    st.info("There is no finding to test. A rerun cannot show what is not known.")
+elif found := sensitivity_of(firm):
+    show_sensitivity(found, firm)
 elif session.opened():
     needs_dataset("This result was saved without its reruns, and running them", result)
 elif session.has_sensitivity(result.spec):

@@ -13,6 +13,7 @@ from data_pipelines.analysis.assessment.area import Area
 from data_pipelines.analysis.by_region import SHARED_FLAG, THIN_COVERAGE
 from data_pipelines.results.grades import (
     FLAGS,
+    OF_ADVICE,
     agreement_checks,
     flag_column,
     graded,
@@ -23,8 +24,6 @@ from data_pipelines.results.result import NEGLIGIBLE, Result
 from hdiv_core.arrays import Floats
 from hdiv_core.periods.block import TAIL
 
-#: Flags that bear on which action to take, and not on the damage.
-_OF_ADVICE = ("members_disagree", "members_split", "no_skill", "no_direction")
 _MEANS = ["damage", "regret", "stake", "information_value", "amount_before", "amount_after"]
 _MEANS += ["failure_before", "failure_after"]
 #: Advice is given for a place when it holds for provinces with this share of the exposure.
@@ -99,7 +98,7 @@ class Sector:
         if rows.empty:
             return rows
         rows = rows.assign(damage_total=rows["damage"] * self.amounts)
-        checks = {code: has_flag(rows, code) for code in FLAGS if code not in _OF_ADVICE}
+        checks = {code: has_flag(rows, code) for code in FLAGS if code not in OF_ADVICE}
         return _graded(rows, checks, self._members("damage", rows.index))
 
     @cached_property
@@ -137,7 +136,7 @@ class Sector:
             low, high = np.quantile(values, [TAIL, 1 - TAIL])
             for end, value in {"": figures[cost], "_low": low, "_high": high}.items():
                 figures |= {f"{cost}{end}": value, f"{cost}_total{end}": value * exposure}
-        codes = [code for code in FLAGS if finding == "regret" or code not in _OF_ADVICE]
+        codes = [code for code in FLAGS if finding == "regret" or code not in OF_ADVICE]
         checks = {code: weights @ has_flag(rows, code) >= SHARED_FLAG for code in codes}
         whole = pd.DataFrame([figures | {"exposure": exposure}])
         return _graded(whole, checks, by_member[finding][None]).iloc[0]

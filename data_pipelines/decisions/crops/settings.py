@@ -69,7 +69,7 @@ class CropSettings(Decision):
         source="FAOSTAT producer prices",
     )
     prices: dict[str, Annotated[float, Field(gt=0, le=MAX_MONEY)]] = parameter(
-        {}, "Your own prices", "A price typed here replaces FAO's at every station.", unit="USD/t"
+        {}, "Your own prices", "A price typed here replaces FAO's everywhere.", unit="USD/t"
     )
     costs: dict[str, Annotated[float, Field(ge=0, le=MAX_MONEY)]] = parameter(
         {},
@@ -96,10 +96,10 @@ class CropSettings(Decision):
     season_start: Literal[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12] = parameter(
         OWN_SEASON,
         "First month of the growing season",
-        "By default, each station's own, from its warmth and rain. A month or a length set here "
+        "By default, each place's own, from its warmth and rain. A month or a length set here "
         "holds for all crops. A season that crosses the new year counts for the year in which it "
         "ends. Needs monthly data.",
-        choices={OWN_SEASON: "Each station's own", **season.MONTHS},
+        choices={OWN_SEASON: "Each place's own", **season.MONTHS},
     )
     season_months: int = parameter(
         season.SEASON_MONTHS,
@@ -128,13 +128,13 @@ class CropSettings(Decision):
     within_training_range: bool = parameter(
         True,
         "Only in weather that the model knows",
-        "A crop is a candidate only where the station's average weather is like that of countries "
+        "A crop is a candidate only where the place's average weather is like that of countries "
         "that grow it.",
     )
     near_farmland: bool = parameter(
         True,
         "Only near farmland",
-        "Leave out stations in deserts, tundra and other places with no cropland around them.",
+        "Leave out places in deserts, tundra and other places with no cropland around them.",
         source="NASA MODIS land cover, 2019",
     )
 

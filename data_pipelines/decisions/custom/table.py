@@ -38,7 +38,7 @@ class Table(Decision):
     stake: ClassVar[str] = "the payoff"
     gain: ClassVar[str] = "Payoff"
     limits: ClassVar[str] = (
-        "The costs are as good as the table, and the same table serves every station. Payoffs "
+        "The costs are as good as the table, and the same table serves every place. Payoffs "
         "follow straight lines between its rows, and stay level beyond the first and the last."
     )
 

@@ -75,8 +75,8 @@ class EnergyCapacity(Decision):
     choice: ClassVar[str] = "amount of wind and solar"
     stake: ClassVar[str] = "the cost of electricity"
     limits: ClassVar[str] = (
-        "A station is not a wind farm: its wind is scaled up to one, and buildings and trees that "
-        "grow up around it look like a loss of wind. Demand is steady, nothing is stored or "
+        "Wind near the ground is scaled up to a wind farm's. At a station, new buildings and "
+        "growing trees look like a loss of wind. Demand is steady, nothing is stored or "
         "traded, and wind and sun are independent within a month. Wind follows the power curve of "
         f"{wind_output.TURBINE}. Costs are the same everywhere."
     )
@@ -248,6 +248,9 @@ class EnergyCapacity(Decision):
 
     def exposure(self) -> Exposure:
         return Exposure("mwh", "All of that demand is taken to be supplied by this plan.")
+
+    def options(self) -> list[str]:
+        return _NAMES
 
     def axes(self, options: list[str]) -> dict[str, Floats]:
         return {

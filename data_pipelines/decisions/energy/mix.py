@@ -67,7 +67,7 @@ class EnergyMix(Decision):
     choice: ClassVar[str] = "power mix"
     stake: ClassVar[str] = "the cost of electricity"
     limits: ClassVar[str] = (
-        "Wind power follows the cube of the station's mean wind, and solar power its days without "
+        "Wind power follows the cube of a place's mean wind, and solar power its days without "
         "rain. A station is not a wind farm: new buildings and trees slow its wind, and new "
         "instruments across a whole network can pass for climate. Costs are world averages, and "
         "nights and calm weeks enter only as one added cost."
@@ -177,7 +177,7 @@ class EnergyMix(Decision):
         losses = gap * np.where(gap > 0, self.shortfall_cost, self.surplus_value)
         losses += planned[:, None]
 
-        names = [f"{w}% wind, {s}% solar, {100 - w - s}% conventional" for w, s in self._mixes()]
+        names = self.options()
         unplaced = np.isnan(weather["lat"].to_numpy())
         refusals = {
             "no_position": said_where(unplaced, "No position, so the hours of daylight are unknown")
@@ -186,6 +186,9 @@ class EnergyMix(Decision):
 
     def exposure(self) -> Exposure:
         return Exposure("mwh", "All of that demand is taken to be supplied by this plan.")
+
+    def options(self) -> list[str]:
+        return [f"{w}% wind, {s}% solar, {100 - w - s}% conventional" for w, s in self._mixes()]
 
     def axes(self, options: list[str]) -> dict[str, Floats]:
         wind, solar = np.array(self._mixes(), dtype=float).T

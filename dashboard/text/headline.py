@@ -1,0 +1,137 @@
+"""What a page says first of a result. Plain text, like ``words``."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from dashboard.text import changes, costs, grades, harvests, standards, totals, verdicts, words
+from dashboard.text.measures import MEASURES
+from data_pipelines.analysis.by_region import overall_figures
+from data_pipelines.results.grades import of_damage
+from data_pipelines.results.harvests import at_stations
+from data_pipelines.results.result import Result
+
+_DAMAGE = MEASURES["damage"]
+Points = list[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class Headline:
+    title: str
+    points: Points  # each a label and its text, or "" for nothing to say
+    doubts: list[str]
+
+    def quotation(self, result: Result) -> str:
+        """For someone who will not see the page: with its doubts and its source."""
+        points = [f"{label}. {text}" for label, text in self.points if text]
+        source = f"Source: hdiv, on the dataset “{result.about['dataset_title']}”."
+        return " ".join([self.title, *points, *self.doubts, source])
+
+
+def headline(result: Result, rows: pd.DataFrame | None = None) -> Headline:
+    """The damage first if it is firm, and else the change of plan, for some ``rows`` or all."""
+    view = result if rows is None else result.within(rows.index)
+    doubts, title = [*words.doubts(view), *words.left_out(view)], words.placed_finding(view)
+    if words.is_unknown(view):
+        return Headline(title, [("What is known", _commonest_plan(view))], doubts)
+    advice = [(changes.heading(view), change) for change in changes.changes(view, most=1)]
+    if view.tested.empty or not view.spec.decision.has_action:
+        return Headline(title, advice, doubts)
+    if view.is_observed:
+        return Headline(title, [*_observed_damage(view), *advice], doubts)
+
+    row = overall_figures(view)
+    assert row is not None
+    if lead := standards.lead(row, view):
+        advice = [(changes.heading(view), lead)] * bool(len(view.sound))
+    timing = [costs.timing(row, view)] * bool(costs.timing(row, view)[0])
+    if view.spec.decision.kind == "drainage" and lead:  # its costs are in points, not money
+        title = words.placed(f"{words.span(view)}, {words.continued(lead)}", view)
+        return Headline(title, timing, doubts)
+    if (kind := costs.verdict(row, view, _DAMAGE)) != "firm":
+        points = [("The damage", _no_damage(row, view, kind)), *advice, *timing]
+        if view.spec.decision.options() and view.sound.empty:
+            points.append(("What is known", _commonest_plan(view)))
+        return Headline(title, points, doubts)
+
+    title, detail = _harvest(view) if view.harvests is not None else _damage(row, view)
+    plan = f"{words.capitalised(words.change_of_plan(view, priced=not _gain(row, view)))}."
+    plan = " ".join(filter(None, [plan, *(text for _, text in advice), _gain(row, view)]))
+    of_advice = words.confidence(view)
+    graded = costs.both_grades(costs.confidence(row, _DAMAGE), of_advice)
+    doubts = [graded, *(doubt for doubt in doubts if doubt != of_advice)]
+    return Headline(title, [("The damage", detail), ("The plan", plan), *timing], doubts)
+
+
+def _commonest_plan(result: Result) -> str:
+    plans = result.table["action_before"].loc[lambda names: names != ""].value_counts()
+    start = f"For the weather of {words.period(result.spec.before)}, the best plan is"
+    among = f"{plans.iloc[0]:,} of {words.counted(plans.sum(), words.place(result))}"
+    where = f" {words.at(result)} {among}" * bool(plans.sum() > 1)
+    return f"{start} {words.continued(plans.index[0])}{where}."
+
+
+def _observed_damage(result: Result) -> Points:
+    damage = verdicts.coloured(result.sound, result, _DAMAGE).dropna()
+    if damage.empty:
+        return []
+    typically, size = "typically " * (len(damage) > 1), words.number(abs(damage.median()))
+    verb = "costs" if damage.median() > 0 else "saves"
+    said = f"Under the old plan, the whole change in weather there {typically}{verb} {size}"
+    return [("The damage", f"{said} {result.unit}.")]
+
+
+def _no_damage(row: pd.Series, result: Result, kind: str) -> str:
+    """Why the damage does not lead, or "" if the title has said it."""
+    whole = "For the area as a whole, it" if row["tested"] > 1 else "It"
+    if kind == "slight":
+        return f"{whole} is negligible."
+    why = grades.reason(of_damage(costs.frame(row))["flags"].item())
+    if result.sound.empty and why == grades.main_reason(result.tested):
+        return ""
+    return f"{whole} is not known: {why}."
+
+
+def _harvest(result: Result) -> tuple[str, str]:
+    assert result.harvests is not None
+    found = at_stations(result.harvests, result.table.index)
+    detail = filter(None, [harvests.spread(result, found), harvests.worst_crop(found)])
+    return harvests.headline(result, found), " ".join(detail)
+
+
+def _damage(row: pd.Series, result: Result) -> tuple[str, str]:
+    """The headline, and the same figure by unit, as a share and with its range."""
+    sign, would = 1 if row["damage"] > 0 else -1, words.costs(result).startswith("would")
+    verb = [["costs", "would cost"], ["saves", "would save"]][sign < 0][would]
+    each = f"{words.number(abs(row['damage']))} {result.unit}"
+    share = f"{words.percent(abs(row['damage']) / row['stake'])} of {costs.stake(result)}"
+    if pd.notna(row["damage_total"]):
+        size, name, number = (
+            f"{totals.money(abs(row['damage_total']))} a year",
+            "damage_total",
+            totals.money,
+        )
+        exposed = f"{harvests.amount(row['exposure'])} {row['exposure_unit']}"
+        detail = f"That is {each} for {exposed}, or {share}."
+    else:
+        mean = f" {words.at(result)} the average {words.place(result)}"
+        size, name, number = each + mean * bool(row["tested"] > 1), "damage", words.number
+        detail = f"That is {share}."
+    if pd.notna(row[f"{name}_low"]):
+        low, high = map(number, sorted(sign * row[f"{name}_{end}"] for end in ("low", "high")))
+        detail += f" {words.range_label(result)}: {low.removesuffix(' USD')} to {high}."
+    said = f"{words.span(result)}, the change in climate {verb} {size} if the old plan is kept."
+    return words.placed(said, result), detail
+
+
+def _gain(row: pd.Series, result: Result) -> str:
+    """What keeping the old plan costs in all, where that is a finding."""
+    if costs.verdict(row, result, MEASURES["regret"]) != "changes" or result.sound.empty:
+        return ""
+    if pd.isna(row["regret_total"]):
+        ends = costs.span(row, "regret")
+        size = f"{words.number(row['regret'])} {result.unit}{f' ({ends})' * bool(ends)}"
+        size += " on average" * bool(row["tested"] > 1)
+    else:
+        size = f"{totals.money(row['regret_total'])} a year{totals.span(row, 'regret_total')}"
+    return f"Keeping the old plan instead of the best {words.costs(result)} {size}."
