@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from scripts import build_parameter_docs
+from scripts import build_benchmark_tables, build_parameter_docs
 
 PROJECT = Path(__file__).parents[1]
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]
@@ -45,3 +45,9 @@ def test_links_lead_somewhere():
 
 def test_the_page_of_parameters_is_current():
     assert build_parameter_docs.PAGE.read_text("utf-8") == build_parameter_docs.page()
+
+
+def test_the_tables_of_benchmarks_are_current():
+    text = build_benchmark_tables.PAGE.read_text("utf-8")
+    assert set(re.findall(r"benchmark table: (\w+)", text)) == set(build_benchmark_tables.TABLES)
+    assert text == build_benchmark_tables.page()

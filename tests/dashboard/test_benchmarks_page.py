@@ -40,6 +40,7 @@ def test_published_figures_are_marked_and_kept_to_their_level(page):
     assert {"hdiv", "hdiv-angular", "Published: H-divergence"} <= set(names())
     assert "0.847" in page.text()
     assert "0.706" in page.text()
+    assert "on equal data" in page.text()
     page.set("False alarms allowed", 0.01)
     assert not [name for name in names() if "Published" in name]
 

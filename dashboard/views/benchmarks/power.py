@@ -7,6 +7,7 @@ from dashboard.figures import power as figures
 from dashboard.text.markup import plain
 from dashboard.widgets.charts import show
 from data_pipelines.testbench.benchmarks.cells import Problem
+from data_pipelines.testbench.benchmarks.paper_table import like_for_like
 from data_pipelines.testbench.benchmarks.plan import PROBLEMS
 from data_pipelines.testbench.benchmarks.published import NOTES, PUBLISHED
 from data_pipelines.testbench.benchmarks.rates import LEVELS, false_alarms
@@ -33,6 +34,8 @@ def show_problem(problem: Problem, level: float) -> None:
     st.markdown(plain(problem.description))
     if not problem.null_only:
         _show_power(problem, cells, level)
+    if problem.name == "higgs" and level == 0.05:
+        _show_like_for_like()
     columns = st.grid(2, min_column_width=440, gap="large")
     with columns.cell():
         _show_false_alarms(problem, cells, level)
@@ -63,6 +66,17 @@ def _show_power(problem: Problem, cells: pd.DataFrame, level: float) -> None:
     if level == 0.05 and problem.name in NOTES:
         notes.append(NOTES[problem.name])
     st.caption(plain(" ".join(notes)))
+
+
+def _show_like_for_like() -> None:
+    st.subheader("The paper's table, on equal data", anchor=False)
+    st.table(like_for_like())
+    st.caption(
+        "The share of differences found, with its 95% range. The paper counts only the N points "
+        "that are tested, and its procedure first learns from N more. The default test needs no "
+        "learning, so it can test all 2N. The program released with the paper fixes its settings "
+        "for this problem instead of learning them, so the last row is shown too."
+    )
 
 
 def _show_false_alarms(problem: Problem, cells: pd.DataFrame, level: float) -> None:

@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from data_pipelines.testbench.benchmarks.plan import PROBLEMS
 from data_pipelines.testbench.benchmarks.results import bundled_experiment
 
 
@@ -32,3 +33,26 @@ def show() -> None:
         for one in found["large"]
     )
     st.markdown(f"With {found['large_points']:,} points a side and 999 shuffles, {large}.")
+    _show_shortcut()
+
+
+def _show_shortcut() -> None:
+    def share(rate: dict[str, float] | None) -> str:
+        return "{rate:.0%} ({low:.0%} to {high:.0%})".format(**rate) if rate else ""
+
+    st.markdown(
+        "Large samples take a shortcut. To see what it costs, both ways ran on the same samples, "
+        "of which only a part differs. They found the difference this often, with 95% ranges:"
+    )
+    rows = [
+        {
+            "Problem": PROBLEMS[one["problem"]].title.removesuffix(" by size"),
+            "Points a side": f"{one['points']:,}",
+            "Part that differs": f"{one['share']:.1%}" if one["share"] else "None (false alarms)",
+            "Trials": one["trials"],
+            "With the shortcut": share(one["shortcut"]),
+            "Without": share(one.get("full")),
+        }
+        for one in bundled_experiment("large-samples")["rows"]
+    ]
+    st.dataframe(pd.DataFrame(rows), hide_index=True)

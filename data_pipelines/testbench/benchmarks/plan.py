@@ -19,5 +19,6 @@ EXPERIMENTS: dict[str, str] = {
     "documents": "The words that tell State of the Union addresses of two eras apart",
     "digit-classes": "Where on the page two classes of MNIST digits differ",
     "real-pairs": "Whether the words of a passage depend on its year",
+    "large-samples": "The default test's shortcut for large samples, against the full fits",
     "speed": "The fast tests against refitting with scikit-learn, and MMD against hyppo",
 }

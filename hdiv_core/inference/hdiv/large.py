@@ -72,7 +72,7 @@ def _gaussians(pool: Pool, k: int, rng: np.random.Generator) -> Model:
 
 def _kernels(pool: Pool, width: float, count: int) -> Model:
     """A mixture of fixed Gaussian kernels on ``count`` of the points, whose weights are fitted."""
-    centres = pool.points[:count].astype(np.float32)
+    centres: np.ndarray = pool.points[:count].astype(np.float32)
 
     def terms(rows: Floats) -> tuple[em.Reals, em.Reals]:
         # Half the variance: two points meet through a kernel, which smooths twice.

@@ -18,7 +18,7 @@ _HIGGS_PI = 1.743
 
 
 def blob(per_mode: float, null: bool, rng: np.random.Generator) -> tuple[Floats, Floats]:
-    """The published samplers multiply by the Cholesky factor from the wrong side. So does this."""
+    """Draw Blob, with the Cholesky factor on the wrong side as in the published samplers."""
 
     def side(tilted: bool) -> Floats:
         covariances = [
@@ -131,7 +131,7 @@ _SLOW: dict[str, Any] = {"trials": 50, "null_trials": 20}
 _TUNED: dict[str, Any] = {"trials": 100, "null_trials": 50, "trials_per_training": 10}
 _TUNED_SLOW: dict[str, Any] = {"trials": 60, "null_trials": 15, "trials_per_training": 15}
 _NEURAL = ("mmd-d", "c2st-s", "c2st-l")
-_TEN, _FOUR = {"components": 10}, {"components": 4}
+_TEN, _FOUR, _KDE = {"components": 10}, {"components": 4}, {"family": "kde"}
 _REFIT: dict[str, Any] = {"trials": 200, "n_resamples": 19}
 
 CELLS: list[Cell] = [
@@ -147,7 +147,7 @@ CELLS: list[Cell] = [
         null_trials=1000,
         trials_per_training=50,
         **_REFIT,
-        options={"family": "kde"},
+        options=_KDE,
     ),
     *grid(BLOB, [5, 10, 20, 40], ["mmd", "mmd-fuse"], **_QUICK),
     *grid(BLOB, [5, 10, 20, 40], ["mmd-o", "me", "scf"], **_TUNED),
@@ -160,6 +160,13 @@ CELLS: list[Cell] = [
     *grid(HIGGS, [1000], ["hdiv-angular"], **_THOROUGH),
     *grid(HIGGS, [2000, 3000, 5000], ["hdiv-angular"], trials=1000, null_trials=200),
     *grid(HIGGS, [1000, 2000, 3000], ["hdiv"], **_OURS),
+    # Twice the paper's sizes: as much data in all as a method with a training sample sees.
+    *grid(HIGGS, [4000], ["hdiv"], trials=100, null_trials=25),
+    *grid(HIGGS, [6000], ["hdiv"], trials=100, null_trials=100),
+    *(  # ten trainings, as in the paper, with fewer trials of each
+        Cell(HIGGS, total, "hdiv-refit", 10 * each, each, options=_KDE, trials_per_training=each)
+        for total, each in ((1000, 20), (2000, 10), (3000, 6))
+    ),
     *grid(HIGGS, [1000, 2000, 3000], ["mmd", "mmd-fuse"], **_SLOW),
     *grid(HIGGS, [1000, 2000, 3000], ["mmd-o", "me", "scf"], **_TUNED_SLOW),
     *grid(HIGGS, [1000, 3000], _NEURAL, **_TUNED_SLOW),
