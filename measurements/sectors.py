@@ -1,6 +1,6 @@
 """The river against published figures, the test of drains on Korea, and totals against GDP.
 
-python -m measurements.sectors river | drains [TRIALS] | totals [DECISION ...]
+python -m measurements.sectors river | drains [TRIALS [adjust | ignore]] | totals [DECISION ...]
 """
 
 import resource
@@ -45,12 +45,13 @@ def river() -> None:
     print(analyse(world_data("Madrid"), spec).table[["name", "amount_before", "amount_after"]])
 
 
-def drains(trials: str = "1000") -> None:
+def drains(trials: str = "2000", serial_correlation: str = "adjust") -> None:
     """Korea's own years, dealt to the periods at random and alike at every station."""
     levels = drainage.design_storm(10) / 1.07 ** np.array([1, 1.5, 2, 4])
     print("The 10-year storm at 1, 1.5, 2 and 4 °C:", (10 * drainage.exceedance(levels)).round(2))
     korea = load_input_data(bundled.SAMPLE)
     fields = {"before": "1973-1992", "after": "2004-2023", "decision": {"kind": "drainage"}}
+    fields["serial_correlation"] = serial_correlation
     result = analyse(korea, make_spec(fields), regions=True)
     assert result.regions is not None
     print(f"{len(result.changed)} of {len(result.tested)} stations changed. Korea:")
@@ -65,25 +66,28 @@ def drains(trials: str = "1000") -> None:
     weights = sparse.csr_array(pd.DataFrame(shares, columns=result.tested.index).fillna(0).values)
     prepared = prepare(korea, result.spec, result.tested.index.tolist())
     both = prepared.climates(np.arange(len(result.tested)))
-    weather, rng, found = both.joined(), np.random.default_rng(0), []
+    weather, rng = both.joined(), np.random.default_rng(0)
     later = weather["climate"].to_numpy() == 1
-    for trial in range(int(trials)):
-        dealt = weather["wettest_day"].to_numpy()[:, rng.permutation(len(later))]
-        settings = {"seed": trial, "permutations": 199}
-        comparison = make_spec(fields | settings).comparison
-        for rise in (1, RISE):
-            own = weather.assign(
-                wettest_day=(("station", "year"), dealt * np.where(later, rise, 1))
+    levels = {  # with fewer trials where each has many places
+        "Korea": (pooled_weather(weather, "wettest_day", weights[:1]), int(trials)),
+        "provinces": (pooled_weather(weather, "wettest_day", weights[1:]), int(trials) // 5),
+        "stations": (weather, int(trials) // 20),
+    }
+    for level, (places, count) in levels.items():
+        for rise in (1, RISE) if level == "Korea" else (1,):
+            found = []
+            for batch in range(10):
+                own = places["wettest_day"].to_numpy()
+                rain = np.vstack([own[:, rng.permutation(len(later))] for _ in range(count // 10)])
+                rain *= np.where(later, rise, 1)
+                dealt = places.drop_dims("station").assign(wettest_day=(("station", "year"), rain))
+                problem = result.spec.decision.problem(dealt, prepared.setup)
+                test = make_spec(fields | {"seed": batch, "permutations": 199}).comparison
+                p_values = test.measure(problem.losses, problem.rule)["p_value"]
+                found += (p_values.dropna("station") <= 0.05).values.tolist()
+            print(
+                f"{level}, true rise {rise - 1:.0%}, {count} trials: {np.mean(found):.1%} p ≤ 0.05"
             )
-            found_by_level = []
-            for places in (own, pooled_weather(own, "wettest_day", weights)):
-                problem = result.spec.decision.problem(places, prepared.setup)
-                p_values = comparison.measure(problem.losses, problem.rule)["p_value"]
-                found_by_level.append(p_values.dropna("station").to_numpy() <= 0.05)
-            stations, (country, *provinces) = found_by_level
-            found.append((rise, stations.mean(), np.mean(provinces), country))
-    rates = pd.DataFrame(found, columns=["true rise", "stations", "provinces", "Korea"])
-    print("Share with p ≤ 0.05", rates.groupby("true rise").mean().round(3), sep="\n")
 
 
 def totals(*kinds: str) -> None:
