@@ -28,6 +28,8 @@ from data_pipelines.analysis.assessment.sectors import Sector
 from data_pipelines.analysis.assessment.whole import SECTORS, Assessment
 from data_pipelines.sources import decode_sources
 
+#: As a share of GDP.
+_TRIFLING = 1e-5
 _HALF = (TEXT_WIDTH - GUTTER) / 2
 
 
@@ -82,27 +84,35 @@ def _sectors(found: Assessment) -> list[Block]:
     def entry(sector: Sector) -> Entry:
         name, said, amount = SECTORS[sector.kind], text.finding(sector), text.amount(sector)
         if not sector.is_sound:
-            return Entry(name, f"{amount}. {said}")
+            return Entry(name, f"{amount}. {said}" if sector.figures.empty else said)
         figures = sector.figures
         bar = float(figures["damage_total"] / largest) if sector.is_ranked else 0.0
         sure = text.confidence(sector, figures)
-        return Entry(
-            name, said, text.spread(sector, found.gdp), amount, bar, figures["grade"], sure
-        )
+        detail = f"{text.spread(sector, found.gdp)} {text.scope(sector)}".strip()
+        return Entry(name, said, detail, amount, bar, figures["grade"], sure)
 
     return [Heading("What it costs without adaptation", 2), Entries([*map(entry, found.sectors)])]
+
+
+def _is_material(found: Assessment) -> bool:
+    """Whether the ranked sectors come to enough for their parts to be mapped and ranked."""
+    size = sum(abs(sector.figures["damage_total"]) for sector in found.ranked)
+    return size > 0 and not size < _TRIFLING * found.gdp
 
 
 def _provinces(found: Assessment) -> list[Block]:
     table = found.by_province()
     heading, title, note = "The place", "The area assessed", BORDERS
     beside: list[Block] = []
-    priced = table.dropna(subset="total") if len(table) > 1 else table.head(0)
+    priced = table.dropna(subset="total") if len(table) > 1 and _is_material(found) else table[:0]
     if len(priced):
         heading, title = "Where it falls", "Cost for each person (USD a year)"
         beside, note = [priorities(found, priced)], f"Firm figures only. {BORDERS}"
-    beside += crops(found, MOST_ROWS - len(priced) - 3 * len(beside))
-    chart = Chart("map", title, note, 9.2, partial(draw_provinces, found, table), _HALF)
+    if _is_material(found):
+        beside += crops(found, MOST_ROWS - len(priced) - 3 * len(beside))
+    chart = Chart(
+        "map", title, note, 9.2, partial(draw_provinces, found, table, len(priced) > 0), _HALF
+    )
     return [Heading(heading, 2), Row([[chart], beside or [months(found)]])]
 
 

@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from dashboard.figures.area_map import LOSSES, UNKNOWN, round_classes, view_over
+from dashboard.figures.area_map import UNKNOWN, round_classes, view_over
 from dashboard.figures.outlook import PATHWAY_COLOURS
 from dashboard.reports import ground
 from dashboard.reports.charts import number_ticks
@@ -18,7 +18,7 @@ from data_pipelines.places.catalogue import known_regions
 from data_pipelines.weather.periods import parse_years
 
 _TITLES = {"temperature": "Mean temperature (°C)", "precipitation": "Precipitation (mm a year)"}
-_PAST = "#8a8f98"
+_PAST, _AREA = "#8a8f98", "#8fbccb"
 _MOST_NAMES = 5
 
 
@@ -64,11 +64,14 @@ def _draw_century(axes: Axes, outlook: WeatherOutlook) -> None:
     number_ticks(axes.yaxis)
 
 
-def draw_provinces(found: Assessment, table: pd.DataFrame, figure: Figure) -> None:
-    """The cost for each person, or for a lone province where it lies."""
+def draw_provinces(found: Assessment, table: pd.DataFrame, priced: bool, figure: Figure) -> None:
+    """The cost for each person if it is ``priced``, and else only where the place lies."""
     region, each = found.area.region, table["total"] / table["people"].where(table["people"] > 0)
-    priced, weights = len(table) > 1 and each.notna().any(), table["people"]
-    height = 0.905 if priced else 0.994
+    classes, weights, height = round_classes(each), table["people"], 0.994
+    labels = dict(zip(classes.colours, classes.labels, strict=True))
+    labels |= {UNKNOWN: "Not known"} if each.isna().any() else {}
+    lines = 1 + sum(len(label) + 5 for label in labels.values()) // 66
+    height -= priced * (0.025 + 0.04 * lines)
     if region.level == "province":
         provinces = known_regions("province")
         around = provinces.index[provinces["parent"] == region.parent]
@@ -79,21 +82,19 @@ def draw_provinces(found: Assessment, table: pd.DataFrame, figure: Figure) -> No
     axes = figure.add_axes((0.003, 0.997 - height, 0.994, height), anchor="N")
     ground.draw_ground(axes, view, ground.outlines_of(region, view))
     if not priced:
-        ground.draw_areas(axes, view, pd.Series(LOSSES[2], table.index), zone)
-        ground.name_areas(axes, view, table["name"].head(_MOST_NAMES), zone, centred=False)
+        ground.draw_areas(axes, view, pd.Series(_AREA, table.index), zone)
+        ground.name_areas(
+            axes, view, table.nlargest(_MOST_NAMES, "people")["name"], zone, centred=len(table) > 1
+        )
         return
-    classes = round_classes(each)
     ground.draw_areas(axes, view, ground.coloured(each, classes, UNKNOWN), zone)
     named = table.dropna(subset="total").head(_MOST_NAMES).index
     ground.name_areas(axes, view, table["name"][named], zone, centred=True)
-    labels = dict(zip(classes.colours, classes.labels, strict=True))
-    labels |= {UNKNOWN: "No firm finding"} if each.isna().any() else {}
-    fits = sum(len(label) + 5 for label in labels.values()) < 72
     figure.legend(
         handles=ground.swatches(labels),
         loc="upper left",
         bbox_to_anchor=(0, 0.975 - height),
-        ncols=len(labels) if fits else -(-len(labels) // 2),
+        ncols=-(-len(labels) // lines),
         fontsize=7.3,
         borderaxespad=0,
         borderpad=0,

@@ -61,7 +61,7 @@ def crops(found: Assessment, most: int) -> list[Table]:
         _money("Loss", rows["loss_total"], scale),
     ]
     note = "A gain is a negative loss." * bool((rows["loss_total"] < 0).any())
-    return [Table("Crops", f"Main crops at risk ({unit})", columns, note)] if len(rows) else []
+    return [Table("Crops", f"Main crops ({unit})", columns, note)] if len(rows) else []
 
 
 def months(found: Assessment) -> Table:

@@ -37,7 +37,7 @@ def _countries() -> gpd.GeoSeries:
 def framed(view: View, aspect: float) -> View:
     """A view widened to a frame ``aspect`` times as wide as high."""
     if view.is_world:
-        return view
+        return View(south=max(view.south, -90))
     shrink = np.cos(np.radians((view.south + view.north) / 2))
     height = max(view.north - view.south, (view.east - view.west) * shrink / aspect)
     half_width = min(height * aspect / shrink, 340) / 2

@@ -15,12 +15,12 @@ NOT_COVERED = (
 )
 GRADING = (
     "Each finding is graded by checks, such as whether the climate models agree and whether the "
-    "crop model has skill. One graded low is withheld: not known does not mean safe."
+    "crop model has skill. One graded low is withheld, which does not mean no harm."
 )
 #: Costs below this share of GDP are called small.
 SMALL = 1e-4
-#: In a low or insular country, costs below this share would mislead as its headline.
-SMALL_BESIDE_THE_SEA = 1e-3
+#: In an island state with fewer people, costs below this share would mislead as its headline.
+FEW_ISLANDERS, SMALL_BESIDE_THE_SEA = 1e7, 2e-3
 #: The sectors as the subject of a loss.
 _LOSSES = {"crop-shares": "lost harvests", "water": "water shortages", "cooling": "heat in offices"}
 
@@ -58,14 +58,8 @@ def headline(assessment: Assessment) -> str:
     )
     costly = [sector for sector in assessment.ranked if sector.figures["damage_total"] > 0]
     exposed, total = sea_warning(assessment), sum(s.figures["damage_total"] for s in costly)
-    is_country = assessment.area.region.level == "country"
-    if exposed and (
-        not costly or (is_country and not total >= SMALL_BESIDE_THE_SEA * assessment.gdp)
-    ):
-        return (
-            f"{start}; the rising sea and storms, which may harm it most, are not modelled here, "
-            "so no overall cost can be given."
-        )
+    if exposed and (not costly or _is_dwarfed(assessment, total)):
+        return f"{start}; no overall cost is given, as the rising sea and storms are not modelled."
     if not costly:
         return f"{start}; none of the sectors modelled here shows a firm cost, but others may."
     top = costly[0]
@@ -87,6 +81,12 @@ def headline(assessment: Assessment) -> str:
         f"{start}; without adaptation, the largest cost among the sectors modelled would come from "
         f"{loss}: about {size}."
     )
+
+
+def _is_dwarfed(assessment: Assessment, total: float) -> bool:
+    area = assessment.area
+    is_small = area.region.level == "country" and area.people.sum() < FEW_ISLANDERS
+    return is_small and area.is_insular and not total >= SMALL_BESIDE_THE_SEA * assessment.gdp
 
 
 def sea_warning(assessment: Assessment) -> str:
@@ -143,6 +143,8 @@ def finding(sector: Sector) -> str:
             change, worst = _yield_change(sector), harvests.worst_crop(sector.within.harvests)
             way = "lower" if change.startswith("−") else "higher"
             said = f"Yields of the modelled crops would be {change.lstrip('+−')} {way}. {worst}"
+        case "water" if max(old, new) < 0.5:
+            said = "Towns on local rivers would still need next to no drought-proof supply."
         case "water":
             said = (
                 f"Towns on local rivers would need drought-proof supply for {new:.0f}% of demand, "
@@ -192,7 +194,7 @@ def advice(sector: Sector) -> str:
     first, others = action.provinces.iloc[0], len(action.provinces) - 1
     if action.provinces["advice"].nunique() == 1 and action.share > 0.99:
         return f"{first['advice']}."
-    alike = f" The same change of direction pays in {counted(others, 'more province')}."
+    alike = f" The same kind of change pays in {counted(others, 'more province')}."
     return f"In {first['name']}, {words.continued(first['advice'])}.{alike * (others > 0)}"
 
 
@@ -204,7 +206,9 @@ def gain(sector: Sector) -> str:
     agree = f"in {round(figures['agreement'] * count)} of {count} climate models"
     if pd.isna(figures["regret_total"]):
         return f"That does better than today's design {agree}."
-    return f"By then it would save {usd(figures['regret_total'])} a year. It pays {agree}."
+    together = " across them" * (len(_action(sector).provinces) > 1)
+    saved = f"{usd(figures['regret_total'])} a year{together}"
+    return f"By then it would save {saved}. It pays {agree}."
 
 
 def waiting(assessment: Assessment, sector: Sector) -> str:

@@ -84,7 +84,9 @@ class Sector:
     def matters(self) -> bool:
         """Whether the damage, or the gain, is more than negligible."""
         figures = self.figures
-        return not figures.empty and abs(figures["damage"]) >= NEGLIGIBLE * figures["stake"] > 0
+        if figures.empty or figures["exposure"] == 0:
+            return False
+        return abs(figures["damage"]) >= NEGLIGIBLE * figures["stake"] > 0
 
     @property
     def is_ranked(self) -> bool:
@@ -105,7 +107,7 @@ class Sector:
     def action(self) -> Action | None:
         rows = self.result.sound
         rows = rows[rows["direction"] != ""]
-        if rows.empty:
+        if rows.empty or not self.area.people.any():
             return None
         gains = (rows["regret"] * self.weights[rows.index]).sort_values(ascending=False)
         direction = gains.groupby(rows["direction"]).sum().idxmax()

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import shlex
 from dataclasses import replace
 
@@ -25,7 +26,11 @@ def fiji():
 def test_it_says_what_the_page_says(fiji, ending):
     said = [text.headline(fiji), text.NOT_COVERED, text.basis(fiji)]
     for sector in fiji.sectors:
-        said += [text.amount(sector), text.finding(sector), text.spread(sector, fiji.gdp)]
+        said += [
+            text.amount(sector) * sector.is_sound,
+            text.finding(sector),
+            text.spread(sector, fiji.gdp),
+        ]
     for sector in fiji.actions:
         said += [text.advice(sector), text.gain(sector), text.waiting(fiji, sector)]
     written = text_of(render_brief(fiji, ending), ending)
@@ -113,3 +118,10 @@ def test_a_mistake_is_named_and_writes_nothing(hdiv, tmp_path, monkeypatch, argu
     assert done.code == 1
     assert cause in done.err
     assert not list(tmp_path.glob("brief*"))
+
+
+@pytest.mark.parametrize("place", ["BVT", "ATA"])
+def test_a_place_without_people_or_at_the_pole_has_its_two_pages(place):
+    pages = pdf_pages(render_brief(assess(find_area(place), Projection()), ".pdf"))
+    assert len(pages) == 2
+    assert not re.search(r"\D0USD|nan[%U]", "".join(pages))
