@@ -1,5 +1,7 @@
 """The two figures of a brief: the climate from 1951 to 2100, and the map."""
 
+from dataclasses import replace
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -79,8 +81,9 @@ def draw_provinces(found: Assessment, table: pd.DataFrame, priced: bool, figure:
     aspect = figure.get_figwidth() / (height * figure.get_figheight())
     zone = region.geometry if region.level == "own" else None
     view = ground.framed(view_over(weights) if zone is None else ground.around(zone), aspect)
+    in_country = replace(region, parent=found.area.country)  # whose provinces are outlined
     axes = figure.add_axes((0.003, 0.997 - height, 0.994, height), anchor="N")
-    ground.draw_ground(axes, view, ground.outlines_of(region, view))
+    ground.draw_ground(axes, view, ground.outlines_of(in_country, view))
     if not priced:
         ground.draw_areas(axes, view, pd.Series(_AREA, table.index), zone)
         ground.name_areas(

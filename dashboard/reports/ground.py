@@ -63,7 +63,7 @@ def outlines_of(region: Region, view: View, borders: gpd.GeoDataFrame | None = N
             return outlines
     elif region.level == "country" and view.north - view.south < _PROVINCES_UNDER_DEGREES:
         outlines["provinces"] = _traced(geography.provinces(region.code).geometry, view)
-    elif region.level == "province":
+    elif region.level in ("province", "own") and region.parent:
         outlines["provinces"] = _traced(geography.provinces(region.parent).geometry, view)
     return outlines | {"region": _traced(gpd.GeoSeries([region.geometry]), view)}
 
@@ -122,13 +122,14 @@ def name_areas(
 def name_places(axes: Axes, view: View, rows: pd.DataFrame, *, centred: bool = False) -> None:
     """Write each ``name`` at its ``lat`` and ``lon``, where an earlier one leaves room."""
     (west, east), (south, north) = view.ranges()
-    named: list[tuple[float, float]] = []
+    named: list[tuple[float, float, float]] = []
     for name, x, y in zip(rows["name"], *view.project(rows["lat"], rows["lon"]), strict=True):
         across, up = (x - west) / (east - west), (y - south) / (north - south)
-        crowded = any(abs(across - a) < 0.25 and abs(up - b) < 0.05 for a, b in named)
+        half = 0.04 + 0.009 * min(len(name), 22)  # of its width, as a share of the map's
+        crowded = any(abs(across - a) < half + h and abs(up - b) < 0.05 for a, b, h in named)
         if crowded or not (0 < across < 1 and 0 < up < 0.97):
             continue
-        named.append((across, up))
+        named.append((across, up, half))
         side, offset = ("right", -5) if across > 0.75 else ("left", 5)
         if centred and 0.15 < across < 0.85:
             side, offset = "center", 0
@@ -155,5 +156,9 @@ def swatches(labels: dict[str, str]) -> list[Patch]:
 
 
 def around(shape: shapely.Geometry) -> View:
+    """A view of a zone, with enough round it to tell where it lies."""
     lon, lat = shapely.get_coordinates(shape).T
-    return View.around(lat, lon)
+    if (view := View.around(lat, lon)).is_world:
+        return view
+    more = 0.2 * (view.north - view.south)
+    return View(view.west - more, view.east + more, view.south - more, view.north + more)
