@@ -192,3 +192,8 @@ class Visitor:
                 t => [t.name, typeof t.marker.color == 'string' ? [] : Array.from(t.marker.color)]
             ))"""
         )
+
+    def pointed(self, key="map"):
+        """All that the map says to the pointer."""
+        plot = self.page.locator(f".st-key-{key} .js-plotly-plot")
+        return plot.evaluate("plot => plot._fullData.flatMap(trace => trace.hovertext || [])")

@@ -65,7 +65,6 @@ def run(
     ] = None,
 ) -> None:
     """Compare two climates at every station or province, for one decision."""
-    from dashboard.text import harvests
     from data_pipelines.analysis.sensitivity import with_sensitivity
     from data_pipelines.analysis.stations import analyse
     from data_pipelines.errors import UserError
@@ -106,7 +105,7 @@ def run(
         if sensitivity:
             result = with_sensitivity(input_data, result, progress)
     save_result(result, out)
-    print(*harvests.summary(result), *_summary(result), *skipped, f"Wrote {out}.", sep="\n")
+    print(*_summary(result), *skipped, f"Wrote {out}.", sep="\n")
 
 
 def _with_waiting(
@@ -133,15 +132,18 @@ def _with_waiting(
 
 
 def _summary(result: "Result") -> list[str]:
-    from dashboard.text import grades, standards, totals, words
+    from dashboard.text import costs, grades, harvests, standards, totals, words
+    from dashboard.text.measures import MEASURES
     from data_pipelines.analysis.by_region import overall_figures
 
-    lead, said, row = "", [], overall_figures(result)
-    if row is not None:
-        lead, said = standards.lead(row, result), totals.findings(row, result)
+    lead, said, row = [], [], overall_figures(result)
+    if row is not None and costs.is_stated(row, MEASURES["damage"]):
+        lead = [*harvests.summary(result), standards.lead(row, result)]
+        said, (when, why) = totals.findings(row, result), costs.timing(row, result)
+        said += [f"{when}. {why}"] * bool(when)
         if said and row["tested"] > 1:
             together = f"The {words.counted(row['tested'], words.place(result))} together."
             said.insert(
                 0, f"{together} {grades.confidence(row) * (not result.is_observed)}".strip()
             )
-    return list(filter(None, [lead, words.finding(result), *said, *words.qualifications(result)]))
+    return list(filter(None, [*lead, words.finding(result), *said, *words.qualifications(result)]))

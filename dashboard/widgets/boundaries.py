@@ -91,7 +91,8 @@ def _choose_reading(zones: session.Zones, result: Result) -> None:
     if result.boundaries is not None:
         inside = len(set().union(*result.boundaries["stations"]))
         regions = words.counted(len(result.boundaries), "region")
-        st.caption(plain(f"{regions}, with {inside:,} of the {len(result.table):,} stations."))
+        places = words.counted(len(result.table), words.place(result))
+        st.caption(plain(f"{regions}, with {inside:,} of the {places}."))
     if zones.outlines is not None:
         st.caption(
             "The page's address holds their outlines, so whoever you give it to will see them."

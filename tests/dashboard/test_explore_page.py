@@ -41,7 +41,10 @@ def test_a_stations_words_are_its_numbers():
     page = Page(link=query(decision=SQUARED), station="108")
     details, seoul = page.text("station-details"), page.table().loc["108"]
     assert f"{seoul['advice']}." in details
-    shown = {metric.label: metric.value.split()[0].replace("\\", "") for metric in page.app.metric}
+    shown = {
+        m.label: m.value.replace("\\", "").replace("Gain of ", "-").split()[0]
+        for m in page.app.metric
+    }
     assert float(shown["Cost of keeping the old plan"]) == pytest.approx(seoul["regret"], rel=0.05)
     assert float(shown["Damage under the old plan"]) == pytest.approx(seoul["damage"], rel=0.05)
     for heading in ("The weather", "The choices", "Could it be chance?"):

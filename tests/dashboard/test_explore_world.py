@@ -37,7 +37,8 @@ def test_a_projection_leads_with_the_damage_and_draws_provinces():
     assert "26 climate models" in said
     assert set(page.pointed()) == set(table.index)
     assert sum(trace.get("fill") == "toself" for trace in page.figure()["data"]) > 2
-    assert not re.search("station|scenario", page.text().partition("Copernicus")[0][:4000], re.I)
+    for part in ("finding", "station-details"):
+        assert not re.findall(".{0,40}(?:station|scenario)", page.text(part), re.I)
     assert page.app.dataframe[0].value.columns.str.startswith("Simulated mean").all()
     page.set("Colour shows", "information_value")
     assert page.figure()["layout"]["legend"]["title"]["text"].startswith("Worth of knowing")

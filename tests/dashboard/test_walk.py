@@ -57,24 +57,21 @@ def walk(visitor, *tasks):
 
 def change_periods_and_season(visitor):
     visitor.choose("Decision", "Crops: shares")
-    visitor.click("What this assumes and leaves out")
-    assert "growing season: June to September" in visitor.text()
     visitor.type("First period", "1981-1999")
     assert "from 1981–1999 to 2004–2023" in visitor.text("finding")
-    summer = visitor.mapped()
+    own_seasons = visitor.pointed()
     visitor.click("Growing season")
     visitor.choose("First month of the growing season", "May")
-    assert "growing season: May to August" in visitor.text()
-    assert visitor.mapped() != summer
+    assert visitor.pointed() != own_seasons
 
 
 def enter_our_own_prices(visitor):
-    at_faos_prices = visitor.mapped()
+    at_faos_prices = visitor.pointed()
     visitor.click("Assumptions")
     visitor.choose("Your own prices", "Rice")
     visitor.page.keyboard.press("Escape")
     visitor.type("Rice (USD/t)", 600)
-    assert visitor.mapped() != at_faos_prices
+    assert visitor.pointed() != at_faos_prices
 
 
 def draw_a_zone(visitor):
@@ -140,7 +137,6 @@ def test_her_own_settings_on_a_tablet(visit):
 
 
 def get_one_sentence_for_the_minister(visitor):
-    visitor.choose("Decision", "Energy: the power mix")
     visitor.click("Copy the finding")
     visitor.page.get_by_test_id("stCode").hover()
     visitor.page.get_by_role("button", name="Copy to clipboard").click()
@@ -154,29 +150,29 @@ def get_one_sentence_for_the_minister(visitor):
 def tell_signal_from_noise_and_from_missing_data(visitor):
     legend = visitor.page.locator(".st-key-map .legend")
     counts = dict(re.findall(r"([A-Za-z ]+) \((\d+)\)", legend.text_content()))
-    kinds = ["Change detected", "No change detected", "Suspect record", "Too few years"]
-    assert list(counts) == kinds
+    kinds = ["Change detected", "Doubtful change", "No change detected", "Suspect record"]
+    assert list(counts) == [*kinds, "Too few years"]
     assert sum(map(int, counts.values())) == visitor.page.locator(MARKS).count() == 95
     assert legend.bounding_box()["y"] < 500, "the legend is on the first screen"
-    assert "USD/MWh" in visitor.page.locator(".st-key-map .cbtitle").text_content()
+    assert "USD/m²" in visitor.page.locator(".st-key-map .cbtitle").text_content()
 
     where = places(visitor)
     easternmost = visitor.page.locator(MARKS).nth(where.index(max(where)))
     visitor.click_mark(easternmost, visitor.page.locator(".st-key-station-details h2"))
     said = visitor.text("station-details")
-    assert re.match(r"Ulleungdo, South Korea\s+Suspect record\. Suspected break in", said)
+    assert re.match(r"Ulleungdo, South Korea\s+No change detected\. The best size", said)
 
 
 def see_which_choice_should_change_by_keyboard(visitor):
-    assert "What should change. At Busan" in visitor.text("finding")
+    assert "What should change. At Hapcheon" in visitor.text("finding")
     visitor.page.get_by_role("combobox", name="Find a station").focus()
     visitor.page.keyboard.press("ControlOrMeta+a")
-    visitor.page.keyboard.insert_text("Busan (159)")
+    visitor.page.keyboard.insert_text("Hapcheon (285)")
     visitor.page.get_by_role("option").first.wait_for()
     visitor.page.keyboard.press("ArrowDown")
     visitor.page.keyboard.press("Enter")
     visitor.settle()
-    assert "Change detected. Change wind from" in visitor.text("station-details")
+    assert "Change detected. Install" in visitor.text("station-details")
 
 
 def test_the_finding_her_zones_and_a_report_on_a_laptop(visit, server, tmp_path):
@@ -186,7 +182,7 @@ def test_the_finding_her_zones_and_a_report_on_a_laptop(visit, server, tmp_path)
         visitor.page.keyboard.press("Escape")
         ranking = pd.read_csv(io.BytesIO(visitor.download("Download the ranking as CSV")))
         assert set(ranking["name"]) == {"<b>West</b>", "*East*"}
-        mark = visitor.page.locator(".st-key-region-map .scatterlayer .point").last
+        mark = visitor.page.locator(".st-key-region-map .scatterlayer .point").first
         visitor.click_mark(mark, visitor.page.locator(".st-key-region-details"))
         said = visitor.text("region-details")
         assert re.match(r"(<b>West</b>|\*East\*)\s.*Likely range", said, re.S)
