@@ -6,9 +6,9 @@ import pandas as pd
 import plotly.graph_objects as go
 import shapely
 
-from dashboard.figures.area_map import UNKNOWN, Classes, area_map, round_classes, view_over
+from dashboard.figures.area_map import LOSSES, UNKNOWN, Classes, area_map, round_classes, view_over
 from dashboard.figures.basemap import View
-from dashboard.text import verdicts
+from dashboard.text import verdicts, words
 from dashboard.text.markup import wrapped
 from dashboard.text.measures import Measure
 from data_pipelines.places.catalogue import Region, known_regions
@@ -53,6 +53,10 @@ def _inner_point(shape: shapely.Geometry) -> shapely.Point:
 
 
 def classes_of(values: pd.Series, measure: Measure) -> Classes:
+    """A figure that is the same everywhere makes no place a hotspot."""
+    known = values.dropna()
+    if len(known) and known.min() > 0 and known.max() <= 1.001 * known.min():
+        return Classes([], [LOSSES[2]], [words.number(known.min())])
     return round_classes(values, measure.negative)
 
 

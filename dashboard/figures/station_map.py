@@ -148,7 +148,9 @@ def station_map(
         ring = {"symbol": "circle-open", "size": size + 11, "color": "#D55E00", "line_width": 2.5}
         figure.add_scatter(x=x, y=y, marker=ring, hoverinfo="skip", showlegend=False)
 
-    add_colour_bar(figure, result, measure, scale or colour_range(values, measure), compact=compact)
+    if values.notna().any() or compact:  # maps side by side keep the same size
+        scale = scale or colour_range(values, measure)
+        add_colour_bar(figure, result, measure, scale, compact=compact)
     return figure
 
 

@@ -14,7 +14,7 @@ def changes(result: Result, most: int) -> list[str]:
     groups.sort(key=lambda rows: (len(rows), rows[column].sum()), reverse=True)
     sentences = [_change_at(rows, result) for rows in groups[:most]]
     if rest := sum(map(len, groups[most:])):
-        others = "goes another way" if rest == 1 else "go other ways"
+        others = "changes in another way" if rest == 1 else "change in other ways"
         sentences[-1] += f" {words.counted(rest, f'more {words.place(result)}')} {others}."
     return sentences
 

@@ -42,7 +42,8 @@ def differences(left: Spec, right: Spec) -> list[tuple[str, str, str]]:
     rows = []
     for label in sides[0] | sides[1]:
         one, other = (side.get(label, _NONE) for side in sides)
-        if one != other and {one, other} != {_NONE, usual.get(label)}:
+        unshared = label == "Crop model" and _NONE in (one, other)  # every crop decision pins one
+        if one != other and {one, other} != {_NONE, usual.get(label)} and not unshared:
             rows.append((label, one, other))
     return rows
 

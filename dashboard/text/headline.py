@@ -12,6 +12,8 @@ from data_pipelines.results.harvests import at_stations
 from data_pipelines.results.result import Result
 
 _DAMAGE = MEASURES["damage"]
+_ALIKE = "Storms are taken to grow alike everywhere, so no place stands out. "
+_POINTS = "Costs are in points, where 100 is the usual cost of drains and floods."
 Points = list[tuple[str, str]]
 
 
@@ -47,7 +49,8 @@ def headline(result: Result, rows: pd.DataFrame | None = None) -> Headline:
     timing = [costs.timing(row, view)] * bool(costs.timing(row, view)[0])
     if view.spec.decision.kind == "drainage" and lead:  # its costs are in points, not money
         title = words.placed(f"{words.span(view)}, {words.continued(lead)}", view)
-        return Headline(title, timing, doubts)
+        alike = len(view.tested) > 1 and view.tested["damage"].round(6).nunique() == 1
+        return Headline(title, [*timing, ("The map", _ALIKE * alike + _POINTS)], doubts)
     if (kind := costs.verdict(row, view, _DAMAGE)) != "firm":
         points = [("The damage", _no_damage(row, view, kind)), *advice, *timing]
         if view.spec.decision.options() and view.sound.empty:

@@ -175,8 +175,9 @@ def show_map(
     (west, east), (south, north) = view.ranges()
     x, y = view.project(rows["lat"], rows["lon"])
     far = rows["name"][(x < west) | (x > east) | (y < south) | (y > north)].tolist()
+    is_cut = bool(far) and not view.is_world
     names = words.listed(far) if 0 < len(far) <= 3 else f"{len(far):,} more"
-    explain_colours(rows, measure, result, *[f"Drag the map to see {names}."] * bool(far))
+    explain_colours(rows, measure, result, *[f"Drag the map to see {names}."] * is_cut)
 
 
 def explain_colours(rows: pd.DataFrame, measure: Measure, result: Result, *more: str) -> None:

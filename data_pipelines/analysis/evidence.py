@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from data_pipelines.analysis.climates import weigh
+from data_pipelines.analysis.neighbours import step_years
 from data_pipelines.analysis.preparation import prepare
 from data_pipelines.decisions.base import InputData, Problem
 from data_pipelines.spec.spec import Spec
@@ -44,7 +45,7 @@ class Record:
     years: pd.DataFrame  # all that it has
     periods: dict[str, pd.DataFrame]  # as ``station_weather``
     is_observed: bool  # whether the second period's years are among them
-    breaks: dict[str, list[int]]  # by input, the first year after each suspected break
+    breaks: dict[str, list[int]]  # by input, the first year after each break, or else small step
 
 
 def station_record(input_data: InputData, spec: Spec, station: str) -> Record:
@@ -54,6 +55,9 @@ def station_record(input_data: InputData, spec: Spec, station: str) -> Record:
     years = pd.DataFrame({name: weather[name][0].to_series() for name in names})
     steps = {n: dataset[f"{n}_break"][0].to_series() for n in names if f"{n}_break" in dataset}
     breaks = {name: sizes.index[sizes.fillna(0) != 0].tolist() for name, sizes in steps.items()}
+    if prepared.is_observed and not dataset.attrs.get("gridded"):
+        everywhere = prepare(input_data, spec)
+        breaks = {name: breaks.get(name) or step_years(everywhere, station, name) for name in names}
     return Record(years, station_weather(input_data, spec, station), prepared.is_observed, breaks)
 
 

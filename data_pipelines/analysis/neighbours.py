@@ -33,22 +33,45 @@ def neighbour_checks(prepared: Preparation, stations: pd.Index) -> pd.DataFrame:
     return leading.drop(columns="size").set_axis(stations)
 
 
-def _of_variable(prepared: Preparation, rows: Integers, name: str) -> pd.DataFrame:
+def step_years(prepared: Preparation, station: str, name: str) -> list[int]:
+    """The first year after each step, even a small one, that a station's neighbours lack."""
+    if name not in RULES or name not in prepared.dataset:
+        return []
+    steps = _against_neighbours(prepared, prepared.positions([station]), name)[2]
+    return prepared.dataset["year"].to_numpy()[steps[0] != 0].tolist()
+
+
+def _periods(prepared: Preparation) -> tuple[Mask, Mask]:
+    years = prepared.dataset["year"].to_numpy()
+    return np.isin(years, parse_years(prepared.spec.before)), np.isin(years, prepared.years)
+
+
+def _against_neighbours(
+    prepared: Preparation, rows: Integers, name: str
+) -> tuple[Floats, Floats, Floats]:
+    """Some stations' values, their departures from their neighbours', and the steps in those.
+
+    All are (station, year), relative to the rule's level.
+    """
     dataset, rule = prepared.dataset, RULES[name]
-    years, values = dataset["year"].to_numpy(), dataset[name].to_numpy().astype(float)
-    first, second = (np.isin(years, p) for p in (parse_years(prepared.spec.before), prepared.years))
+    values = dataset[name].to_numpy().astype(float)
     level, unit = rule.scales(values)
     lat, lon = (dataset[axis].to_numpy().astype(float) for axis in ("lat", "lon"))
-    has_both = np.isfinite(_change(values, first, second))
+    has_both = np.isfinite(_change(values, *_periods(prepared)))
     nearest = nearest_stations(lat, lon, has_both)[rows]
     # The added row is the one that index −1, "no neighbour", picks.
-    comparable = np.vstack([values / level, np.full(len(years), np.nan)])
-    own = comparable[rows]
-    apart = departures(own, comparable[nearest], rule.min_correlation)
-    change, local = _change(own, first, second), _change(apart, first, second)
+    comparable = np.vstack([values / level, np.full(values.shape[1], np.nan)])
+    apart = departures(comparable[rows], comparable[nearest], rule.min_correlation)
     steps = find_steps(apart * (level / unit)[rows], SMALL_STEP * rule.against_neighbours)
+    return comparable[rows], apart, steps * (unit / level)[rows]
+
+
+def _of_variable(prepared: Preparation, rows: Integers, name: str) -> pd.DataFrame:
+    years, (first, second) = prepared.dataset["year"].to_numpy(), _periods(prepared)
+    own, apart, steps = _against_neighbours(prepared, rows, name)
+    change, local = _change(own, first, second), _change(apart, first, second)
     inside = (years > years[first | second].min()) & (years <= years[first | second].max())
-    stepped = steps[:, inside].sum(axis=1) * (unit / level)[rows, 0]
+    stepped = steps[:, inside].sum(axis=1)
     swing = np.ma.masked_invalid(own[:, first]).std(axis=1).filled(np.inf).clip(1e-9)
     return pd.DataFrame(
         {

@@ -141,3 +141,5 @@ def test_station_wind_is_charted_whole_and_gives_no_advice():
     chart = next(c.proto for c in page.app.get("plotly_chart") if "Wind speed" in c.proto.id)
     dots = [trace for trace in json.loads(chart.spec)["data"] if trace["mode"] == "markers"]
     assert {year for trace in dots for year in _array(trace["x"])} >= set(range(1973, 2024))
+    (marked,) = (t for t in json.loads(chart.spec)["data"] if t.get("name") == "Suspected break")
+    assert 1992 < _array(marked["x"])[0] < 2004, "the step lies between the periods"

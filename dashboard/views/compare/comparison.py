@@ -173,9 +173,14 @@ def show_agreement(left: Result, right: Result, stations: pd.Index, drawn: pd.In
         draw(figure, "map-agreement", "Map of where they agree", _open)
     label = words.capitalised(words.place(left))
     table = pd.DataFrame({label: rows["name"], "Finding": found})
+    looks = {}
     for side, result in (("Left", left), ("Right", right)):
         main = measures_of(result)[0]
         figures = words.rounded(verdicts.stated(result.table, main))
-        table[f"{side}: {words.continued(main.title(result))}"] = figures
+        table[f"{side} ({main.unit(result)})"] = figures
+        looks[f"{side} ({main.unit(result)})"] = st.column_config.Column(help=main.label)
+    for side, result in (("Left", left), ("Right", right)):
         table[f"{side}: the change"] = words.advice(result.table)
-    show_dataframe(table.sort_values(["Finding", label]), f"Each {words.place(left)} on both sides")
+    show_dataframe(
+        table.sort_values(["Finding", label]), f"Each {words.place(left)} on both sides", looks
+    )

@@ -54,6 +54,7 @@ def show_table(
         "confidence are left blank; the file has them."
     )
     columns = {m.title(result): column(help=m.explanation) for m in measures_of(result)}
+    columns["Country"] = column(width=130)
     columns[place.capitalize()] = column(pinned=True, width=140)
     columns[f"Chance level ({result.unit})"] = column(
         help="Chance alone takes the number that is tested above this one time in twenty."
