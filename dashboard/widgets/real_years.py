@@ -34,6 +34,8 @@ def offer_real_years(country_code: str) -> None:
         show_error(error)
         return
     session.use_dataset(storage.stored_attributes(outcome.path)["identity"])
+    for changed_climate in ("projection", "scenario"):
+        session.visit().draft.pop(changed_climate, None)
     for warning in outcome.warnings:
         st.toast(plain(warning), icon=":material/warning:", duration="infinite")
     st.switch_page("views/explore/explore.py")
