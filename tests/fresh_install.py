@@ -31,7 +31,7 @@ def copy_build_context(target):
 
 
 def visit_every_page(address):
-    titles = re.findall(r'\btitle="(.+?)"', (PROJECT / "dashboard" / "app.py").read_text())
+    titles = re.findall(r'_page\("\w+", "(.+?)"', (PROJECT / "dashboard" / "app.py").read_text())
     assert len(titles) > 6
     with sync_playwright() as driver:
         # As narrow as a tablet, where the last pages are in a menu.
