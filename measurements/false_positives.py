@@ -41,7 +41,7 @@ def false_positive_rate(
 
 def main() -> None:
     print("lag-1 correlation  adjust  ignore   (20,000 series each)")
-    for correlation in (0, 0.3, 0.55, 0.7):
+    for correlation in (0, 0.3, 0.55, 0.7, 0.8, 0.9):
         adjusted = false_positive_rate(correlation, "adjust", 20)
         ignored = false_positive_rate(correlation, "ignore", 20)
         print(f"{correlation:17.2f}  {adjusted:6.1%}  {ignored:6.1%}")

@@ -33,6 +33,10 @@ def _interval(rate: dict[str, float]) -> str:
     return "{rate:.2f} ({low:.2f} to {high:.2f})".format(**rate)
 
 
+def _span(values: pd.Series, form: str) -> str:
+    return f"{values.min():{form}} to {values.max():{form}}"
+
+
 def power() -> Rows:
     for problem in ("blob", "hdgm", "hdgm-dimension", "higgs", "rings", "digits"):
         for size, cells in bundled_cells(problem).groupby("value"):
@@ -64,22 +68,26 @@ def false_alarms() -> Rows:
         )
         for name, problem in PROBLEMS.items()
     )
-    for (question, method), own in cells.groupby(["question", "method"]):
-        trials, fine = own["null_trials"].sum(), own[own["n_resamples"] >= 99]
-        strict = fine["strict"].sum() / fine["null_trials"].sum()
+    for question, own in cells.groupby("question"):
+        every = own.groupby("method")[["type_1_count", "null_trials"]].sum()
+        fine = own[own["n_resamples"] >= 99].groupby("method")[["strict", "null_trials"]].sum()
+        fine = fine[fine["null_trials"] >= 100]
         yield {
-            "Method": f"`{method}`" + (f", {question}" if method == "hdiv" else ""),
-            "Trials": f"{trials:,}",
-            "At 0.05": f"{own['type_1_count'].sum() / trials:.3f}",
-            "At 0.01": f"{strict:.3f}" if fine["null_trials"].sum() >= 100 else "",
+            "Question": question,
+            "Trials of a method": _span(every["null_trials"], ","),
+            "At 0.05": _span(every["type_1_count"] / every["null_trials"], ".3f"),
+            "At 0.01": _span(fine["strict"] / fine["null_trials"], ".3f"),
         }
 
 
 def linear_power(*problems: str) -> Rows:
+    """Each problem at the smallest size where some method has a power of 0.8."""
     for problem in problems:
-        for size, cells in bundled_cells(problem).groupby("value"):
-            found = {f"`{c.method}`": f"{c.power:.2f}" for c in cells.itertuples()}
-            yield {"Problem": f"`{problem}` {size:,g}", **found}
+        cells = bundled_cells(problem)
+        size = cells.loc[cells["power"] >= 0.8, "value"].min()
+        cells = cells[cells["value"] == size]
+        found = {f"`{c.method}`": f"{c.power:.2f}" for c in cells.itertuples()}
+        yield {"Problem": f"`{problem}` {size:,g}", **found}
 
 
 def speed() -> Rows:
@@ -112,9 +120,12 @@ def large_power() -> Rows:
 
 def million() -> Rows:
     found = bundled_experiment("linear-time")
-    for one in found["methods"]:
-        times = {f"{n:,}": f"{s:.2f}" for n, s in zip(found["sizes"], one["seconds"], strict=True)}
-        yield {"Method": f"`{one['method']}`", **times, "MB": one["peak_megabytes"]}
+    methods = pd.DataFrame(found["methods"])
+    yield {
+        "Points": f"{found['sizes'][-1]:,}",
+        "Seconds": _span(methods["seconds"].str[-1], ".1f"),
+        "MB": _span(methods["peak_megabytes"], ".0f"),
+    }
 
 
 def hyppo() -> Rows:

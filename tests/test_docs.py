@@ -43,6 +43,21 @@ def test_links_lead_somewhere():
     assert not broken
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_links_to_sections_lead_to_headings():
+    broken = [
+        (page.name, target, anchor)
+        for page in PAGES
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)", page.read_text("utf-8"))
+        if anchor not in anchors(page.parent / target if target else page)
+    ]
+    assert not broken
+
+
 def test_the_page_of_parameters_is_current():
     assert build_parameter_docs.PAGE.read_text("utf-8") == build_parameter_docs.page()
 
