@@ -82,7 +82,7 @@ def run(
 
 
 def _dataset(data: pd.DataFrame | xr.Dataset) -> xr.Dataset:
-    """Through a file, so that it meets the same readers and checks as any other."""
+    """Ingest in-memory data through a temporary file, for the usual readers and checks."""
     with tempfile.TemporaryDirectory() as folder:
         if isinstance(data, pd.DataFrame):
             path = Path(folder, "DataFrame.csv")

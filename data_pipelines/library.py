@@ -51,14 +51,14 @@ def stored_datasets() -> list[Entry]:
 
 
 def version_of(path: Path) -> tuple[int, ...]:
-    """What changes whenever a file is written."""
+    """A file's times and size, which change whenever it is written."""
     status = path.stat()
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size
 
 
 @lru_cache(maxsize=256)
 def _entry(path: Path, version: tuple[int, ...]) -> Entry | None:
-    """Read once for each version of a file, since a page asks many times."""
+    """A stored dataset's entry, cached by the file's version."""
     about = storage.stored_attributes(path)
     if about.get("hdiv_kind") != "dataset":
         return None

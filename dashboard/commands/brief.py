@@ -65,7 +65,7 @@ def brief(
 
 
 def _stored() -> Iterator["InputData"]:
-    """The datasets whose stations may speak for the place."""
+    """The stored datasets, any of which may have stations in the place."""
     from data_pipelines.decisions.base import InputData
     from data_pipelines.files.storage import stored_kind
     from data_pipelines.library import stored_paths

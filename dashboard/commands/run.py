@@ -111,7 +111,7 @@ def run(
 def _with_waiting(
     input_data: "InputData", result: "Result", asked: bool | None, progress: "Progress"
 ) -> tuple["Result", list[str]]:
-    """The result, and why the cost of waiting was left out, if the user did not say to."""
+    """Add the cost of waiting, with a note if it is left out by default."""
     from data_pipelines.analysis.outlook.decades import costs_by_decade
     from data_pipelines.analysis.waiting import with_waiting
     from data_pipelines.errors import UserError

@@ -74,7 +74,7 @@ def _along(cells: pd.DataFrame, column: str, axis: str, title: str, height: int)
 def power_chart(
     cells: pd.DataFrame, axis: str, published: Sequence[Curve] = (), *, height: int = 460
 ) -> go.Figure:
-    """The first published curve is drawn. The others wait in the legend."""
+    """Power by method. Published curves after the first are hidden until clicked."""
     figure = _along(cells, "power", axis, POWER, height)
     for place, curve in enumerate(published):
         figure.add_scatter(

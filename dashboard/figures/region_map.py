@@ -53,7 +53,7 @@ def _inner_point(shape: shapely.Geometry) -> shapely.Point:
 
 
 def classes_of(values: pd.Series, measure: Measure) -> Classes:
-    """A figure that is the same everywhere makes no place a hotspot."""
+    """Colour classes for the values, or a single class if they are all equal."""
     known = values.dropna()
     if len(known) and known.min() > 0 and known.max() <= 1.001 * known.min():
         return Classes([], [LOSSES[2]], [words.number(known.min())])

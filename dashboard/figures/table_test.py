@@ -46,7 +46,7 @@ def ranking_figure(ranking: pd.Series, chance: float) -> go.Figure:
 
 
 def _name_rows(figure: go.Figure, names: list[str]) -> None:
-    """By position, since two columns can have one name and a name can look like a number."""
+    """Label rows by position, since names can repeat or look like numbers."""
     texts = [chart_text(name[:40]) for name in names]
     figure.update_yaxes(tickvals=list(range(len(names))), ticktext=texts, autorange="reversed")
 

@@ -36,7 +36,7 @@ _LIVE = "live"
 
 
 def start() -> None:
-    """On a visitor's first page, take up whatever the address describes."""
+    """On a visitor's first page, restore the session from the address."""
     state, query = visit(), st.query_params
     if state.started:
         return

@@ -104,7 +104,7 @@ def _entries(spec: Spec | None) -> list[library.Entry]:
 
 
 def dataset_version(entry: library.Entry) -> Any:
-    """An identity is not enough: a file can have another's weather, and its own breaks or log."""
+    """A dataset's cache key. Files with one identity can differ in breaks or log."""
     if (path := entry.path) is None:
         return visit().upload_keys[entry.identity]
     return path, [
@@ -117,7 +117,7 @@ def _region(spec: Spec | None) -> str | None:
 
 
 def data_key(spec: Spec | None = None) -> list[Any]:
-    """What stands for ``input_data(spec)`` in a cache key."""
+    """The cache key of ``input_data(spec)``."""
     return [*map(dataset_version, _entries(spec)), _region(spec) if uses_world() else None]
 
 
@@ -149,7 +149,7 @@ def open_entry(entry: library.Entry, region: str | None = None) -> InputData:
 
 
 def on_offer() -> InputData:
-    """Enough of the dataset to tell its variables and years: of the world, a few provinces."""
+    """Input data to read variables and years from; of the world model, a small sample."""
 
     def sample() -> InputData:
         provinces = known_regions("province").index[::_SAMPLE_STEP].tolist()

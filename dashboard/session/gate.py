@@ -69,12 +69,12 @@ def working(what: str) -> Iterator[Progress]:
 
 
 def _on_a_page() -> bool:
-    """False in a reader's threads, and while a file is made for a download button."""
+    """Whether a page's script is running: not in worker threads or download callbacks."""
     return get_script_run_ctx(suppress_warning=True) is not None
 
 
 def _attend() -> None:
-    """Streamlit ends a run that was left or overtaken when that run next reads its state."""
+    """Read the session state, which makes Streamlit stop an abandoned or superseded run."""
     if _on_a_page():
         st.session_state.get("visit")
 

@@ -16,7 +16,7 @@ from pydantic import BaseModel
 
 
 def key_of(*values: Any) -> str:
-    """A digest of the values. A type whose value cannot be told is refused."""
+    """A digest of the values. An unsupported type is refused."""
     digest = hashlib.sha256()
     for part in _parts(values):
         content = part.encode(errors="surrogatepass") if isinstance(part, str) else part

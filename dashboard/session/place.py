@@ -24,7 +24,7 @@ def place_area(name: str) -> Area:
 
 
 def assessment(area: Area, projection: Projection) -> Assessment:
-    """It serves all visitors, unless this one has uploads or the place is one of their zones."""
+    """A place's assessment. Its cache entry is shared unless uploads or zones are involved."""
     entries, is_own = list(datasets().values()), area.region.level == "own"
 
     def make() -> Assessment:

@@ -56,7 +56,7 @@ def report_choice() -> ReportChoice:
 
 
 def end_look_up() -> None:
-    """Results that another page looked up give way to the analysis that is now on screen."""
+    """Reset the Reports page to the current analysis if another page had set it up."""
     state = visit()
     if state.report and state.report.looked_up:
         state.report = replace(state.report, made_for=("", ""))

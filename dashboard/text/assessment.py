@@ -26,7 +26,7 @@ _LOSSES = {"crop-shares": "lost harvests", "water": "water shortages", "cooling"
 
 
 def place_name(assessment: Assessment) -> str:
-    """Within a sentence."""
+    """The place's name, in the form that it takes within a sentence."""
     region = assessment.area.region
     return words.country_in_sentence(region.name) if region.level == "country" else region.full_name
 
@@ -90,7 +90,7 @@ def _is_dwarfed(assessment: Assessment, total: float) -> bool:
 
 
 def sea_warning(assessment: Assessment) -> str:
-    """To stand under the headline of a low or insular place. It is "" for any other."""
+    """A warning about the sea for a low-lying or island place, or ""."""
     area, end = assessment.area, "could cost more than all the sectors counted here."
     if area.lies_low:
         return f"Many people here live on low land. The rising sea, storms and floods {end}"
@@ -103,7 +103,7 @@ def _yield_change(sector: Sector) -> str:
 
 
 def amount(sector: Sector) -> str:
-    """A sector's figure in a few words, to stand large."""
+    """A sector's figure in a few words, for large type."""
     if sector.figures.empty:
         return "Not modelled here"
     if not sector.is_sound:

@@ -34,7 +34,7 @@ def robustness(found: Sensitivity | None, place: str = "station") -> str:
 
 
 def setting_name(setting: str) -> str:
-    """To begin a sentence."""
+    """A varied setting's name, as the subject of a sentence."""
     return "The choice of periods" if setting == PERIODS else f"“{setting}”"
 
 

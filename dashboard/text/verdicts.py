@@ -34,7 +34,7 @@ def graded(rows: pd.DataFrame, measure: Measure) -> pd.DataFrame:
 
 
 def of(rows: pd.DataFrame, result: Result, measure: Measure) -> pd.Series:
-    """Keys of ``LABELS``."""
+    """Each row's verdict on a measure, as a key of ``LABELS``."""
     kinds, values = words.statuses(rows, result), measure.values(rows)
     if measure.finding == "plan":
         return kinds.mask(values.notna(), "figure")

@@ -84,7 +84,7 @@ def at(result: Result) -> str:
 
 
 def costs(result: Result) -> str:
-    """The verb, in the mood that suits a climate that has come or may come."""
+    """The verb: "costs" for a past change, and "would cost" for a possible one."""
     return "costs" if result.origin in ("observed", "estimated") else "would cost"
 
 
@@ -97,7 +97,7 @@ def capitalised(text: str) -> str:
 
 
 def continued(sentence: str) -> str:
-    """One of our sentences, to follow a comma or a colon."""
+    """A sentence with its first letter in lower case."""
     return sentence[:1].lower() + sentence[1:]
 
 
@@ -170,7 +170,7 @@ def climates(spec: Spec) -> str:
 
 
 def span(result: Result) -> str:
-    """How a finding begins."""
+    """The opening of a finding, which names the two climates."""
     text = f"from {period(result.spec.before)} to {second_climate(result.spec)}"
     lead = {"what-if": _WHAT_IF, "estimated": "On simulated years, "}.get(result.origin, "")
     return capitalised(lead + text)

@@ -157,7 +157,7 @@ def _choose_future(chosen: dict[str, Any]) -> None:
 
 
 def _use_second(identity: str) -> None:
-    """Another dataset has years of its own."""
+    """Set the scenario's second dataset, and take its latest years as the second period."""
     entry, years = session.find_dataset(identity or None), None
     if entry:
         years = latest_period(session.open_entry(entry).dataset)

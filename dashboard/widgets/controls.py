@@ -80,7 +80,7 @@ def choose_dataset() -> None:
 
 
 def _switch_dataset(identity: str) -> None:
-    """The world model opens on a projection for the place that the user was looking at."""
+    """Change the dataset. The world model opens on a projection for the current place."""
     draft, place = session.visit().draft, None
     if identity == library.world_entry().identity:
         with suppress(UserError):  # a dataset that cannot be opened must not hold the user
@@ -99,7 +99,7 @@ def _examples() -> InputData:
 
 
 def _switch_decision(kind: str) -> None:
-    """A decision's settings are kept while the user looks at another."""
+    """Change the decision, and keep the previous one's settings for a later return."""
     draft, set_aside = session.draft(), session.visit().set_aside
     set_aside[draft["decision"]["kind"]] = draft["decision"]
     first = FIRST_FIELDS[kind](_examples().dataset) if kind in FIRST_FIELDS else {}

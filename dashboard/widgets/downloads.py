@@ -10,7 +10,7 @@ from data_pipelines.files.csv_writer import csv_text
 
 
 def offer_file(label: str, content: Any, name: str, **look: Any) -> None:
-    """``content`` may be a function, which is then called only when she asks for the file."""
+    """A download button. If ``content`` is a function, it is called only on a click."""
     if callable(content):
         content = session.heavy_work()(content)
     st.download_button(label, content, name, icon=":material/download:", on_click="ignore", **look)

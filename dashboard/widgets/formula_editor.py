@@ -56,7 +56,7 @@ def edit_formula(fields: dict[str, Any], input_data: InputData) -> None:
 
 
 def _rewrite(fields: dict[str, Any], loss: str) -> None:
-    """An example's unit goes with its formula, unless only the numbers in that change."""
+    """Set the formula, and drop an example's unit if more than its numbers changed."""
 
     def shape(text: str) -> str:
         return re.sub(r"[\d.\s]", "", text)

@@ -65,7 +65,7 @@ def choose_area(table: pd.DataFrame) -> pd.Index:
 
 
 def choose_place(label: str, names: pd.Series, key: str) -> str | None:
-    """The keyboard's way to what a click on the map opens."""
+    """A list of places, as the keyboard's alternative to a click on the map."""
     in_order = names.sort_values().to_dict()
     return st.selectbox(
         label,
@@ -81,7 +81,7 @@ def choose_place(label: str, names: pd.Series, key: str) -> str | None:
 
 
 def choose_station(result: Result, rows: pd.DataFrame, key: str = "station") -> str | None:
-    """Provinces of several countries are told apart by the country, and stations by their id."""
+    """A list of stations with their ids, or of provinces with their countries."""
     names = rows["name"]
     if not result.is_simulated:
         names = names + " (" + rows.index + ")"

@@ -65,7 +65,7 @@ def can_advise(spec: Spec, place: Place) -> bool:
 
 
 def _choose_pathway(spec: Spec) -> str | None:
-    """A projection has made that choice already."""
+    """A selector of the pathway, or None if the spec is already a projection."""
     if spec.projection:
         return None
     return st.selectbox(

@@ -18,7 +18,7 @@ from data_pipelines.results.world_results import WORLD_RESULTS
 
 
 def saved_titles() -> dict[str, str]:
-    """The bundled ones are not read until they are chosen."""
+    """The saved results' titles by key, without reading the bundled files."""
     titles = {key: f"{DECISIONS[kind].title} (world)" for key, kind in WORLD_RESULTS.items()}
     return titles | {key: key for key in session.visit().result_uploads}
 

@@ -9,7 +9,7 @@ from data_pipelines.decisions import DECISIONS
 
 
 def choose_standard(fields: dict[str, Any]) -> None:
-    """``fields`` are the decision's."""
+    """Draw the control for ``current``, if the decision with these ``fields`` has it."""
     if (about := DECISIONS[fields["kind"]].parameters().get("current")) is None:
         return
     label = f"My current standard: {about.label.lower()}" + f" ({about.unit})" * bool(about.unit)

@@ -15,7 +15,7 @@ from data_pipelines.errors import UserError
 
 @contextmanager
 def as_visitor() -> Iterator[None]:
-    """Work on what a visitor uploaded: in her turn, within her limits, and naming no folder."""
+    """Process an upload in the queue, within the visitor's limits, with no path in errors."""
     allowed = limits.VISITORS_FILES if session.read_only() else limits.OWN_FILES
     try:
         with session.heavy_work(), limits.reading(allowed):

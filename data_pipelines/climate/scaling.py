@@ -44,7 +44,7 @@ Scaling = Mapping[str, Annotated[Rate | Literal["held"], BeforeValidator(_read)]
 
 
 def require_scaling(inputs: Iterable[str], about: Mapping[str, Variable], scaling: Scaling) -> None:
-    """Refuse to change the climate while the fate of a variable of the user's own is unsaid."""
+    """Refuse a changed climate if one of the user's variables has no ``scaling``."""
     for name in inputs:
         if about[name].kind == "own" and name not in scaling:
             raise UserError(

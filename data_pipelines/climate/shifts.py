@@ -54,7 +54,7 @@ def _rate(name: str, scaling: Scaling | None) -> Rate | None:
 def held(
     dataset: xr.Dataset, change: xr.Dataset, inputs: Iterable[str], scaling: Scaling | None = None
 ) -> list[str]:
-    """The inputs of which a change says nothing, or that the dataset lacks the months to move."""
+    """The inputs that stay unshifted: the change omits them, or they need monthly data."""
     stuck = set(COUNTS) - set(movable_counts(dataset))
     return [name for name in inputs if moving_with(name, scaling) not in change or name in stuck]
 

@@ -72,7 +72,7 @@ class Harvests:
         return {code: faostat.CROPS[code].name for code in self.prices.columns}
 
     def without_sugar_prices(self) -> "Harvests":
-        """Some countries report the price of sugar for cane or beet."""
+        """Drop cane and beet prices so high that they must be those of sugar."""
         dear = self.prices > SUGAR_RATIO * self.prices.median()
         return replace(self, prices=self.prices.mask(dear & dear.columns.isin(SUGAR_CROPS)))
 

@@ -46,7 +46,7 @@ class MeanWeatherModel(CropModel):
 
     @property
     def world_skill(self) -> tuple[Floats, Floats]:
-        """In held-out countries, against what chance reaches."""
+        """Each crop's skill in held-out countries, and the skill that chance reaches."""
         return self.arrays["skill_swings"].to_numpy(), self.arrays["skill_margin"].to_numpy()
 
     def response(

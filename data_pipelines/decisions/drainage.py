@@ -169,7 +169,7 @@ class Drainage(Decision):
         return climate_means(rain[..., None], weather, np.isfinite(rain))[..., 0].clip(1e-3)
 
     def _points(self, capacity: Floats, rain: Floats, weather: xr.Dataset) -> Floats:
-        """Observed years are shuffled, so their loss must be linear. Others need no such care."""
+        """The cost in points: linear for observed years, which are shuffled, else expected."""
         years = self.design_years
         cost = yearly_cost if weather["observed"].all() else expected_cost
         least = expected_cost(np.array(design_storm(years)), np.array(1.0), years)

@@ -45,7 +45,7 @@ def _expanded_start(path: Path, start: bytes) -> bytes:
 
 
 def _check_json(path: Path) -> None:
-    """The one service that sends JSON has its values under ``properties``."""
+    """Check that a reply of NASA POWER parses and has its values."""
     try:
         json.loads(path.read_bytes())["properties"]["parameter"]
     except ValueError as error:

@@ -91,7 +91,7 @@ class Downloader:
                     self.client.stopping.clear()
 
     def _at_either_path(self, ask: Callable[[Remote], R], remote: Remote) -> R:
-        """If both paths fail, the usual one's failure is raised."""
+        """Try the usual path and then the other. If both fail, raise the first failure."""
         if not remote.other_path:
             return ask(remote)
         choices, failures = [remote, replace(remote, path=remote.other_path)], []

@@ -139,7 +139,7 @@ class _Run:
             )
 
     def refit(self, dataset: xr.Dataset) -> None:
-        """A failure here leaves the dataset usable, with the bundled models."""
+        """Refit the crop models. On failure, the dataset uses the bundled ones."""
         path, outcome = companion_path(self.plan.out), self.outcome
         if path.exists() and self.cache.made_from(path) is None:
             outcome.warnings.append(

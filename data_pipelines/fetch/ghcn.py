@@ -37,7 +37,7 @@ def _inventory(path: Path, elements: set[str]) -> Iterator[tuple[str, int, int]]
 
 
 def _stations(request: Request, downloader: Downloader) -> tuple[Selection, pd.Index]:
-    """A long record must be of temperature: two thirds of the stations are rain gauges alone."""
+    """Select stations by their record of temperature, since two thirds measure only rain."""
     station_list = _list("ghcnd-stations.txt", r"^\S{11} +-?\d+\.\d+ +-?\d+\.\d+")
     inventory = _list("ghcnd-inventory.txt", r"^\S{11} .{18} \w{4} \d{4} \d{4}")
     elements = _READ if request.all_stations else _TEMPERATURE

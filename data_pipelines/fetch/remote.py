@@ -36,5 +36,5 @@ def days_ago(days: float) -> datetime:
 
 
 def settled(year: int) -> datetime:
-    """A copy holds all of a year once late reports are in. Until then it is good for a day."""
+    """When a year's copy counts as fresh from: the next 1 March, or yesterday if earlier."""
     return min(datetime(year + 1, 3, 1, tzinfo=UTC), days_ago(1))

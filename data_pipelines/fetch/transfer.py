@@ -61,7 +61,7 @@ class Transfer:
         return self._cache.enter(self._client.patiently(self._while_advancing))
 
     def _while_advancing(self) -> Record:
-        """Attempts that brought more of a file are free, so a bad line can finish a large one."""
+        """Retry without counting attempts for as long as each one brings more of the file."""
         while True:
             try:
                 return self._attempt()

@@ -80,7 +80,7 @@ def _narrowed(dataset: xr.Dataset, plan: Plan, selection: Selection, log: Log) -
 
 
 def _warn_of_early_ends(dataset: xr.Dataset, promised: pd.Series, log: Log) -> None:
-    """A server can hold an outdated or cut file that looks whole."""
+    """Warn of stations that end before the inventory says, as in an outdated or cut file."""
     present = dataset[[name for name in dataset if not str(name).endswith("_break")]].notnull()
     yearly = [each.any("month") if "month" in each.dims else each for each in present.values()]
     has_value = xr.concat(

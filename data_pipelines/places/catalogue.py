@@ -80,7 +80,7 @@ def known_regions(level: Level) -> pd.DataFrame:
 
 
 def _provinces() -> pd.DataFrame:
-    """Natural Earth repeats some names and ISO codes, and lacks others."""
+    """Provinces with unique codes. Natural Earth's ISO codes can repeat or be missing."""
     table = pd.DataFrame(geography.provinces()).rename(columns={"country": "parent", "code": "iso"})
     table["geometry"] = table["geometry"].to_numpy()
     table["slug"], identity = table["name"].map(_slug), ["parent", "slug", "iso"]

@@ -61,7 +61,7 @@ class Ground:
         return next(usable, "equal")
 
     def weights(self, weighting: str) -> Floats:
-        """They add up to 1."""
+        """The stations' weights, which add up to 1."""
         basis = self.basis(weighting)
         chosen = np.ones(len(self.stations)) if basis == "equal" else self.sizes[:, _COLUMNS[basis]]
         return chosen / chosen.sum()
@@ -87,7 +87,7 @@ def station_weights(network: Network, region: Region, weighting: str | None = No
 
 
 def grounds(network: Network, regions: Sequence[Region]) -> list[Ground]:
-    """The world and the continents are put together from their countries, so that all agree."""
+    """Each region's ``Ground``. Continents and the world are sums of their countries."""
     if network.is_simulated:
         return _of_provinces(network.tested.index, regions)
     tested, wide = network.tested, ("world", "continent")
@@ -129,7 +129,7 @@ def province_sizes() -> pd.DataFrame:
 
 
 def _of_provinces(tested: pd.Index, regions: Sequence[Region]) -> list[Ground]:
-    """A province of the world model stands for all of itself, and for nothing else."""
+    """``grounds`` for the world model, where each province has its own size as weight."""
     table = province_sizes()
     sizes, rows = table.to_numpy(float), {code: row for row, code in enumerate(table.index)}
     position = {code: row for row, code in enumerate(tested)}

@@ -11,5 +11,5 @@ PATH = bundled.FOLDER / "results" / "world-2041-2060.parquet"
 
 @cache
 def atlas() -> pd.DataFrame:
-    """``scripts/build_atlas.py`` describes it. Callers must not change it."""
+    """The cached table that ``scripts/build_atlas.py`` writes. Callers must not change it."""
     return pd.read_parquet(PATH)

@@ -37,7 +37,7 @@ def column_meanings(result: Result) -> pd.DataFrame:
 
 
 def provenance(result: Result) -> dict[str, str]:
-    """What must travel with the numbers."""
+    """The title, unit, dataset, spec and sources that every export carries."""
     names = ["title", "source", "unit", "comment", "dataset_title", "dataset_identity", "spec"]
     texts = {name: str(result.about.get(name, "")) for name in names}
     return texts | {"sources": "\n".join(map(str, result.sources))}

@@ -80,7 +80,7 @@ def _hectares(facts: pd.DataFrame) -> pd.Series:
 
 
 def _summed(harvests: xr.Dataset, groups: Floats | pd.Series) -> pd.DataFrame:
-    """Each member is summed on its own, so that a range is that of the sum."""
+    """Sum by group, member by member, so that each range is that of the sum."""
     facts = facts_of(harvests)
     hectares = _hectares(facts)
     worth = hectares * facts["value"]

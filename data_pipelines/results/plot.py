@@ -40,5 +40,5 @@ def draw_map(result: Result, column: str, ax: Axes | None) -> Axes:
 
 
 def _literal(text: str) -> str:
-    """Matplotlib would set what stands between dollar signs as mathematics."""
+    """Escape dollar signs, which matplotlib reads as mathematics."""
     return text.replace("$", r"\$")

@@ -187,7 +187,7 @@ def completed(table: pd.DataFrame, inputs: list[str], spec: Spec) -> pd.DataFram
 def make_result(
     table: pd.DataFrame, spec: Spec, dataset: xr.Dataset, setup: Setup, origin: Origin
 ) -> Result:
-    """Put a table of stations in its lasting shape."""
+    """Complete a table of stations, and attach its spec and metadata."""
     table = completed(table.assign(unit=setup.unit), setup.inputs, spec)
     second = spec.after
     if spec.projection:

@@ -130,7 +130,7 @@ def _open(station: str) -> None:
 
 
 def _map(result: Result, rows: pd.DataFrame, measure: Measure, both: pd.Series | None) -> go.Figure:
-    """With ``both``, the colours are those for these values."""
+    """One side's map. ``both`` has the values of both sides, for a shared colour scale."""
     station = st.session_state.get("compared")
     if not result.is_simulated:
         scale = None if both is None else colour_range(both, measure)

@@ -9,7 +9,7 @@ from data_pipelines import bundled, library, limits
 
 
 def offer_keeping() -> None:
-    """It does not open the dataset, so that a damaged one can be removed too."""
+    """Show the controls without opening the dataset, so that a damaged one can be removed."""
     entry = session.datasets().get(session.dataset_identity())
     if entry is None or (entry.path and (entry.path == bundled.SAMPLE or session.read_only())):
         return

@@ -98,7 +98,7 @@ def _column_label(name: str) -> str:
 
 
 def _map_columns(columns: list[ingest.Column], table_key: str) -> dict[str, dict[str, str]]:
-    """A unit that is needed and not yet chosen is "". One that is only doubtful is left out."""
+    """Ask for each column's name and unit. A required unit that is not yet chosen is ""."""
     if len(columns) > (most := limits.MAX_MAPPED_COLUMNS):
         raise UserError(f"The table has {len(columns)} columns. Keep at most {most} that matter.")
     st.markdown("**What each column holds**")

@@ -59,7 +59,7 @@ def show_mixture(dataset: xr.Dataset) -> None:
 
 
 def _finding(fit: MixtureFit) -> tuple[str, str]:
-    """A claim, and what it means for her."""
+    """The finding, and what it means for the user."""
     curves = counted(fit.components, "bell curve")
     if fit.fails:
         place = [

@@ -34,7 +34,7 @@ def _world_map(key: str) -> go.Figure:
 
 
 def coverage(result: Result) -> str:
-    """How much of the world a result speaks for."""
+    """A sentence on how much of the world a result covers."""
     assert result.regions is not None
     weighting = result.default_weighting
     world = result.regions.set_index(["code", "weighting"]).loc[(WORLD, weighting)]

@@ -41,7 +41,7 @@ def choose_projection(left: DeltaGenerator, right: DeltaGenerator) -> Projection
 
 
 def offer_brief(found: Assessment) -> None:
-    """Each file is made when its button is pressed."""
+    """Download buttons for the brief, which is rendered only on a click."""
 
     def render(ending: str) -> bytes:
         from dashboard.reports.brief import render_brief  # here, since it loads the typesetters

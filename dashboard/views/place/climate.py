@@ -34,7 +34,7 @@ def show_climate(found: Assessment) -> None:
 
 
 def offer_stations(found: Assessment) -> None:
-    """Observed years let the change be tested against chance."""
+    """Offer to test the change on observed years, or to download some."""
     if not found.stations:
         offer_real_years(found.area.country)
     elif st.button("Test the change at these stations", icon=":material/sensors:"):

@@ -183,7 +183,7 @@ def fit_training(
 
 
 def _scores(panel: Panel, actual: Floats, predicted: Floats) -> dict[str, Floats | float]:
-    """Skill is rounded as it is shown, so that a verdict can be worked out from the page."""
+    """Held-out scores, rounded as displayed so that verdicts match the page."""
     known = panel.known
     errors, variance = (np.nansum(x**2, axis=1) for x in (actual - predicted, actual))
     country, step = np.nonzero(known)

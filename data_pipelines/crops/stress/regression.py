@@ -65,7 +65,7 @@ def swings(values: Floats, years: Integers, fitted: Mask) -> Floats:
 
 
 def yield_swings(panel: Panel, fitted: Mask) -> Floats:
-    """What every model has to predict."""
+    """Detrended and clipped log yields, the target of every model."""
     return swings(panel.log_yield[..., None], panel.years, fitted)[..., 0].clip(
         -MAX_SWING, MAX_SWING
     )

@@ -142,7 +142,7 @@ class Formula(Decision):
         return self
 
     def expression(self) -> Expression:
-        """Any name passes here, since it may be a variable of the user's own."""
+        """The parsed loss. Names are not checked here, since some may be the user's variables."""
         return Expression(self.loss)
 
     def variations(self) -> list[Variation]:

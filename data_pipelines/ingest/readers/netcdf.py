@@ -70,7 +70,7 @@ def _read(member: Member, reading: Reading) -> Iterator[Records]:
 
 
 def _check_hdf5(member: Member) -> None:
-    """Ours is read whole. Any other is read in blocks, and so may be of any size."""
+    """Check an HDF5 file. Only our own are read whole, so only their size is limited."""
     hdf5.try_if_foreign(member.data, member.name)
     about = hdf5.attributes(member.path or stream_of(member))
     if is_ours := "hdiv_kind" in about:
@@ -251,7 +251,7 @@ def _read_cf(data: xr.Dataset, member: Member, reading: Reading) -> Iterator[Rec
 
 
 def _wind_components(data: xr.Dataset, calendar: Calendar, reading: Reading) -> Collection[str]:
-    """The two that make the speed. Those of a whole day or longer would give too low a speed."""
+    """The wind's two components, only below daily steps: daily means understate the speed."""
     names = {_meaning(str(key), data[key].variable, reading) for key in data.data_vars}
     if "wind_speed" in names or not calendar.is_within_days:
         return ()
@@ -265,7 +265,7 @@ def _wind_components(data: xr.Dataset, calendar: Calendar, reading: Reading) -> 
 
 
 def _without_overshoot(name: str, values: np.ndarray, records: Records) -> np.ndarray:
-    """Packing and interpolation leave rain just below 0, and humidity just above 100%."""
+    """Clip rain just below 0 and humidity just above 100%, artefacts of packing."""
     if name == "precipitation":
         return np.where((values < 0) & (values > -_NOISE_MM_A_DAY * records.days), 0, values)
     if name == "humidity":

@@ -47,7 +47,7 @@ def meanings(header: list[str], options: Options, provider: Provider) -> list[Co
 
 
 def _without_namesakes(columns: list[Column], mapped: set[int]) -> list[Column]:
-    """Settle which of two columns with one meaning is meant, where custom does."""
+    """Resolve two columns with the same meaning, where a convention decides."""
     for at, column in reversed(list(enumerate(columns))):
         names, key = [other.name for other in columns], bare(column.header)
         is_twin = column.name is not None and names.count(column.name) > 1

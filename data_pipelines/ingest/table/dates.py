@@ -52,7 +52,7 @@ def _in_order(sheet: Sheet, column: int, reading: Reading) -> tuple[np.ndarray, 
 
 
 def _step_of(dates: np.ndarray) -> Step:
-    """Spreadsheets store a month or a year as one of its days, and always the same one."""
+    """Whether dates are days, months or years. The last two repeat one day of the month."""
     index = pd.DatetimeIndex(np.unique(dates))
     if len(index) < 2 or not (index.day.nunique() == 1 or index.is_month_end.all()):
         return "day"

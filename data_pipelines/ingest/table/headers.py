@@ -200,7 +200,7 @@ def by_name(columns: list[Column], origin: str) -> dict[str, int]:
     positions: dict[str, int] = {}
 
     def worth(position: int) -> tuple[bool, int]:
-        """Rain is the one to leave out beside precipitation, which includes snow."""
+        """A sort key that prefers precipitation, which includes snow, to rain."""
         return not re.search("rain|pluie|lluvia", bare(columns[position].header)), -position
 
     for position, column in enumerate(columns):
