@@ -42,7 +42,7 @@ MAX_COLUMNS = 2000
 MAX_MAPPED_COLUMNS = 60
 MAX_OWN_VARIABLES = 40
 MAX_REGIONS = 5000
-MAX_MEMBERS = 500_000  # stations of all her regions together, which may overlap
+MAX_MEMBERS = 500_000  # stations of all own regions together, which may overlap
 MAX_NESTING = 4
 #: NOAA's archives expand about 10 times, and the emptiest tables well under 200 times.
 MAX_EXPANSION = 200

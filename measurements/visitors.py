@@ -2,9 +2,9 @@
 
 python -m measurements.visitors [VISITORS] [CHANGES_EACH]
 
-Each uploads a simulated table of her own, under the same file name as the others, and runs her own
-analysis on it. She then changes its periods again and again. Her first and last tables must equal
-those worked out here, without the server.
+Each visitor uploads a different simulated table under the same file name, runs an analysis on it,
+and changes its periods again and again. The first and last tables must equal those worked out
+here, without the server.
 """
 
 import io
@@ -40,7 +40,7 @@ COMPARED = ["years_after", "h_divergence", "regret", "impact", "p_value", "q_val
 
 
 def table_of(number: int) -> bytes:
-    """The same station ids for every visitor, with weather of her own."""
+    """The same station ids for every visitor, with different weather."""
     rng, stations = np.random.default_rng(number), [f"s{index}" for index in range(STATIONS)]
     table = pd.MultiIndex.from_product([stations, range(1981, 2021)], names=["station", "year"])
     later = table.get_level_values("year") > 2000

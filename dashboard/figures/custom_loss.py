@@ -1,4 +1,4 @@
-"""Previews of the analyst's own decisions."""
+"""Previews of the user's own decisions."""
 
 from collections.abc import Mapping, Sequence
 

@@ -1,4 +1,4 @@
-"""The plots of a test of her own tables, and the ranking of columns."""
+"""The plots of a test of the user's tables, and the ranking of columns."""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,4 @@
-"""The saved results that a visitor can open: the bundled ones and her own."""
+"""The saved results that a visitor can open: the bundled ones and uploads."""
 
 from dashboard.session.state import visit
 from data_pipelines.limits import MAX_RESULTS_HELD

@@ -1,4 +1,4 @@
-"""The numbers that a map can show, in the analyst's words."""
+"""The numbers that a map can show, in the user's words."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""The editor for the analyst's own formula."""
+"""The editor for the user's own formula."""
 
 import copy
 import re

@@ -1,4 +1,4 @@
-"""The editor for the analyst's own options and their payoffs."""
+"""The editor for the user's own options and their payoffs."""
 
 import math
 from collections.abc import Sequence

@@ -92,7 +92,7 @@ def _matches(network: Network, level: Level, key: str) -> list[Region]:
 def find_region(network: Network, text: str) -> Region:
     """The region with a name, alias or code, in any case and with or without accents.
 
-    A code always means its region. Of namesakes, the analyst's own comes first, then the larger
+    A code always means its region. Of namesakes, the user's own comes first, then the larger
     kind of region, and within a kind the only one that has stations.
     """
     key = _key(text)

@@ -44,7 +44,7 @@ def idle_visitors():
 
 @pytest.fixture
 def visit(chromium, server, idle_visitors):
-    """Open a page, or a whole address, as a new visitor. Her last screen is checked."""
+    """Open a page, or a whole address, as a new visitor. The last screen is checked."""
     visitors = []
 
     def open_page(path="", **screen):

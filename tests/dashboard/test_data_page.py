@@ -46,7 +46,7 @@ def test_the_coverage_map_follows_its_variable_and_has_a_list():
     assert sorted(years) == sorted(listed["Years with a value"][lambda count: count > 0])
 
 
-def test_an_upload_is_mapped_analysed_and_hers_alone(office_table):
+def test_an_upload_is_mapped_analysed_and_private(office_table):
     page = Page("data")
     upload(page, office_table)
     assert "2 stations" in page.text("dataset-summary")

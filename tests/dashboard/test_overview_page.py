@@ -37,7 +37,7 @@ def test_a_link_on_the_root_opens_explore():
     assert "from 1975–1994" in page.text("finding")
 
 
-def test_a_result_file_works_without_its_dataset_and_is_hers_alone(tmp_path):
+def test_a_result_file_works_without_its_dataset_and_is_private(tmp_path):
     dataset = made_up(lat=[48, 45, 44], temperature=series(10, 12, 0.5, 3))
     for name, unit in (("first.nc", "*points*"), ("second.nc", "euros")):
         result = run(dataset, "formula", loss="(temperature - a)**2", actions=[10, 12], unit=unit)

@@ -146,7 +146,7 @@ def test_the_page_answers_each_question_on_the_example(monkeypatch):
         assert page.app.get("plotly_chart")
 
 
-def test_the_page_takes_her_files_and_drops_a_verdict_that_no_longer_applies(files, tmp_path):
+def test_the_page_takes_uploads_and_drops_a_verdict_that_no_longer_applies(files, tmp_path):
     with (tmp_path / "x.csv").open("a") as file:
         file.write(",1,1,here\n")
     page = open_page()

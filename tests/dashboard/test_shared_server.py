@@ -48,7 +48,7 @@ def _page_of_an_upload(step):
     st.text(result.table["status"].item())
 
 
-def test_an_upload_with_anothers_identity_does_not_give_her_its_result():
+def test_an_upload_with_anothers_identity_does_not_give_its_result():
     pages = [AppTest.from_function(_page_of_an_upload, args=[step]) for step in (500, 0)]
     statuses = [page.run(timeout=120).text[0].value for page in pages]
     assert statuses == ["not_applicable", "not_detected"]

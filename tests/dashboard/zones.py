@@ -1,4 +1,4 @@
-"""An analyst's own zones: the two halves of South Korea, in its national grid."""
+"""A user's own zones: the two halves of South Korea, in its national grid."""
 
 import geopandas as gpd
 import shapely

@@ -1,4 +1,4 @@
-"""``formula``: the analyst's own loss, of the weather and an action ``a``."""
+"""``formula``: the user's own loss, of the weather and an action ``a``."""
 
 import math
 from typing import Any, ClassVar, Literal, Self

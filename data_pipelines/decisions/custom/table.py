@@ -1,4 +1,4 @@
-"""``table``: the analyst's own options, each with a payoff curve over one weather variable."""
+"""``table``: the user's own options, each with a payoff curve over one weather variable."""
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise

@@ -199,9 +199,9 @@ def test_a_crop_model_of_the_users_own_is_kept(mirror):
     stock.gsod(mirror)
     planned = plan(GERMANY)
     planned.out.parent.mkdir()
-    companion_path(planned.out).write_bytes(b"her own")
+    companion_path(planned.out).write_bytes(b"the user's own")
     assert "crop model of your own" in run(planned).warnings[0]
-    assert companion_path(planned.out).read_bytes() == b"her own"
+    assert companion_path(planned.out).read_bytes() == b"the user's own"
 
 
 def test_from_nothing_to_refitted_crop_models(mirror, shared, tmp_path, monkeypatch):

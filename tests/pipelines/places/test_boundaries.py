@@ -161,7 +161,7 @@ def test_the_coast_is_forgiven_and_a_land_border_is_not(analysed, tmp_path):
     inland = shapely.get_coordinates(mainland)[:, 1].argmax()
     border_lon, border_lat = shapely.get_coordinates(mainland)[inland]
     places = [
-        (34.03, 127.31),  # Geomundo, an islet that her outline lacks
+        (34.03, 127.31),  # Geomundo, an islet that the user's outline lacks
         (34.25, 126.55),  # at sea
         (border_lat + 0.02, border_lon),  # two kilometres into the next province
         (33.51, 126.53),  # Jeju, a province of its own
