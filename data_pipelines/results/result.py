@@ -45,7 +45,7 @@ class Result:
     """``table`` is indexed by station. ``about`` holds the attributes of the NetCDF file.
 
     ``with_regions`` adds ``regions``, with ``REGION_COLUMNS``, and any ``boundaries`` of the
-    analyst's own, with code, name, stations (a list) and geometry. ``with_sensitivity`` adds
+    user's own, with code, name, stations (a list) and geometry. ``with_sensitivity`` adds
     ``sensitivity``. With several members, ``members`` has ``MEMBER_COSTS`` by tested station.
     A decision about crops has ``harvests``; see ``results.harvests``.
     """

@@ -50,7 +50,7 @@ def test_a_drawn_selection():
     assert "Your selection" not in page.text()
 
 
-def test_her_own_boundaries(tmp_path):
+def test_a_users_own_boundaries(tmp_path):
     page = Page()
     western = (page.table()["lon"] < DIVIDE).sum()
     page.upload("Boundary file", save_zones(tmp_path))

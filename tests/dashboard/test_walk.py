@@ -1,4 +1,4 @@
-"""A new analyst's ten tasks, in Chromium, on a laptop and a tablet, in both themes.
+"""A new user's ten tasks, in Chromium, on a laptop and a tablet, in both themes.
 
 Opening a page costs seconds, so each test is one sitting with several tasks, and keeps to their
 main path. Whatever needs no browser is tested with ``tests.pages``.
@@ -123,7 +123,7 @@ def answer_the_economist(visitor):
     assert re.search(r"explains \d+%", visitor.text())
 
 
-def test_her_own_settings_on_a_tablet(visit):
+def test_a_users_own_settings_on_a_tablet(visit):
     walk(
         visit("explore", **TABLET, theme="dark"),
         change_periods_and_season,
@@ -175,7 +175,7 @@ def see_which_choice_should_change_by_keyboard(visitor):
     assert "Change detected. Install" in visitor.text("station-details")
 
 
-def test_the_finding_her_zones_and_a_report_on_a_laptop(visit, server, tmp_path):
+def test_the_finding_own_zones_and_a_report_on_a_laptop(visit, server, tmp_path):
     def rank_our_own_zones(visitor):
         visitor.click("Your boundaries")
         visitor.upload("Boundary file", save_zones(tmp_path))

@@ -53,7 +53,7 @@ def test_false_alarms_with_ties_and_unequal_sizes(options, trials):
     assert np.sum(np.array(pvalues) <= 0.05) <= binom.ppf(0.999, trials, 0.05)
 
 
-def test_her_own_loss_agrees_with_enumerating_every_split():
+def test_a_users_own_loss_agrees_with_enumerating_every_split():
     x, y = samples(4, 5, shift=1.0, d=1)
     loss, pooled = TableLoss(lambda x, a: abs(x[:, 0] - a), [-1, 0, 1]), np.vstack([x, y])
     every = [

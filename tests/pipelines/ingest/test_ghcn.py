@@ -147,5 +147,5 @@ def test_a_resaved_export_is_not_mistaken_for_a_plain_table(read, change):
     assert read(saved)["precipitation"].values[0] == pytest.approx([266.7, 266.7])
 
 
-def test_her_own_table_with_noaa_like_headers_is_a_plain_table(read):
+def test_a_users_own_table_with_noaa_like_headers_is_a_plain_table(read):
     assert read("STATION,DATE,TAVG\nHill,2019,12\n")["temperature"].item() == 12

@@ -139,7 +139,7 @@ def test_units_in_the_header(read, header, given, name, expected):
     assert read(f"station,year,{header}\na,2000,{given}\n")[name].item() == pytest.approx(expected)
 
 
-def test_her_own_mapping_of_columns_and_units(read, logged):
+def test_a_users_own_mapping_of_columns_and_units(read, logged):
     table = "Sitio,Ejercicio,Calor,temp\na,2000,50,1\n"
     columns = {"Sitio": "station", "Ejercicio": "year", "Calor": "temperature", "temp": "ignore"}
     dataset = read(table, columns=columns, units={"Calor": "°F"})
