@@ -33,7 +33,7 @@ def report(
     ] = None,
     every: Annotated[
         Literal["continent", "country", "province", "own"] | None,
-        typer.Option(help="Instead of --region: every region of this level that has a station."),
+        typer.Option(help="Instead of --region: every region of this level that is covered."),
     ] = None,
     weighting: Annotated[
         Literal["equal", "area", "farmland", "people"] | None,

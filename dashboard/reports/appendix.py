@@ -16,6 +16,24 @@ _FARMLAND = Source(
     "Friedl and Sulla-Menashe, NASA LP DAAC",
     url="doi:10.5067/MODIS/MCD12C1.006",
 )
+_ORIGINS = {
+    "what-if": (
+        "What-ifs.",
+        "A what-if's second period was not observed. It shows what would follow from that "
+        "weather, so it has no p-values and no ranges.",
+    ),
+    "projection": (
+        "The projection.",
+        "Each climate model's change is applied to the first period's own years, so no luck of "
+        "the weather enters the difference. The new plan is the one that does best over all the "
+        "models together. A range holds the middle 90% of them.",
+    ),
+    "estimated": (
+        "The estimated change.",
+        "The past change in climate is estimated from records, and applied to the first period's "
+        "years in many draws. A range holds the middle 90% of them.",
+    ),
+}
 
 
 def appendix(subjects: list[Subject]) -> list[Block]:
@@ -35,10 +53,11 @@ def appendix(subjects: list[Subject]) -> list[Block]:
 def _method(subjects: list[Subject]) -> dict[str, str]:
     method = {
         "The comparison.": (
-            "At each weather station, a model gives the loss of every possible choice in every "
+            "For each place, a model gives the loss of every possible choice in every "
             "year, and the best choice of a period is the one with the smallest mean loss. The "
             "cost of keeping the old plan is what the first period's best choice loses in the "
-            "second, beyond what the second's own best choice does. The cost of one plan for both "
+            "second, beyond what the second's own best choice does. The damage adds what even "
+            "the best choice cannot avoid. The cost of one plan for both "
             "periods is the H-divergence of Zhao et al., “Comparing Distributions by Measuring "
             "Differences that Affect Decision Making” (ICLR 2022). A cost under "
             f"{100 * NEGLIGIBLE:g}% of what is at stake is called negligible."
@@ -49,7 +68,7 @@ def _method(subjects: list[Subject]) -> dict[str, str]:
             "The index of change in the weather is the H-divergence for a kernel loss, which is "
             "the squared maximum mean discrepancy (MMD²) between the two periods' years."
         )
-    if observed := [subject.result.spec for subject in subjects if not subject.scenario]:
+    if observed := [subject.result.spec for subject in subjects if subject.is_observed]:
         allowed = all(spec.serial_correlation == "adjust" for spec in observed)
         method["The test."] = (
             "Any two runs of years differ by chance. So the years are dealt to the two periods at "
@@ -67,11 +86,22 @@ def _method(subjects: list[Subject]) -> dict[str, str]:
             "covers the sampling of weather, not the error of the model. A range above zero is no "
             "proof of a change, since chance alone makes these costs positive."
         )
-    if len(observed) < len(subjects):
-        method["Scenarios."] = (
-            "A scenario's second period was not observed. It shows what would follow from that "
-            "weather, so it has no p-values and no ranges."
+    origins = {subject.result.origin for subject in subjects}
+    method |= {label: text for origin, (label, text) in _ORIGINS.items() if origin in origins}
+    method["Grades."] = (
+        "Named checks grade each finding: whether the climate models agree, the model's skill, "
+        "how much of the region has data, and whether neighbours share a station's change. A "
+        "finding graded low or none is never stated, ranked or advised. Its numbers are in the "
+        "Excel report's data sheets."
+    )
+    if simulated := [subject for subject in subjects if subject.result.is_simulated]:
+        method["Simulated years."] = (
+            "The world model draws years for each province from its estimated climate. No such "
+            "year was observed. A region's figure is a weighted mean of its provinces, and its "
+            "total is their sum."
         )
+    if len(simulated) == len(subjects):
+        return method
     method["Regions."] = (
         "A region's figure is a weighted mean of its stations. With area or farmland weights, a "
         f"station stands for the land nearer to it than to any other, up to {REACH_KM:g} km, so "
@@ -112,4 +142,4 @@ def _assumptions(subject: Subject) -> list[Table]:
         Column.of_text("Value", values, 1.8),
         Column.of_text("Source", origins, 5),
     ]
-    return [Table("Assumptions", subject.name, columns)]
+    return [Table(f"{subject.tag}Assumptions", subject.name, columns)]

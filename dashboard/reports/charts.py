@@ -122,38 +122,16 @@ def _histogram(axes: Axes, changes: pd.Series, subject: Subject) -> None:
     edges = MaxNLocator(22, steps=[1, 2, 5, 10]).tick_values(
         *((low, high) if low < high else (-1, 1))
     )
-    # A scenario shifts every station alike, and rounding must not split them between two bars.
+    # A what-if shifts every station alike, and rounding must not split them between two bars.
     changes = changes.round(9).clip(edges[0], edges[-1])
     changed, bottom = changes.index.isin(subject.changed.index), np.zeros(len(edges) - 1)
-    for mark, where, colour in (("changed", changed, ACCENT), ("same", ~changed, "#bcc1c7")):
+    firm = f"A firm change in {short(subject.thing, 50)}"
+    for label, where, colour in ((firm, changed, ACCENT), ("Others", ~changed, "#bcc1c7")):
         top = bottom + np.histogram(changes[where], edges)[0]
-        label = subject.terms.marks[mark]
         axes.stairs(top, edges, baseline=bottom, fill=True, color=colour, label=label, lw=0)
         bottom = top
     axes.vlines(edges, 0, 1, transform=axes.get_xaxis_transform(), color="white", lw=0.8)
     axes.axvline(0, color=style.GREY, lw=0.8, ls=":")
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
     if _is_leftmost(axes):
-        axes.set_ylabel("Stations")
-
-
-def draw_ranking(subject: Subject, rows: pd.DataFrame, figure: Figure) -> None:
-    """Places with their numbers and ranges. ``rows`` says of each whether it ``changed``."""
-    terms, places = subject.terms, np.arange(len(rows))
-    (axes,) = _panels(figure, 1, rows["name"].tolist())
-    changed = rows["changed"].to_numpy()
-    if not subject.scenario:
-        ends = rows[f"{terms.column}_low"], rows[f"{terms.column}_high"]
-        axes.hlines(places, *ends, color="#bcc1c7", lw=2.5, label="Likely range (90%)")
-    for mark, where, look in (
-        ("changed", changed, {"marker": "o", "color": ACCENT, "ms": 6}),
-        ("same", ~changed, {"marker": "D", "mfc": "white", "mec": style.GREY, "ms": 4.2}),
-    ):
-        values, label = rows[terms.column][where], terms.marks[mark]
-        if where.any():
-            axes.plot(values, places[where], ls="", label=label, clip_on=False, zorder=3, **look)  # type: ignore[arg-type]
-    _name_rows(axes, rows["name"].tolist())
-    axes.set_xlim(left=0)
-    number_ticks(axes.xaxis)
-    axes.set_xlabel(f"{terms.measure} ({short(terms.unit, 60)})")
-    _legend_above(figure, axes)
+        axes.set_ylabel(f"{subject.noun.capitalize()}s")

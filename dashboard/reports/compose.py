@@ -5,15 +5,23 @@ from dataclasses import replace
 
 import pandas as pd
 
-from dashboard.reports import findings, front, reliability
+from dashboard.reports import findings, front, rankings, reliability
 from dashboard.reports.appendix import appendix
 from dashboard.reports.document import Block, Chart, Heading, Report, Table, made_with
 from dashboard.reports.subject import Subject
+from dashboard.reports.summary import summary
 from dashboard.text import words
 from data_pipelines.errors import UserError
 from data_pipelines.places.catalogue import Region, regions_of, regions_with_codes
 from data_pipelines.results.exports import column_meanings
 from data_pipelines.results.result import Result
+
+_KINDS = {
+    "observed": "observed years",
+    "what-if": "what-if",
+    "projection": "projection",
+    "estimated": "simulated years",
+}
 
 
 def compose(results: Sequence[Result], region: Region, weighting: str | None = None) -> Report:
@@ -21,20 +29,21 @@ def compose(results: Sequence[Result], region: Region, weighting: str | None = N
     subjects = subjects_of(results, region, weighting)
     body: list[Block] = []
     if len(subjects) == 1:
-        first_page, subtitle = front.brief(subjects[0]), words.title(results[0].spec)
+        first_page, subtitle = front.opening(subjects[0]), words.title(results[0].spec)
         if details := _details(subjects[0]):
             body = [Heading("The evidence"), *details]
     else:
-        first_page, subtitle = front.summary(subjects), _subtitle(results)
+        first_page, subtitle = summary(subjects), _subtitle(results)
         for number, subject in enumerate(subjects, 1):
-            chapter = [Heading(f"{number}. {subject.name}", new_page=True), *front.brief(subject)]
-            body += [
-                _in_chapter(block, number, subject) for block in [*chapter, *_details(subject)]
+            chapter = [
+                Heading(f"{number}. {subject.name}", new_page=True),
+                *front.opening(subject, alone=False),
             ]
-    scenarios = all(subject.scenario for subject in subjects)
+            body += [_in_chapter(block, subject) for block in [*chapter, *_details(subject)]]
+    kinds = {_KINDS[result.origin] for result in results}
     providers = dict.fromkeys(s.provider or s.title for result in results for s in result.sources)
     return Report(
-        kicker="Weather and decisions: " + ("scenario" if scenarios else "regional report"),
+        kicker=f"Weather and decisions: {kinds.pop() if len(kinds) == 1 else 'mixed evidence'}",
         title=region.full_name,
         subtitle=subtitle,
         footer=made_with(),
@@ -47,7 +56,7 @@ def compose(results: Sequence[Result], region: Region, weighting: str | None = N
 
 def subjects_of(results: Sequence[Result], region: Region, weighting: str | None) -> list[Subject]:
     subjects = []
-    for result, name in zip(results, _distinctions(results), strict=True):
+    for result, name, tag in zip(results, _distinctions(results), _tags(results), strict=True):
         # Each result has its own stations, and perhaps its own boundaries.
         if region.level == "own":
             own = [r for r in regions_of(result, "own", empty=True) if r.name == region.name]
@@ -59,7 +68,7 @@ def subjects_of(results: Sequence[Result], region: Region, weighting: str | None
             (here,) = own
         else:
             (here,) = regions_with_codes(result, region.level, pd.Index([region.code]))
-        subjects.append(Subject(result, here, weighting or result.default_weighting, name))
+        subjects.append(Subject(result, here, weighting or result.default_weighting, name, tag))
     return subjects
 
 
@@ -74,6 +83,15 @@ def _distinctions(results: Sequence[Result]) -> list[str]:
         telling = (way(result) for way in ways if len(set(map(way, twins))) == len(twins))
         found.append(next(telling, f"version {number}") if len(twins) > 1 else "")
     return found
+
+
+def _tags(results: Sequence[Result]) -> list[str]:
+    """Short names such as "Water, ", since a sheet's name has only 31 characters."""
+    kinds = [result.spec.decision.kind.replace("-", " ").capitalize() for result in results]
+    return [
+        f"{kind}{f' {number}' * (kinds.count(kind) > 1)}, " * (len(kinds) > 1)
+        for number, kind in enumerate(kinds, 1)
+    ]
 
 
 def _periods(result: Result) -> str:
@@ -91,10 +109,11 @@ def _details(subject: Subject) -> list[Block]:
     if subject.tested.empty:
         return reliability.data_quality(subject)
     sections = (
-        findings.weather,
+        findings.harvest,
         findings.costs,
-        findings.parts,
-        findings.stations,
+        rankings.parts,
+        rankings.stations,
+        findings.weather,
         reliability.sensitivity,
         reliability.data_quality,
         reliability.model_skill,
@@ -102,22 +121,23 @@ def _details(subject: Subject) -> list[Block]:
     return [block for section in sections for block in section(subject)]
 
 
-def _in_chapter(block: Block, number: int, subject: Subject) -> Block:
+def _in_chapter(block: Block, subject: Subject) -> Block:
     """Sheets and pictures say which chapter they belong to, as they may be seen alone."""
     if isinstance(block, Chart):
         block = replace(block, note=f"{subject.name}. {block.note}".strip())
     if isinstance(block, Table | Chart):
-        return replace(block, name=f"{number} {block.name}")
+        return replace(block, name=subject.tag + block.name)
     return block
 
 
 def _data(subjects: list[Subject]) -> dict[str, pd.DataFrame]:
     """Every column of the region's figures and of its stations, unrounded."""
     data = {}
-    for number, subject in enumerate(subjects, 1):
-        chapter = f"{number} " if len(subjects) > 1 else ""
+    for subject in subjects:
         figures = pd.DataFrame([subject.figures.to_dict(), *subject.parts.to_dict("records")])
-        data[f"{chapter}Region data"] = figures
-        data[f"{chapter}Station data"] = subject.rows.reset_index()
+        data[f"{subject.tag}Region data"] = figures
+        data[f"{subject.tag}{subject.noun.capitalize()} data"] = subject.rows.reset_index()
+        if len(log := subject.result.log):
+            data[f"{subject.tag}Data log"] = log
     meanings = pd.concat([column_meanings(subject.result) for subject in subjects])
     return data | {"Columns": meanings.drop_duplicates()}

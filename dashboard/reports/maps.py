@@ -1,4 +1,4 @@
-"""Maps of a region's stations, on the dashboard's outlines and in its colours."""
+"""Maps of a region's stations or provinces, on the dashboard's outlines and in its colours."""
 
 from typing import Any
 
@@ -6,31 +6,41 @@ import numpy as np
 import pandas as pd
 import shapely
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from dashboard.figures import style
+from dashboard.figures.area_map import UNKNOWN, Classes, round_classes, view_over
 from dashboard.figures.basemap import View
-from dashboard.figures.station_map import colour_range
-from dashboard.reports.charts import number_ticks, wrapped
+from dashboard.reports.charts import wrapped
 from dashboard.reports.document import ACCENT, INK, MUTED
-from dashboard.reports.ground import Outlines, draw_ground, framed, name_places, outlines_of
+from dashboard.reports.ground import (
+    Outlines,
+    coloured,
+    draw_areas,
+    draw_ground,
+    framed,
+    name_areas,
+    name_places,
+    outlines_of,
+)
 from dashboard.reports.subject import Subject
 from dashboard.text import words
-from dashboard.text.measures import MEASURES
+from data_pipelines.places.exposure import province_exposure
 
 #: Marker, relative size and fill, in the order of drawing: what matters most comes last, on top.
 _MARKS = {
     "untested": ("x", 0.55, style.GREY),
+    "unsure": ("o", 0.62, UNKNOWN),
     "same": ("D", 0.62, "white"),
-    "changed": ("o", 1.0, ACCENT),
+    "found": ("o", 1.0, ACCENT),
 }
-#: For maps of observations and of scenarios side by side.
+_AREAS = {"untested": "#d9dce0", "unsure": UNKNOWN, "same": "white", "found": ACCENT}
+#: For maps of different kinds of result side by side.
 _MIXED_LABELS = {
-    "changed": "Change detected, or in a scenario any change",
-    "same": "None",
+    "found": "A firm finding",
+    "same": "None that matters",
+    "unsure": "Not known",
     "untested": "Left out",
 }
 #: Islands smaller than this share of the largest landmass do not widen the view.
@@ -38,6 +48,8 @@ _SMALLEST_PART = 0.01
 #: Europe with Russia is over 200° wide.
 _WIDEST_DEGREES = 260
 _MOST_NAMES, _CROWD = 6, 150
+_LEGEND: dict[str, Any] = {"alignment": "left", "handlelength": 1, "handletextpad": 0.5}
+_LEGEND |= {"labelspacing": 0.3, "columnspacing": 0.6, "fontsize": 8}
 
 
 def _placed(subject: Subject) -> pd.DataFrame:
@@ -48,6 +60,9 @@ def _view(subjects: list[Subject], aspect: float) -> View:
     """The region's land and tested stations, in a frame ``aspect`` times as wide as high."""
     if subjects[0].region.level == "world":
         return View()
+    first = subjects[0]
+    if first.result.is_simulated and first.region.level == "country" and len(first.rows):
+        return framed(view_over(province_exposure()["people"][first.rows.index]), aspect)
     shown = [subject.tested if len(subject.tested) else subject.rows for subject in subjects]
     points = [rows[["lon", "lat"]].dropna().to_numpy() for rows in shown]
     parts = shapely.get_parts(subjects[0].region.geometry)
@@ -67,46 +82,49 @@ def _outlines(subject: Subject, view: View) -> Outlines:
 
 
 def _groups(subject: Subject) -> dict[str, pd.DataFrame]:
-    rows = _placed(subject)
-    changed, tested = rows.index.isin(subject.changed.index), rows["regret"].notna()
-    return {
-        "untested": rows[~tested],
-        "same": rows[tested & ~changed],
-        "changed": rows[changed].sort_values(subject.terms.column),
-    }
+    rows = _placed(subject).sort_values(subject.measure.column)
+    return {name: rows[subject.marks[rows.index] == name] for name in _MARKS}
 
 
-def _draw_stations(
-    axes: Axes, view: View, subject: Subject, size: float, scale: ScalarMappable | None = None
+def _draw_places(
+    axes: Axes, view: View, subject: Subject, size: float, classes: Classes | None = None
 ) -> None:
-    for name, rows in _groups(subject).items():
+    """Provinces as areas, or stations as marks."""
+    groups = _groups(subject)
+    colours = subject.marks.map(_AREAS)
+    if classes:
+        colours.update(coloured(groups["found"][subject.measure.column], classes, UNKNOWN))
+    if subject.result.is_simulated:
+        if len(colours):
+            draw_areas(axes, view, colours)
+        return
+    for name, rows in groups.items():
         marker, relative, fill = _MARKS[name]
-        colours: Any = fill
-        if scale and name == "changed":
-            colours = scale.to_rgba(rows[subject.terms.column].to_numpy())
-        edge = {"changed": INK, "same": MUTED}.get(name)
+        fills: Any = colours[rows.index].tolist() if name == "found" else fill
+        edge = {"found": INK, "untested": None}.get(name, MUTED)
         x, y = view.project(rows["lat"], rows["lon"])
         area, line = (size * relative) ** 2, min(size / 14, 0.6)
-        marks = axes.scatter(
-            x, y, area, facecolors=colours, marker=marker, lw=line, edgecolors=edge
-        )
+        marks = axes.scatter(x, y, area, facecolors=fills, marker=marker, lw=line, edgecolors=edge)
         # A crowd of untested stations stays in the background.
         marks.set(zorder=3, alpha=0.4 if name == "untested" and len(rows) > _CROWD else 1)
 
 
-def _key(name: str, label: str) -> Line2D:
-    marker, relative, fill = _MARKS[name]
-    look = {"ms": 7 * relative, "mfc": fill, "mec": MUTED, "mew": 0.7}
+def _key(name: str, label: str, as_area: bool, fill: str = "") -> Line2D:
+    marker, relative, usual = ("s", 1.1, _AREAS[name]) if as_area else _MARKS[name]
+    look = {"ms": 7 * relative, "mfc": fill or usual, "mec": MUTED, "mew": 0.7}
     return Line2D([], [], ls="", marker=marker, label=label, **look)  # type: ignore[arg-type]
 
 
-def _name_stations(axes: Axes, view: View, subject: Subject) -> None:
-    """Name the stations of a small region, or else the costliest, where their names have room."""
+def _name_places(axes: Axes, view: View, subject: Subject) -> None:
+    """Name the places of a small region, or else the costliest, where their names have room."""
     groups = _groups(subject)
-    rows = pd.concat([groups["changed"][::-1], groups["same"]])
+    rows = pd.concat([groups["found"][::-1], groups["same"], groups["unsure"]])
     if len(rows) > _MOST_NAMES:
-        rows = groups["changed"][::-1].head(3 if len(rows) < 30 else 0)
-    name_places(axes, view, rows)
+        rows = groups["found"][::-1].head(3 if len(rows) < 60 else 0)
+    if not subject.result.is_simulated:
+        name_places(axes, view, rows)
+    elif len(rows):
+        name_areas(axes, view, rows["name"], None, centred=True)
 
 
 def _marker_size(subject: Subject) -> float:
@@ -114,38 +132,42 @@ def _marker_size(subject: Subject) -> float:
 
 
 def draw_map(subject: Subject, figure: Figure) -> None:
-    """Only stations with a change are coloured: the others' numbers may be chance."""
+    """Only findings are coloured: other numbers may be chance, negligible or graded low."""
     share = 0.74
     view = _view([subject], share * figure.get_figwidth() / figure.get_figheight())
     axes = figure.add_axes((0.002, 0.005, share, 0.99), anchor="NW")
     draw_ground(axes, view, _outlines(subject, view))
-    groups, terms, scale = _groups(subject), subject.terms, None
-    if len(groups["changed"]) > 1:
-        values = groups["changed"][terms.column]
-        low, high = colour_range(values, MEASURES[terms.column])
-        scale = ScalarMappable(Normalize(low, high), "viridis_r")
-        frame = figure.add_axes((share + 0.035, 0.25, 0.2, 0.035))
-        beyond = "max" if values.max() > high else "neither"
-        figure.colorbar(scale, frame, orientation="horizontal", extend=beyond)
-        number_ticks(frame.xaxis, 3)
-        label = f"{wrapped(terms.measure, 30)}\n{wrapped(terms.unit, 26)}"
-        figure.text(share + 0.035, 0.31, label, va="bottom")
-    _draw_stations(axes, view, subject, _marker_size(subject), scale)
-    _name_stations(axes, view, subject)
-    labels = {name: wrapped(f"{terms.marks[name]} ({len(groups[name]):,})", 26) for name in _MARKS}
-    keys = [_key(name, labels[name]) for name in [*_MARKS][::-1]]
+    groups, as_area = _groups(subject), subject.result.is_simulated
+    values = groups["found"][subject.measure.column]
+    classes = round_classes(values) if len(values) > 1 else None
+    _draw_places(axes, view, subject, _marker_size(subject), classes)
+    _name_places(axes, view, subject)
+    if classes:
+        shades = zip(classes.labels, classes.colours, strict=True)
+        figure.legend(
+            handles=[_key("found", label, as_area, fill) for label, fill in shades][::-1],
+            title=f"{wrapped(subject.measure.label, 30)}\n{wrapped(subject.unit, 26)}",
+            loc="lower left",
+            bbox_to_anchor=(share + 0.02, -0.01),
+            ncols=1 + (len(classes.labels) > 3 and view.is_world),
+            **_LEGEND,
+        )
+    keys = [
+        _key(name, wrapped(f"{label} ({len(groups[name]):,})", 26), as_area, fill)
+        for name, label in subject.mark_labels.items()
+        for fill in [classes.colours[-1] if classes and name == "found" else ""]
+        if len(groups[name])
+    ]
     x, y = view.project(groups["untested"]["lat"], groups["untested"]["lon"])
     if outside := int(((x != x.clip(*axes.get_xlim())) | (y != y.clip(*axes.get_ylim()))).sum()):
         keys[-1].set_label(f"{keys[-1].get_label()},\n{outside:,} of them off the map")
     figure.legend(
         handles=keys,
-        title=words.counted(len(_placed(subject)), "weather station"),
+        title=words.counted(len(_placed(subject)), subject.noun),
         title_fontproperties={"weight": "bold"},
-        alignment="left",
         loc="upper left",
         bbox_to_anchor=(share + 0.02, 1.01),
-        handlelength=1,
-        handletextpad=0.5,
+        **_LEGEND,
     )
 
 
@@ -168,11 +190,11 @@ def draw_maps(subjects: list[Subject], figure: Figure) -> None:
         box = column / columns + 0.002, 1 - (row + 1) * step, width, step - title
         axes = figure.add_axes(box, anchor="NW")
         draw_ground(axes, view, outlines)
-        _draw_stations(axes, view, subject, max(2.2, 0.65 * _marker_size(subject)))
+        _draw_places(axes, view, subject, max(2.2, 0.65 * _marker_size(subject)))
         name = wrapped(subject.name, 112 // columns)
         axes.text(0, 1.025, name, transform=axes.transAxes, va="bottom", weight="bold")
-    labels = subjects[0].terms.marks
-    if any(subject.terms.marks != labels for subject in subjects):
+    labels, as_area = subjects[0].mark_labels, all(s.result.is_simulated for s in subjects)
+    if any(subject.mark_labels != labels for subject in subjects):
         labels = _MIXED_LABELS
-    keys = [_key(name, labels[name]) for name in [*_MARKS][::-1]]
-    figure.legend(handles=keys, loc="lower left", ncols=3, borderaxespad=0, handletextpad=0.2)
+    keys = [_key(name, label, as_area) for name, label in labels.items()]
+    figure.legend(handles=keys, loc="lower left", ncols=4, borderaxespad=0, handletextpad=0.2)

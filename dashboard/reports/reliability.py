@@ -1,7 +1,5 @@
 """How far the finding holds: sensitivity, data quality and the skill of the model."""
 
-import re
-
 import pandas as pd
 
 from dashboard.reports.document import Block, Column, Heading, Paragraph, Table
@@ -11,7 +9,6 @@ from dashboard.text.crop_models import VERDICTS
 from data_pipelines.analysis.sensitivity import Sensitivity
 from data_pipelines.crops.base import MIN_SKILL
 from data_pipelines.places.weights import REACH_KM
-from data_pipelines.weather.variables import VARIABLES
 
 _PRINTED = 10
 
@@ -19,19 +16,14 @@ _PRINTED = 10
 def sensitivity(subject: Subject) -> list[Block]:
     heading, found = Heading("Sensitivity", 2), subject.sensitivity
     if found is None:
-        text = (
-            "This result was not rerun with other periods or assumptions, so how much it depends "
-            "on them is unknown. The dashboard's Reports page can add the reruns, and so can "
-            "“hdiv run --sensitivity”."
-        )
-        return [heading, Paragraph(text)]
+        return []
     if not (verdict := reruns.robustness(found)):
         return [heading, Paragraph("No rerun with other periods or assumptions was possible here.")]
     trials = found.trials[found.trials["tested"] > 0]
     columns = [
         Column.of_text("Setting", trials["setting"], 2.4),
         Column.of_text("Changed to", reruns.values_tried(trials), 2.8),
-        Column.of_counts("Stations used", trials["tested"]),
+        Column.of_counts(f"{subject.noun.capitalize()}s used", trials["tested"]),
         Column.of_counts("With a change", trials["changed"]),
     ]
     if len(subject.changed):
@@ -39,11 +31,11 @@ def sensitivity(subject: Subject) -> list[Block]:
             Column.of_counts(f"Of the original {len(subject.changed):,}", trials["kept"])
         )
     note = "One setting changes at a time."
-    if subject.has_action:
-        columns.append(Column.of_numbers(f"Average cost ({subject.terms.unit})", trials["cost"]))
+    if subject.has_action and subject.states(subject.of_plan):
+        columns.append(Column.of_numbers(f"Average cost ({subject.unit})", trials["cost"]))
         verdict += _span(found, subject)
     if failed := len(found.trials) - len(trials):
-        note += f" {words.counted(failed, 'more rerun')} could use no station here."
+        note += f" {words.counted(failed, 'more rerun')} could use no {subject.noun} here."
     return [heading, Paragraph(verdict), Table("Sensitivity", "Each rerun", columns, note)]
 
 
@@ -54,7 +46,7 @@ def _span(found: Sensitivity, subject: Subject) -> str:
     most = reruns.setting_name(influence.index[0])
     return (
         f" The average cost of keeping the old plan, {words.number(subject.figures['regret'])} "
-        f"{subject.terms.unit} as set, runs from {words.number(costs.min())} to "
+        f"{subject.unit} as set, runs from {words.number(costs.min())} to "
         f"{words.number(costs.max())} in the reruns. {most} matters most."
     )
 
@@ -63,18 +55,18 @@ def data_quality(subject: Subject) -> list[Block]:
     rows, tested = subject.rows, subject.tested
     if rows.empty:
         return []
-    blocks: list[Block] = [Heading("Data quality", 2)]
-    if len(tested):
+    blocks: list[Block] = []
+    if len(tested) and not subject.result.is_simulated:
         blocks.append(Paragraph(_records(subject)))
     if len(left_out := rows[rows["regret"].isna()]):
         # Stations that are out for the same kind of reason differ only in its details.
-        suspect = words.statuses(left_out) == "suspect"
+        suspect, nouns = left_out["reason_code"] == "break", f"{subject.noun.capitalize()}s"
         kinds = left_out["reason"].mask(suspect, "Suspected break in the record")
         kinds[left_out["status"] == "too_few_years"] = "Too few years with the weather needed"
         groups = sorted(left_out["name"].groupby(kinds), key=lambda group: -len(group[1]))
         columns = [
             Column.of_text("Reason", [reason for reason, _ in groups], 3.5),
-            Column.of_counts("Stations", [len(names) for _, names in groups]),
+            Column.of_counts(nouns, [len(names) for _, names in groups]),
             Column.of_text("Which", [_some_names(names) for _, names in groups], 4.5),
         ]
         note = ""
@@ -83,30 +75,8 @@ def data_quality(subject: Subject) -> list[Block]:
                 "A break is a sudden step in a station's record, as when it moves or its "
                 "instrument or reporting changes. It would pass for a change in the weather."
             )
-        blocks.append(Table("Left out", "Stations that could not be used", columns, note, _PRINTED))
-    if len(log := _log(subject)):
-        amounts = map(words.counted, log["count"], log["what"])
-        columns = [
-            Column.of_text("What happened", log["action"].str.capitalize(), 1),
-            Column.of_text("To", amounts, 1.2),
-            Column.of_text("Why", log["reason"], 4.5),
-        ]
-        title = "What was left out or assumed in reading the whole dataset"
-        blocks.append(Table("Data log", title, columns, "", _PRINTED))
-    return blocks
-
-
-def _log(subject: Subject) -> pd.DataFrame:
-    """The dataset's log in the reader's words, without the weather that this analysis ignores."""
-    log = subject.result.log.sort_values("count", ascending=False, kind="stable")
-    reasons = []
-    for reason in log["reason"]:
-        name = re.split(r"\W", reason)[0]
-        if name in VARIABLES:
-            read = name in subject.result.inputs
-            reason = VARIABLES[name].label + reason.removeprefix(name) if read else ""
-        reasons.append(words.capitalised(reason))
-    return log.assign(reason=reasons).loc[lambda rows: rows["reason"] != ""]
+        blocks.append(Table("Left out", f"{nouns} that could not be used", columns, note, _PRINTED))
+    return [Heading("Data quality", 2), *blocks] if blocks else []
 
 
 def _some_names(names: pd.Series) -> str:
@@ -130,8 +100,8 @@ def _records(subject: Subject) -> str:
         ground = "farmland" if farmed else "land"
         share = f"{figures['coverage']:.0%}" if figures["coverage"] >= 0.01 else "Under 1%"
         text += f" {share} of the region's {ground} is within {REACH_KM:g} km of such a station."
-    if doubted := int((tested["caution"] != "").sum()):
-        text += f" The result at {words.counted(doubted, 'station')} has a caution."
+    if len(subject.result.log):
+        text += " The Excel report lists what was dropped or assumed in reading the dataset."
     return text
 
 
@@ -139,16 +109,24 @@ def model_skill(subject: Subject) -> list[Block]:
     result, decision = subject.result, subject.result.spec.decision
     countries = subject.tested["country"].unique()
     skills = result.crop_skills(countries[0] if len(countries) == 1 else "")
-    notes = [Paragraph(str(result.about["comment"]))] if result.about["comment"] else []
-    if not skills.empty:
-        return [Heading("Model skill", 2), *_crop_skill(skills, subject), *notes]
-    text = (
-        "The model of costs follows from the assumptions in the appendix. It was not fitted to "
-        "observed costs or checked against them, so it has no measured skill."
-    )
-    if not decision.has_action:
-        text = "No model of costs is involved: the periods' weather is compared directly."
-    return [Heading("Model skill", 2), Paragraph(text), *notes]
+    notes = words.notes(result)
+    if result.sensitivity is None:
+        notes.append(
+            "This result was not rerun with other periods or assumptions. The Reports page can "
+            "add the reruns, and so can “hdiv run --sensitivity”."
+        )
+    blocks: list[Block] = [Heading("The model", 2)]
+    # The table of the harvest at risk gives each crop's skill.
+    if not skills.empty and subject.harvests is None:
+        blocks += _crop_skill(skills, subject)
+    elif skills.empty and decision.has_action:
+        notes.insert(
+            0,
+            "The model of costs follows from the assumptions in the appendix. It was not checked "
+            "against observed costs, so it has no measured skill.",
+        )
+    blocks += [Paragraph(" ".join(notes))] if notes else []
+    return blocks if len(blocks) > 1 else []
 
 
 def _crop_skill(skills: pd.DataFrame, subject: Subject) -> list[Block]:

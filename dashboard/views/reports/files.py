@@ -87,7 +87,7 @@ def offer_all_regions(order: Order) -> None:
         list(counts),
         list(counts).index(usual),
         lambda level: f"{LEVEL_LABELS[level]} ({counts[level]:,})",
-        help="Those that have a weather station, in the format chosen above.",
+        help="Those that the results cover, in the format chosen above.",
     )
     inputs = order.results, level, order.ending, order.weighting
 
@@ -102,6 +102,9 @@ def offer_all_regions(order: Order) -> None:
 
 
 def offer_figures(report: Report) -> None:
+    if not report.charts:
+        st.markdown("This report has no figure.")
+        return
     kind: Any = st.segmented_control(
         "Save figures as",
         ("png", "svg"),

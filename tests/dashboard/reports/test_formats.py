@@ -61,10 +61,10 @@ def test_users_text_stays_text(marked_up, ending):
 
 
 def test_figures_show_users_text_as_it_is(marked_up):
-    ranking = figure(marked_up, marked_up.charts[1], "svg").content.decode()
-    assert "<!-- *a* _b_ $\\x$ -->" in ranking
-    assert "<b>" not in ranking
-    assert marked_up.charts[1].title in ranking
+    weather = figure(marked_up, marked_up.charts[1], "svg").content.decode()
+    assert "<!-- *a* _b_ $\\x$ -->" in weather
+    assert "<b>" not in weather
+    assert marked_up.charts[1].title in weather
 
 
 def test_characters_without_a_font_are_reported(monkeypatch):

@@ -1,24 +1,29 @@
 """Reports say what the numbers say, for none, one and many stations."""
 
+import io
 import re
+from functools import cache
 
 import numpy as np
+import pandas as pd
 import pytest
 import shapely
 
-from dashboard.reports.compose import compose
-from dashboard.text import words
+from dashboard.reports.compose import compose, subjects_of
+from dashboard.reports.document import KeyFigures
+from dashboard.reports.formats import FORMATS
+from dashboard.text import totals, words
 from data_pipelines import bundled
-from data_pipelines.analysis.by_region import with_regions
+from data_pipelines.analysis.by_region import region_figures, with_regions
 from data_pipelines.analysis.stations import analyse
 from data_pipelines.errors import UserError
-from data_pipelines.library import load_input_data
+from data_pipelines.library import load_input_data, world_data
 from data_pipelines.places.boundaries import drawn_region
 from data_pipelines.places.catalogue import regions_of
 from data_pipelines.places.search import find_region
 from data_pipelines.results.world_results import WORLD_RESULTS, bundled_result
 from data_pipelines.spec.spec import make_spec
-from tests.dashboard.reports.made_up import report_on, said, warming, with_verdict
+from tests.dashboard.reports.made_up import THERMOSTAT, report_on, said, warming, with_verdict
 
 SPAN = "From 1981–1999 to 2000–2019, "
 #: What a broken sentence leaves behind.
@@ -50,9 +55,9 @@ def test_the_first_page_has_the_cost_its_range_the_change_and_the_doubts():
     row, page = result.table.iloc[0], said(report_on(result).front)
     assert row["regret"] == pytest.approx(4)  # a setting that is 2 °C off, squared
     assert "costs 4.0 EUR" in page
-    assert f"range is {words.number(row.regret_low)} to {words.number(row.regret_high)} EUR" in page
+    assert f"(90%): {words.number(row.regret_low)} to {words.number(row.regret_high)} EUR" in page
     assert "At Place 0: change a from 10 to 12." in page
-    assert "Rests on one station" in page
+    assert "For France as a whole, low confidence: the data covers under half" in page
     assert "1 station with too few years" in page
     assert "not an estimate of total climate damage" in page
 
@@ -84,7 +89,7 @@ def test_opposite_changes_are_told_apart():
 
 @pytest.mark.parametrize(
     ("region", "why"),
-    [("Peru", "the dataset has no weather station"), ("France", "its one weather station could")],
+    [("Peru", "the dataset has no weather station"), ("France", "its one station could")],
 )
 def test_a_region_without_data_has_no_verdict(region, why):
     report = report_on(warming([np.nan]), region=region)
@@ -93,11 +98,11 @@ def test_a_region_without_data_has_no_verdict(region, why):
     assert "detected" not in said(report.front)
 
 
-def test_a_scenario_is_labelled_and_claims_no_test():
+def test_a_what_if_is_labelled_and_claims_no_test():
     report = report_on(warming([0, 0], scenario={"warming": 2}))
-    assert "scenario" in report.kicker
-    assert "made 2 °C warmer, the best choice would change at both" in report.front[0].text
-    assert "would cost an average of 4.0 EUR" in report.front[0].text
+    assert "what-if" in report.kicker
+    assert "2 °C warmer, the change in climate would cost France an average of 4.0" in report.lead
+    assert "The best choice would change at both stations." in report.lead
     assert not re.search("[Ll]ikely range|[Cc]hange detected|p = ", prose(report))
 
 
@@ -124,7 +129,7 @@ def test_reruns_are_reported_or_their_absence_is():
 
 def test_several_results_have_a_summary_and_a_chapter_each():
     report = report_on(warming([2, 2]), warming([0, 0], scenario={"warming": 1}))
-    assert "In a scenario, the best choice" in report.front[0].text
+    assert "In a what-if, the best choice" in report.front[0].text
     chapters = [block.text for block in report.body if getattr(block, "new_page", False)]
     assert chapters == [
         "1. Your own formula (1981–1999 against 2000–2019)",
@@ -138,7 +143,7 @@ def test_a_drawn_region_needs_its_boundary_in_every_result():
     hers = with_regions(None, plain, drawn_region(plain, shapely.box(0, 46, 5, 49)))
     (region,) = regions_of(hers, "own")
     assert "at both stations tested" in compose([hers], region).front[0].text
-    assert "Not tested" in said(compose([hers], region).front)
+    assert "as a whole was not tested" in said(compose([hers], region).front)
     with pytest.raises(UserError, match="does not have the boundary"):
         compose([hers, plain], region)
 
@@ -160,3 +165,71 @@ def test_world_results_read_whole_and_carry_noaas_notice(key):
         text = prose(compose([result], find_region(result, name)))
         assert not DEBRIS.search(text)
         assert all(source.terms.rstrip(".") in text for source in result.sources)
+
+
+def large_type(report):
+    return said(b for b in report.front if isinstance(b, KeyFigures) or b is report.front[0])
+
+
+@pytest.mark.parametrize(
+    ("key", "region", "why"),
+    [("world-energy-mix", "Tokyo", "station wind"), ("world-crop-shares", "India", "crop")],
+)
+def test_a_low_grade_is_never_large_ranked_or_advised(key, region, why):
+    report = report_on(bundled_result(key), region=region)
+    assert "it is not known whether" in report.lead
+    assert why in report.lead
+    assert not re.search("detected|as a whole|USD", large_type(report))
+    assert "The evidence is too weak to say." in said(report.front)
+    assert not {"Stations", "Provinces", "Costs"} & {getattr(b, "name", "") for b in report.body}
+
+
+def test_only_findings_are_ranked_and_the_rest_are_counted():
+    report = report_on(warming([0, 2, 3, 0.1, 0]))
+    (table,) = (block for block in report.body if getattr(block, "name", "") == "Stations")
+    assert [name[:7] for name in table.columns[0].texts] == ["Place 2", "Place 1"]
+    assert "no change detected, 3" in table.note
+
+
+def test_a_negligible_cost_is_not_coloured():
+    result = warming([2, 2], THERMOSTAT | {"loss": "1000000 + (temperature - a)**2"})
+    (subject,) = subjects_of([result], find_region(result, "France"), None)
+    assert result.table["status"].tolist() == ["detected", "detected"]
+    assert subject.marks.tolist() == ["same", "same"]
+    assert "EUR" not in large_type(report_on(result))
+
+
+@cache
+def projected(kind, region, **decision):
+    fields = {"decision": {"kind": kind, **decision}, "projection": {}, "region": region}
+    return analyse(world_data(region), make_spec(fields), regions=True)
+
+
+def test_a_projection_leads_with_its_total_and_speaks_of_provinces():
+    result = projected("water", "PRT", current=10)
+    report, figures = (
+        report_on(result, region="PRT"),
+        region_figures(result, find_region(result, "PRT")),
+    )
+    total = totals.money(figures["damage_total"])
+    assert f"would cost Portugal {total} a year" in report.lead
+    assert report.kicker.endswith("projection")
+    text = prose(report)
+    for words_ in ("simulated", "Range of the models", "of 26 climate models", "Worth of knowing"):
+        assert words_ in text
+    assert "a backup for 10% of demand" in text
+    assert not re.search(
+        "[Ss]cenario|[Ss]tations|[Cc]hange detected", text[: text.index("Appendix")]
+    )
+    assert not DEBRIS.search(text)
+
+
+def test_crops_lead_with_the_harvest_and_sheets_are_named_for_their_decision():
+    crops, drains = projected("crop-shares", "RWA"), projected("drainage", "RWA")
+    assert "with the modelled harvest" in report_on(crops, region="RWA").lead
+    assert "build drains" in report_on(drains, region="RWA").lead
+    report = report_on(crops, drains, region="RWA")
+    sheets = pd.ExcelFile(io.BytesIO(FORMATS[".xlsx"].render(report).content)).sheet_names
+    assert {"Crop shares, Harvests", "Crop shares, Province data", "Drainage, Costs"} <= set(sheets)
+    assert "Drainage, Provinces" not in sheets  # its numbers are the same everywhere
+    assert not any("(" in name or name[0].isdigit() for name in sheets)
