@@ -130,7 +130,8 @@ def harvest(subject: Subject) -> list[Block]:
         Column.of_text(str(name), texts, _CROP_WIDTHS.get(str(name), 1.15))
         for name, texts in table.items()
     ]
-    said = [harvest_words.headline(result, found), *harvest_words.findings(result, found)]
+    said = [harvest_words.headline(result, found, subject.place)]
+    said += harvest_words.findings(result, found)
     note = " ".join(harvest_words.caveats(result, found))
     return [
         Heading("The harvest at risk", 2),

@@ -83,7 +83,3 @@ def evidence(row: pd.Series, result: Result) -> str:
     if not np.isnan(row["p_value"]):
         text += f" Shuffled years differ as much {words.percent(row['p_value'])} of the time."
     return text
-
-
-def likely_range(row: pd.Series, column: str) -> str:
-    return costs.span(row, column)

@@ -57,7 +57,7 @@ def test_users_text_stays_text(marked_up, ending):
         assert squeezed(expected) in text
     assert not rendered.missing
     if ending == ".xlsx":
-        assert {cell.data_type for cell in cells(rendered.content)} == {"s", "n"}
+        assert {cell.data_type for cell in cells(rendered.content)} == {"b", "n", "s"}
 
 
 def test_figures_show_users_text_as_it_is(marked_up):
@@ -118,7 +118,7 @@ def test_the_workbook_has_unrounded_numbers(plain):
             result.table[column].tolist()
         )
     assert sheets["Region data"]["code"][0] == "FRA"
-    assert sheets["Stations"].iloc[3, 2] == pytest.approx(result.table["regret"].max())
+    assert sheets["Stations"].iloc[3, 1] == pytest.approx(result.table["regret"].max())
 
 
 def test_visitors_can_draw_at_the_same_time(plain):
