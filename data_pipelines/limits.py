@@ -151,6 +151,11 @@ def spending(budget: Budget) -> AbstractContextManager[None]:
     return _set(_budget, replace(budget, started=time.monotonic()))
 
 
+def attend_to(attend: Callable[[], object]) -> None:
+    """For a thread with a context of its own: what its checkpoints call from now on."""
+    _budget.set(replace(_budget.get(), attend=attend))
+
+
 def files() -> FileLimits:
     """The file limits in force."""
     return _files.get()

@@ -13,7 +13,7 @@ from scipy import sparse
 
 from hdiv_core.arrays import Floats
 from hdiv_core.periods.comparison import Comparison
-from hdiv_core.periods.regional import compare_regions
+from hdiv_core.periods.regional import compare_regions, sums_of
 from hdiv_core.periods.rules import PickOne
 
 YEARS = np.arange(1981, 2020)
@@ -74,7 +74,8 @@ def measure(case: Case, trials: int, *, seed: int = 0, **settings: Any) -> tuple
         periods = YEARS[~LATER].tolist(), YEARS[LATER].tolist()
         comparison = Comparison(*periods, min_years=5, n_resamples=199, seed=trial, **settings)
         weights = sparse.csr_array(generator.dirichlet(np.full(case.stations, 2.0), 1))
-        found = compare_regions(comparison, [(simulate(case, generator), PickOne())], weights)
+        batches = comparison.batches(simulate(case, generator), PickOne())
+        found = compare_regions(comparison, [sums_of(comparison, batches, weights)], weights)
         rejected += found["p_value"][0] <= 0.05
         covered += found["regret_low"][0] <= case.shift**2 <= found["regret_high"][0]
     return rejected / trials, covered / trials

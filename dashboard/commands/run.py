@@ -63,6 +63,9 @@ def run(
             f"By default for a projection or a current standard, at up to {MOST_WAITING} places."
         ),
     ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Analyse on this Dask cluster.")
+    ] = None,
 ) -> None:
     """Compare two climates at every station or province, for one decision."""
     from data_pipelines.analysis.sensitivity import with_sensitivity
@@ -72,6 +75,7 @@ def run(
     from data_pipelines.request import resolve
     from data_pipelines.results.netcdf import check_result_path, save_result
     from data_pipelines.spec.spec import DEFAULT_DECISION, read_toml
+    from data_pipelines.workers import cluster
 
     check_result_path(out)
     if (name_column or layer or replace_borders) and not boundaries:
@@ -92,7 +96,7 @@ def run(
         fields["region"] = region
     folder, regions = (spec_file or Path()).parent, out.suffix.lower() != ".csv"
 
-    with progress_bar("Reading the data") as progress:
+    with cluster(scheduler), progress_bar("Reading the data") as progress:
         spec, input_data = resolve(
             fields, data, folder=folder, model=model, scenario_data=scenario_data
         )

@@ -202,12 +202,13 @@ def _add_tests(
     if losses is None or not len(several):
         return
     needed = np.unique(weights[several].indices)
+    if losses.has_kept:
+        needed = np.arange(weights.shape[1])
     stations, shares = result.tested.index[needed], weights[several][:, needed]
     if result.spec.decision.pools_regions:
         found = pooled_figures(losses.prepared, stations, shares)
     else:
-        problems = losses.problems(losses.prepared.positions(stations))
-        parts = ((part.losses, part.rule) for part in problems)
+        parts = losses.sums(losses.prepared.positions(stations), shares)
         found = pd.DataFrame(regional.compare_regions(result.spec.comparison, parts, shares))
     table.loc[several, found.columns] = found.set_axis(several)
     table["regret_share"] = regret_share(table)

@@ -81,7 +81,7 @@ def weigh(climates: Climates, decision: Decision, setup: Setup, phi: str | float
     """Compare the first climate with the mixture of the second's members, without a test."""
     weather = climates.joined()
     asked = decision.mean_problem(weather, setup)
-    problem = asked.at(asked.applies)
+    problem = asked.applying()
     means = problem.losses.transpose("station", "action", "climate").to_numpy()
     numbers = compare_members(means, problem.rule, phi) if len(means) else {}
     if numbers:

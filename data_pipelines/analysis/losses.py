@@ -1,39 +1,61 @@
 """The yearly losses of an observed comparison, which the stations' and the regions' tests share."""
 
 from collections.abc import Iterator
+from functools import partial
 
-import numpy as np
+from scipy import sparse
 
-from data_pipelines.analysis.climates import Climates
+from data_pipelines import workers
 from data_pipelines.analysis.preparation import Preparation
-from data_pipelines.decisions.base import Problem
+from data_pipelines.spec.spec import Spec
 from hdiv_core.arrays import Integers
+from hdiv_core.periods.batches import Batch
+from hdiv_core.periods.regional import Sums, sums_of
 
 #: Beyond this many bytes, losses are worked out again when they are needed.
 _MOST_BYTES = 500_000_000
 
+#: A preparation at some stations or else their batches, and their weights as (region, station).
+_Part = tuple[Preparation | list[Batch], sparse.csc_array]
+
 
 class YearlyLosses:
-    """Gives the decision's problem at stations. With ``keep``, each is worked out only once."""
+    """Resamples stations for their regions, from the losses that were kept or else afresh."""
 
-    def __init__(self, prepared: Preparation, *, keep: bool = False) -> None:
+    def __init__(self, prepared: Preparation) -> None:
         self.prepared = prepared
-        self._room = _MOST_BYTES if keep else 0
-        self._kept: list[tuple[Integers, Problem]] = []
+        self._room = _MOST_BYTES
+        self._kept: list[tuple[Integers, list[Batch]]] = []
 
-    def problem(self, stations: Integers, climates: Climates) -> Problem:
-        problem = self.prepared.spec.decision.problem(climates.joined(), self.prepared.setup)
-        self._room -= problem.losses.nbytes
+    @property
+    def has_kept(self) -> bool:
+        return bool(self._kept)
+
+    def keep(self, stations: Integers, batches: list[Batch]) -> None:
+        """Stations come in rising order of position."""
+        self._room -= sum(batch.block.losses.nbytes for batch in batches)
         if self._room >= 0:
-            self._kept.append((stations, problem))
-        return problem
+            self._kept.append((stations, batches))
 
-    def problems(self, stations: Integers) -> Iterator[Problem]:
-        """Some stations in rising order of position, a part at a time."""
-        for kept, problem in tuple(self._kept):
-            if (wanted := np.isin(kept, stations)).any():
-                yield problem if wanted.all() else problem.at(wanted)
-            stations = stations[stations > kept[-1]]
-        decision, setup = self.prepared.spec.decision, self.prepared.setup
-        for part in self.prepared.chunks(stations):
-            yield decision.problem(self.prepared.climates(part).joined(), setup)
+    def sums(self, stations: Integers, weights: sparse.csr_array) -> Iterator[Sums]:
+        """For weights of (region, station). The stations begin with all that were kept."""
+        prepared, columns = self.prepared, sparse.csc_array(weights)
+        spec, done = prepared.spec, sum(len(kept) for kept, _ in self._kept)
+        chunks = list(prepared.chunks(stations[done:]))
+
+        def parts() -> Iterator[_Part]:
+            start = 0
+            for kept, batches in self._kept:
+                yield batches, columns[:, start : (start := start + len(kept))]
+            for chunk in chunks:
+                yield prepared.at(chunk), columns[:, start : (start := start + len(chunk))]
+
+        return workers.spread(partial(_sums, spec), parts(), len(self._kept) + len(chunks))
+
+
+def _sums(spec: Spec, part: _Part) -> Sums:
+    source, weights = part
+    if isinstance(source, list):
+        return sums_of(spec.comparison, source, weights)
+    problem, comparison = source.problem(), spec.comparison
+    return sums_of(comparison, comparison.batches(problem.losses, problem.rule), weights)

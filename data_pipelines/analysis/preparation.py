@@ -4,20 +4,22 @@ Observed change, a what-if, a projection and the world model's past differ only 
 step takes a ``Preparation``, and asks at most whether its second climate was observed.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from data_pipelines import limits
+from data_pipelines import limits, workers
 from data_pipelines.analysis.climates import Climates
 from data_pipelines.climate import projection, shifts
 from data_pipelines.climate.scaling import Rate, require_scaling
 from data_pipelines.climate.world import past_changes
-from data_pipelines.decisions.base import InputData, Setup
+from data_pipelines.decisions.base import InputData, Problem, Setup
 from data_pipelines.errors import UserError
 from data_pipelines.places.search import stations_in
 from data_pipelines.progress import Progress
@@ -38,6 +40,11 @@ from hdiv_core.periods.comparison import years_needed
 
 #: Losses held in memory at once.
 _CHUNK = 4_000_000
+#: Stations × shuffles held at once, for regions.
+_SHUFFLES = 2_000_000
+_ALL = slice(None)
+
+Done = TypeVar("Done")
 
 
 @dataclass(frozen=True)
@@ -97,9 +104,31 @@ class Preparation:
             {name: a.where(whole) for name, a in weather.data_vars.items() if "year" in a.dims}
         )
 
-    def climates(self, stations: Integers) -> Climates:
+    def at(self, stations: Integers) -> "Preparation":
+        """The analysis of some stations, by position, with no data of the others."""
+        dataset = self.dataset.isel(station=stations)
+        part = replace(
+            self,
+            setup=self.setup.at(dataset.indexes["station"]),
+            dataset=dataset,
+            source=dataset if self.source is self.dataset else self.source.isel(station=stations),
+            change=self.change.isel(station=stations, missing_dims="ignore"),
+        )
+        for name in vars(self).keys() & {"first", "unshifted"}:
+            vars(part)[name] = vars(self)[name].isel(station=stations)
+        return part
+
+    def problem(self) -> Problem:
+        """The yearly losses at all stations."""
+        return self.spec.decision.problem(self.climates().joined(), self.setup)
+
+    def climates(self, stations: Integers | slice = _ALL) -> Climates:
         """The two climates at some stations, by position."""
         first = self.first.isel(station=stations)
+        if self.is_observed and not self.change.data_vars:
+            later = self.unshifted.isel(station=stations)
+            later = later.drop_vars([n for n, a in later.data_vars.items() if "year" not in a.dims])
+            return Climates(first, later.expand_dims("member", axis=1), True)
         source = _around(self.source, _years_in(self.source, self.years)).isel(station=stations)
         change = self.change.isel(station=stations, missing_dims="ignore")
         second = self.members(source, self.years, change)
@@ -137,15 +166,31 @@ class Preparation:
         coords = read.isel(station=slice(None, None, members)).coords
         return xr.Dataset(arrays, coords).assign_coords(member=change["member"].to_numpy())
 
-    def chunks(self, stations: Integers, progress: Progress | None = None) -> Iterator[Integers]:
+    def chunks(self, stations: Integers) -> Iterator[Integers]:
         """Stations in order, as many at a time as memory allows."""
         years = self.first.sizes["year"] + len(self.years) * self.change.sizes["member"]
-        step = max(1, _CHUNK // (years * max(self.setup.width, 48)))
-        for start in range(0, len(stations), step):
+        step = _CHUNK // (years * max(self.setup.width, 48))
+        if self.is_observed:
+            step = min(step, _SHUFFLES // self.spec.comparison.shuffles)
+        for start in range(0, len(stations), max(1, step)):
             limits.checkpoint()
-            if progress:
-                progress(start, len(stations), "Comparing the climates")
-            yield stations[start : start + step]
+            yield stations[start : start + max(1, step)]
+
+    def in_chunks(
+        self,
+        work: Callable[["Preparation"], Done],
+        stations: Integers,
+        progress: Progress | None = None,
+    ) -> Iterator[Done]:
+        """The work on each chunk of some stations, in order. All cores or workers share it."""
+        chunks, done = list(self.chunks(stations)), 0
+        results = workers.spread(work, map(self.at, chunks), len(chunks))
+        with closing(results):
+            for chunk in chunks:
+                if progress:
+                    progress(done, len(stations), "Comparing the climates")
+                yield next(results)
+                done += len(chunk)
 
     def positions(self, stations: Sequence[str] | pd.Index) -> Integers:
         return self.dataset.indexes["station"].get_indexer(stations)

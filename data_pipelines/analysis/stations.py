@@ -1,30 +1,28 @@
 """From a spec and the data to a result, station by station."""
 
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 import geopandas as gpd
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from data_pipelines import limits
+from data_pipelines import limits, workers
 from data_pipelines.analysis.by_region import with_boundaries, with_regions
-from data_pipelines.analysis.climates import Climates, weigh
+from data_pipelines.analysis.chunk import analyse_chunk, input_means, measure_again
 from data_pipelines.analysis.losses import YearlyLosses
 from data_pipelines.analysis.preparation import Preparation, prepare
 from data_pipelines.analysis.screening import screen, station_checks
-from data_pipelines.analysis.standards import standard_numbers
 from data_pipelines.analysis.totals import with_totals
-from data_pipelines.decisions.base import Checks, InputData, Problem, Setup
+from data_pipelines.decisions.base import InputData
 from data_pipelines.places.boundaries import own_regions
 from data_pipelines.progress import Progress
-from data_pipelines.results.grades import flag_column
 from data_pipelines.results.result import MEMBER_COSTS, Result, make_result
 from data_pipelines.spec.spec import Spec
 from hdiv_core.arrays import Floats, Integers
 from hdiv_core.periods import ensemble
-from hdiv_core.periods.comparison import NUMBERS, PLANS, Comparison
+from hdiv_core.periods.comparison import NUMBERS, Comparison
 
 
 def analyse(
@@ -38,11 +36,12 @@ def analyse(
     """Compare the two climates at every station, and with ``regions`` in every region too.
 
     ``outlines`` are further regions of the user's own. The result's spec has whatever was chosen
-    for it, such as the crop model.
+    for it, such as the crop model. The work is done on all cores, or within ``workers.cluster`` on
+    the cluster.
     """
     prepared = prepare(input_data, spec)
-    losses = YearlyLosses(prepared, keep=regions)
-    result = analyse_prepared(prepared, progress, losses)
+    losses, keeps = YearlyLosses(prepared), regions and not spec.decision.pools_regions
+    result = analyse_prepared(prepared, progress, losses if keeps else None)
     if outlines is not None:
         result = with_boundaries(result, own_regions(result, outlines))
     return with_regions(input_data, result, losses=losses) if regions else result
@@ -51,36 +50,27 @@ def analyse(
 def analyse_prepared(
     prepared: Preparation, progress: Progress | None = None, losses: YearlyLosses | None = None
 ) -> Result:
-    """The stations' part of ``analyse``, for a preparation that the caller may have varied."""
-    table, losses = screen(prepared), losses or YearlyLosses(prepared)
+    """The stations' part of ``analyse``, for a preparation that the caller may have varied.
+
+    ``losses`` keeps what a test of regions can use again.
+    """
+    table = screen(prepared)
     is_eligible = (table["status"] == "").to_numpy()
     require_affordable(prepared, int(is_eligible.sum()))
     means, refused, measured, harvests = [], [], [], []
     unknown = prepared.held if prepared.held == prepared.setup.inputs else []
     for stations in prepared.chunks(np.flatnonzero(~is_eligible)):
-        means.append(_means(prepared.climates(stations), prepared.setup))
-    for stations in prepared.chunks(np.flatnonzero(is_eligible), progress):
-        climates = prepared.climates(stations)
-        means.append(_means(climates, prepared.setup))
-        if prepared.is_observed:
-            asked = losses.problem(stations, climates)
-            problem, refusals = asked.at(asked.applies), asked.refusals
-            numbers = _tested(problem, prepared.spec.comparison)
-            if numbers:
-                weather = climates.at(asked.applies).joined()
-                numbers |= standard_numbers(
-                    prepared.spec.decision, prepared.setup, weather, numbers
-                )
-        else:
-            outcome = weigh(climates, prepared.spec.decision, prepared.setup, prepared.spec.phi)
-            problem, refusals, numbers = outcome.problem, outcome.refusals, outcome.numbers
-            if numbers:
-                numbers |= _untested_extras(prepared, stations[outcome.applies], numbers)
-        refused.append(_refused(refusals, table.index[stations]))
-        if problem.losses.sizes["station"]:
-            measured.append(_rows(numbers, problem, prepared))
-            if (rows := prepared.spec.decision.harvest_rows(problem)) is not None:
-                harvests.append(rows)
+        means.append(input_means(prepared.climates(stations), prepared.setup))
+    work = partial(analyse_chunk, keep=losses is not None and not workers.on_cluster())
+    for chunk in prepared.in_chunks(work, np.flatnonzero(is_eligible), progress):
+        means.append(chunk.means)
+        refused.append(chunk.refused)
+        if chunk.rows is not None:
+            measured.append((chunk.rows, chunk.by_member))
+            if losses and chunk.batches:
+                losses.keep(prepared.positions(chunk.rows.index), chunk.batches)
+        if chunk.harvests is not None:
+            harvests.append(chunk.harvests)
 
     table = table.join(pd.concat(means)).assign(**{f"{n}_after": np.nan for n in unknown})
     if refused:
@@ -89,7 +79,7 @@ def analyse_prepared(
     if measured:
         found = pd.concat([rows for rows, _ in measured])
         if prepared.is_observed:
-            found = _concluded(found, prepared, losses)
+            found = _concluded(found, prepared)
         elif prepared.change.sizes["member"] > 1:
             members = _members([by_member for _, by_member in measured], found.index, prepared)
             found = found.assign(**ensemble.spread({n: members[n].values for n in MEMBER_COSTS}))
@@ -109,99 +99,16 @@ def require_affordable(prepared: Preparation, stations: int, reruns: int = 1) ->
     limits.require_comparisons(stations, prepared.setup.width, shuffles, reruns)
 
 
-def _means(climates: Climates, setup: Setup) -> pd.DataFrame:
-    """Each input's mean in each climate."""
-    columns = {
-        f"{name}_{period}": np.ma.masked_invalid(
-            weather[name].to_numpy().reshape(weather.sizes["station"], -1)
-        )
-        .mean(axis=1)
-        .filled(np.nan)
-        for name in setup.inputs
-        for period, weather in (("before", climates.first), ("after", climates.second))
-    }
-    return pd.DataFrame(columns, climates.first.indexes["station"])
-
-
-def _tested(problem: Problem, comparison: Comparison) -> dict[str, Floats]:
-    if not problem.losses.sizes["station"]:
-        return {}
-    measured = comparison.measure(problem.losses, problem.rule)
-    return {name: measured[name].to_numpy() for name in (*NUMBERS, *(f"plan_{p}" for p in PLANS))}
-
-
-def _concluded(found: pd.DataFrame, prepared: Preparation, losses: YearlyLosses) -> pd.DataFrame:
+def _concluded(found: pd.DataFrame, prepared: Preparation) -> pd.DataFrame:
     """The stations with their q-values and verdicts."""
 
     def again(finer: Comparison, rows: Integers) -> xr.Dataset:
-        problems = losses.problems(prepared.positions(found.index[rows]))
-        parts = [finer.measure(part.losses, part.rule)[list(NUMBERS)] for part in problems]
-        return xr.concat(parts, "station")
+        work = partial(measure_again, shuffles=finer.shuffles)
+        parts = prepared.in_chunks(work, prepared.positions(found.index[rows]))
+        return xr.concat(list(parts), "station")
 
     numbers = found[list(NUMBERS)].rename_axis("station").to_xarray().copy(deep=True)
     return found.assign(**prepared.spec.comparison.decide(numbers, again).to_dataframe())
-
-
-def _untested_extras(
-    prepared: Preparation, stations: Integers, numbers: dict[str, Floats]
-) -> dict[str, Floats]:
-    """What only some specs ask for: the coin-flip estimator, and the past apart from a shift."""
-    spec, setup, extras = prepared.spec, prepared.setup, {}
-    if prepared.change.sizes["member"] == 1:
-        extras["information_value"] = np.full(len(stations), np.nan)
-    if spec.estimator == "coin-flip":
-        weather = prepared.climates(stations).joined()
-        problem, years = spec.decision.problem(weather, setup), np.arange(weather.sizes["year"])
-        first, rest = (part.tolist() for part in np.split(years, [prepared.first.sizes["year"]]))
-        flips = Comparison(first, rest, 1, seed=spec.seed, phi=spec.phi, estimator=spec.estimator)
-        measured = flips.measure(problem.losses.assign_coords(year=years), problem.rule, test=False)
-        extras["h_divergence"] = measured["h_divergence"].to_numpy()
-    if prepared.mixes_in_past:
-        climates, later = prepared.climates(stations), prepared.unshifted.isel(station=stations)
-        steps = {
-            "regret_past": replace(climates, second=later.expand_dims("member", axis=1)),
-            "regret_shift": Climates(later, climates.second, reference=climates.first),
-        }
-        for name, step in steps.items():
-            outcome, extras[name] = (
-                weigh(step, spec.decision, setup),
-                np.full(len(stations), np.nan),
-            )
-            extras[name][outcome.applies] = outcome.numbers.get("regret", [])
-    return extras
-
-
-def _refused(refusals: Checks, stations: pd.Index) -> pd.DataFrame:
-    """The stations where the decision does not apply, each with its first reason."""
-    rows: dict[str, tuple[str, str, str]] = {}
-    for code, reasons in refusals.items():
-        for station, reason in zip(stations[reasons != ""], reasons[reasons != ""], strict=True):
-            rows.setdefault(station, ("not_applicable", str(reason), code))
-    return pd.DataFrame(rows.values(), list(rows), ["status", "reason", "reason_code"], dtype=str)
-
-
-def _rows(
-    numbers: dict[str, Floats], problem: Problem, prepared: Preparation
-) -> tuple[pd.DataFrame, dict[str, Floats]]:
-    """The numbers as a table, with each plan as text and as codes, and the costs by member."""
-    decision, options = prepared.spec.decision, problem.losses["action"].to_numpy().tolist()
-    columns: dict[str, Any] = {name: a for name, a in numbers.items() if a.ndim == 1}
-    before, after = numbers["plan_before"], numbers["plan_after"]
-    for name in PLANS:
-        plans = numbers[f"plan_{name}"]
-        columns[f"action_{name}"] = [decision.name_plan(plan, options) for plan in plans]
-    columns["advice"] = [decision.advise(*two, options) for two in zip(before, after, strict=True)]
-    columns["direction"] = decision.directions(before, after, options)
-    if len(axes := decision.axes(options)) == 1:
-        amounts = np.array([float(f"{x:.12g}") for x in next(iter(axes.values()))])
-        columns |= {"amount_before": before @ amounts, "amount_after": after @ amounts}
-    cautions = [*decision.cautions(before, after, problem, prepared.setup).items()]
-    cautions += problem.cautions.items()
-    texts = zip([""] * len(before), *(sentences for _, sentences in cautions), strict=True)
-    columns["caution"] = [". ".join(filter(None, sentences)) for sentences in texts]
-    columns["flags"] = flag_column({code: said != "" for code, said in cautions}, len(before))
-    by_member = {name: numbers.get(f"member_{name}", np.empty(0)) for name in MEMBER_COSTS}
-    return pd.DataFrame(columns, problem.losses.indexes["station"]), by_member
 
 
 def _members(

@@ -149,7 +149,7 @@ class AnyChange(Decision):
             ]
             advice.append(", ".join(filter(None, changes)) or "The same on average")
         means = [tested[[f"{n}_{p}" for n in setup.inputs]].to_numpy() for p in ("before", "after")]
-        return {"advice": advice, "direction": list(map(ways, *means))}
+        return {"advice": advice, "direction": ways(*means)}
 
 
 def _patterns(features: Floats) -> list[str]:

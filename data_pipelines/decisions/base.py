@@ -102,6 +102,10 @@ class Setup:
     #: Where ``inputs`` are those of a growing season and not of the year: its length.
     season_months: int = 0
 
+    def at(self, stations: pd.Index) -> Self:
+        """Without whatever it holds for other stations."""
+        return self
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -116,6 +120,11 @@ class Problem:
     def applies(self) -> NDArray[np.bool_]:
         clear = np.ones(len(self.losses), dtype=bool)
         return np.all([clear, *(reasons == "" for reasons in self.refusals.values())], axis=0)
+
+    def applying(self) -> "Problem":
+        """At the stations where the decision applies."""
+        applies = self.applies
+        return self if applies.all() else self.at(applies)
 
     def at(self, stations: NDArray[Any]) -> "Problem":
         refusals, cautions = (
@@ -283,7 +292,7 @@ class Decision(BaseModel):
         """For plans of (station, option), a code that is equal for changes that go the same way."""
         if axes := self.axes(options):
             amounts = np.column_stack(list(axes.values()))
-            return list(map(ways, before @ amounts, after @ amounts))
+            return ways(before @ amounts, after @ amounts)
         pairs = zip(before.argmax(axis=1), after.argmax(axis=1), strict=True)
         return ["" if old == new else f"{options[old]}>{options[new]}" for old, new in pairs]
 
@@ -300,10 +309,12 @@ class Decision(BaseModel):
         return {}
 
 
-def ways(before: Floats, after: Floats) -> str:
-    """Such as "up" or "down same", a word for each amount, or "" if none moves."""
-    signs = np.sign(after - before).astype(int)
-    return " ".join(("same", "up", "down")[sign] for sign in signs) if signs.any() else ""
+def ways(before: Floats, after: Floats) -> list[str]:
+    """For amounts of (station, axis), such as "up" or "down same", or "" if none moves."""
+    return [
+        " ".join(("same", "up", "down")[sign] for sign in signs) if any(signs) else ""
+        for signs in np.sign(after - before).astype(int).tolist()
+    ]
 
 
 def climate_starts(weather: xr.Dataset) -> Integers:

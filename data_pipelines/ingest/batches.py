@@ -1,12 +1,8 @@
 """Reading files into a summary, with small files of one format joined into bounded batches."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextvars import copy_context
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import pandas as pd
 
@@ -17,33 +13,11 @@ from data_pipelines.ingest.options import Options
 from data_pipelines.ingest.readers import reader_for
 from data_pipelines.ingest.records import Reader, Reading
 from data_pipelines.ingest.summary import Summary
+from data_pipelines.workers import in_threads
 
 BATCH_BYTES = 24 * MEBIBYTE
 
 Batch = tuple[Reader, list[Member]]
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
-
-def in_threads(
-    function: Callable[[Item], Result], items: Iterable[Item], threads: int
-) -> Iterator[Result]:
-    """Like ``map``, with at most ``threads`` items in hand, so that memory stays bounded.
-
-    Decompression, Arrow and NumPy release the interpreter's lock, so threads use the cores. Unlike
-    processes they start at once, copy nothing, and are safe inside a web server.
-    """
-    if threads <= 1:
-        yield from map(function, items)
-        return
-    with ThreadPoolExecutor(threads) as pool:
-        running: deque[Future[Result]] = deque()
-        for item in items:
-            if len(running) == threads:
-                yield running.popleft().result()
-            running.append(pool.submit(copy_context().run, function, item))  # with the limits
-        while running:
-            yield running.popleft().result()
 
 
 def summarise_files(paths: Sequence[Path], options: Options, threads: int = 1) -> Summary:

@@ -2,17 +2,18 @@
 
 import hashlib
 import zlib
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from functools import cache
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 
 from data_pipelines.errors import UserError
 from data_pipelines.files.archives import MEBIBYTE
-from data_pipelines.ingest.batches import in_threads, summarise_files
+from data_pipelines.ingest.batches import summarise_files
 from data_pipelines.ingest.options import Options
 from data_pipelines.ingest.summary import Summary, is_whole
 from data_pipelines.progress import Progress
+from data_pipelines.workers import cluster, in_threads, on_worker, slots
 
 Job = list[Path]
 
@@ -58,34 +59,6 @@ def _code_version() -> str:
     return _digest(sorted(path for folder in folders for path in folder.rglob("*.py")), "")
 
 
-@contextmanager
-def _summariser(
-    scheduler: str | None, options: Options, workers: int, jobs: int
-) -> Iterator[tuple[Callable[[Job], Summary], int]]:
-    """A function that does one job, here or on a Dask cluster, and how many to run at once."""
-    if scheduler is None:
-        threads = -(-workers // jobs)
-        yield (lambda job: summarise_files(job, options, threads)), min(workers, jobs)
-        return
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise UserError('A scheduler needs Dask: pip install "dask[distributed]".') from error
-    try:
-        client = Client(scheduler, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise UserError(f"No Dask scheduler answers at {scheduler}.") from error
-
-    def on_cluster(job: Job) -> Summary:
-        return client.submit(_summarise_on_worker, tuple(job), options, pure=False).result()
-
-    with client:
-        slots = sum(client.nthreads().values())
-        if not slots:
-            raise UserError(f"The Dask scheduler at {scheduler} has no workers.")
-        yield on_cluster, 2 * slots
-
-
 def _summarise_on_worker(job: Sequence[Path], options: Options) -> Summary:
     for path in job:
         if not path.is_file():
@@ -108,7 +81,13 @@ def run(
     # A grid's summary also depends on the points at which it was sampled.
     points = "" if options.points is None else _digest([], options.points.to_csv())
 
-    with _summariser(scheduler, options, workers, len(jobs)) as (summarise, at_once):
+    def summarise(job: Job) -> Summary:
+        if scheduler is None:
+            return summarise_files(job, options, -(-workers // len(jobs)))
+        return on_worker(partial(_summarise_on_worker, options=options), job)
+
+    with cluster(scheduler):
+        at_once = min(workers if scheduler is None else slots(), len(jobs))
 
         def store(numbered: tuple[int, Job]) -> Path:
             number, job = numbered

@@ -1,6 +1,5 @@
 """From files to a checked dataset."""
 
-import os
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -27,6 +26,7 @@ from data_pipelines.sources import Source
 from data_pipelines.weather.breaks import mark_breaks
 from data_pipelines.weather.checks import require_room
 from data_pipelines.weather.dataset import describe
+from data_pipelines.workers import cores
 
 STATIONS_BESIDE = "stations.csv"
 #: Leaving out this share of the rows is worth a warning, unless they could be footnotes.
@@ -93,7 +93,7 @@ def ingest(
             options,
             cache or Path(scratch),
             reuse=cache is not None,
-            workers=workers or _cores(),
+            workers=workers or cores(),
             scheduler=scheduler,
             progress=progress,
         )
@@ -115,13 +115,6 @@ def ingest(
     name = paths[0].absolute().name + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")
     credits = [*sources, *summary.sources] or [Source(name, "supplied by the user")]
     return describe(weather, title=title or name, sources=credits)
-
-
-def _cores() -> int:
-    """The cores that this process may use, which in a container can be fewer than there are."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def _require_weather(has_weather: bool, summary: Summary) -> None:

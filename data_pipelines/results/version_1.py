@@ -83,11 +83,11 @@ def _move(result: Result, row: dict) -> tuple[str, float, float]:
             np.array(_NUMBER.findall(action)[:count] or [0] * count, float) for action in (old, new)
         )
         first, second = (before[0], after[0]) if count == 1 else (np.nan, np.nan)
-        return ways(before, after), first, second
+        return ways(np.array([before]), np.array([after]))[0], first, second
     direction = "" if old == new else f"{old}>{new}"
     if kind == "any-change":
         means = (np.array([row[f"{n}_{p}"] for n in result.inputs]) for p in ("before", "after"))
-        direction = ways(*means)
+        (direction,) = ways(*np.array(means)[:, None])
     elif kind == "crop-shares" and (flow := re.search(" from (.*) to (.*)", row["advice"])):
         direction = ">".join(re.split(", | and ", crops)[0].capitalize() for crops in flow.groups())
     return direction, np.nan, np.nan

@@ -35,6 +35,7 @@ from data_pipelines.limits import (
     checkpoint,
 )
 from data_pipelines.weather.periods import format_years, latest_period, parse_years
+from data_pipelines.workers import cores
 from hdiv_core.periods.comparison import Comparison
 from hdiv_core.periods.statistic import Statistic
 
@@ -151,6 +152,7 @@ class Spec(BaseModel):
             self.phi,
             self.estimator,
             checkpoint,
+            cores(),
         )
 
     def fields(self) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """The comparison of two periods for a block of stations with the same numbers of years."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -41,33 +41,30 @@ class Block:
 
     def at(self, stations: Integers, options: Mask | None = None) -> "Block":
         """Some stations, with the chosen options of each moved to the front and the rest cut."""
-        losses = self.losses[stations]
-        if options is not None:
+        if options is None:
+            losses = self.losses[stations]
+        else:
             order = front(options)
-            losses = np.take_along_axis(losses, order[..., None], axis=1)
-            losses[~np.take_along_axis(options, order, axis=1)] = np.nan
+            losses = np.ascontiguousarray(self.losses[stations[:, None], order])
+            losses[np.arange(order.shape[1]) >= options.sum(axis=1, keepdims=True)] = np.nan
         rule, spread = self.rule.at(stations), self.spread[:, stations]
         return replace(self, losses=losses, rule=rule, spread=spread)
 
-    def batches(self, resamples: int) -> Iterator[tuple[Integers, Mask]]:
-        """Batches of stations with similar numbers of contending options, and masks of these."""
-        draws = resampling.bootstrap
+    def contenders(self, *, redrawn: bool = True) -> Mask:
+        """The options that can matter in a shuffle, or with ``redrawn`` in a bootstrap draw too."""
+        if self.tosses_coins:  # samples of half a period go beyond any of these reaches
+            return ~np.isnan(self.losses[..., 0])
         ratio = self.n_before / self.n_after
-        reach = self.spread * [
-            [np.sqrt(max(ratio, 1 / ratio))],
-            [resampling.reach(draws(self.n_before, BOOTSTRAP_DRAWS, self.seed, 0))],
-            [resampling.reach(draws(self.n_after, BOOTSTRAP_DRAWS, self.seed, 1))],
-        ]
-        if self.tosses_coins:  # samples of half a period go beyond that reach
-            options = ~np.isnan(self.losses[..., 0])
-        else:
-            options = self.rule.contenders(self.losses, self.n_before, reach)
-        counts = options.sum(axis=1)
-        order = np.argsort(-counts, kind="stable")
-        while len(order):
-            size = max(1, 8 * _BATCH // (counts[order[0]] * resamples))
-            stations, order = order[:size], order[size:]
-            yield stations, options[stations]
+        reach = [np.sqrt(max(ratio, 1 / ratio))]
+        for period, years in enumerate((self.n_before, self.n_after) if redrawn else ()):
+            draws = resampling.bootstrap(years, BOOTSTRAP_DRAWS, self.seed, period)
+            reach.append(resampling.reach(draws))
+        limits = self.spread[: len(reach)] * np.array(reach)[:, None]
+        return self.rule.contenders(self.losses, self.n_before, limits)
+
+    def for_shuffles(self) -> "Block":
+        """Without the options that only a bootstrap draw can make the best."""
+        return self.at(np.arange(len(self.losses)), self.contenders(redrawn=False))
 
     def means(self, years: slice) -> Floats:
         """Mean losses over some of the years, as (station, option, 1)."""
@@ -93,9 +90,9 @@ def front(options: Mask) -> Integers:
     return np.argsort(~options, axis=1, kind="stable")[:, : options.sum(axis=1).max()]
 
 
-def persistence(block: Block, years: Integers) -> Floats:
-    """The lag-1 correlation to allow for at each station."""
-    rho = block.rule.persistence(block.losses, years, block.n_before)
+def persistence(block: Block, series: Floats, years: Integers) -> Floats:
+    """The lag-1 correlation to allow for at each station, given its first component."""
+    rho = block.rule.persistence(block.losses, series, years, block.n_before)
     if block.statistic.is_cost:
         return rho
     # The other forms also feel a change that moves every option's loss alike.
@@ -126,13 +123,16 @@ def costs_of(
     block: Block, before: Floats, after: Floats, tosses: Tosses | None
 ) -> dict[str, Floats]:
     tolerance = block.tolerance
-    regret, changed = block.rule.regret(before, after, tolerance)
+    least_before, least_after, regret, changed = block.rule.compare(before, after, tolerance)
     regret = np.where(regret > tolerance[:, None], regret, 0)
-    impact = block.rule.entropy(after) - block.rule.entropy(before)
-    divergence = block.statistic.divergence(block.rule, before, after, block.losses, tosses)
+    impact = least_after - least_before
     if block.statistic.is_cost:
+        mixture = before + after
+        mixture *= 0.5
+        divergence = block.rule.entropy(mixture) - (least_before + least_after) / 2
         divergence = np.clip(divergence, 0, regret / 2)
     else:
+        divergence = block.statistic.divergence(block.rule, before, after, block.losses, tosses)
         divergence = rounded(divergence, tolerance)
     return {
         "h_divergence": divergence,
@@ -142,14 +142,20 @@ def costs_of(
     }
 
 
-def observe(block: Block) -> dict[str, Floats]:
-    """The costs and the best actions on the years as they were."""
+def observed_costs(block: Block) -> dict[str, Floats]:
+    """The costs on the years as they were, as (station, 1)."""
     before, after = block.means(slice(block.n_before)), block.means(slice(block.n_before, None))
     tosses = None
     if block.tosses_coins:
         first = (np.arange(block.losses.shape[2]) < block.n_before).astype(float)[:, None]
         tosses = toss(first, 1 - first, block.seed, in_order=True)
-    costs = costs_of(block, before, after, tosses)
+    return costs_of(block, before, after, tosses)
+
+
+def observe(block: Block) -> dict[str, Floats]:
+    """The costs and the best actions on the years as they were."""
+    before, after = block.means(slice(block.n_before)), block.means(slice(block.n_before, None))
+    costs = observed_costs(block)
     plan, tolerance = block.rule.plan, block.tolerance
     old = plan(before, after, tolerance)
     prefer_old = np.where(old > 0, 0.0, 1.0)
@@ -164,14 +170,28 @@ def observe(block: Block) -> dict[str, Floats]:
     return {name: values[..., 0] for name, values in observed.items()}
 
 
-def _resampled(deviations: Floats, weights: Floats) -> Floats:
+def resampled(deviations: Floats, weights: Floats) -> Floats:
+    """(station, option, resample), for weights of (year, resample)."""
     stations, options, years = deviations.shape
     return (deviations.reshape(-1, years) @ weights).reshape(stations, options, -1)
+
+
+def shuffled_divergence(
+    block: Block, rows: slice, pooled: Floats, moves: Floats, tosses: Tosses | None
+) -> Floats:
+    """At some stations, when shuffles move the first period's means from the pooled ones."""
+    rule = block.rule.at(np.arange(*rows.indices(len(block.losses))))
+    ratio = block.n_before / block.n_after
+    if block.statistic.is_cost:
+        return rule.shuffled(pooled, moves, ratio)
+    before, after = pooled + moves, pooled - ratio * moves
+    return block.statistic.divergence(rule, before, after, block.losses[rows], tosses)
 
 
 def null_distribution(block: Block, count: int) -> Floats:
     """The divergence under each shuffle of the years, as (station, shuffle)."""
     weights = resampling.shuffles(block.n_before, block.n_after, count, block.seed)
+    tolerance, block = block.tolerance, block.for_shuffles()
     pooled, deviations = block.means(slice(None)), block.deviations(slice(None), block.spread[0])
     tosses = None
     if block.tosses_coins:
@@ -182,17 +202,13 @@ def null_distribution(block: Block, count: int) -> Floats:
     step = max(1, _BATCH // (pooled.shape[1] * columns))
     for start in range(0, len(pooled), step):
         rows = slice(start, start + step)
-        rule, losses = block.rule.at(np.arange(*rows.indices(len(pooled)))), block.losses[rows]
         for first in range(0, count, columns):
             block.checkpoint()
             some = slice(first, first + columns)
-            before = _resampled(deviations[rows], weights[:, some])
-            after = before * (-block.n_before / block.n_after)
-            before += pooled[rows]
-            after += pooled[rows]
+            moves = resampled(deviations[rows], weights[:, some])
             tossed = tosses and tosses.columns(some)
-            null[rows, some] = block.statistic.divergence(rule, before, after, losses, tossed)
-    return rounded(null, block.tolerance)
+            null[rows, some] = shuffled_divergence(block, rows, pooled[rows], moves, tossed)
+    return rounded(null, tolerance)
 
 
 def shuffle_test(block: Block, observed: Floats, count: int) -> dict[str, Floats]:
@@ -214,7 +230,8 @@ def bootstrap_ranges(block: Block, observed: dict[str, Floats]) -> dict[str, Flo
     for period, years in enumerate((slice(block.n_before), slice(block.n_before, None))):
         deviations = block.deviations(years, block.spread[1 + period])
         weights = resampling.bootstrap(deviations.shape[2], BOOTSTRAP_DRAWS, block.seed, period)
-        means.append(block.means(years) + _resampled(deviations, weights))
+        means.append(resampled(deviations, weights))
+        means[period] += block.means(years)
         counts[period, years] = weights * len(weights) + 1
     tosses = toss(counts[0], counts[1], block.seed) if block.tosses_coins else None
     costs = costs_of(block, means[0], means[1], tosses)

@@ -4,19 +4,20 @@ import math
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from multiprocessing import cpu_count
 from numbers import Integral
 from typing import Literal
 
 import numpy as np
 import xarray as xr
 
-from hdiv_core.arrays import Floats, Integers, Mask, Seed
+from hdiv_core.arrays import Floats, Integers, Seed
 from hdiv_core.periods import block as blocks
-from hdiv_core.periods import threads
+from hdiv_core.periods.batches import Batch, Table, arranged
 from hdiv_core.periods.resampling import smallest_p_value
 from hdiv_core.periods.rules import PickOne, Rule
 from hdiv_core.periods.statistic import Estimator, Statistic
+from hdiv_core.periods.threads import Checkpoint, in_threads
 
 #: A change is detected when its q-value is at most this.
 FALSE_DISCOVERY_RATE = 0.10
@@ -29,7 +30,6 @@ NUMBERS = (
 #: The numbers that no choice of φ or estimator may change.
 _OF_COSTS = ["regret_low", "regret_high", "impact_low", "impact_high", "change_share"]
 _SMALL_P, _MORE_SHUFFLES = 0.01, 9_999
-_LOSSES_AT_ONCE = 1_000_000
 
 
 def years_needed(period: Sequence[int], min_years: int | None) -> int:
@@ -50,7 +50,8 @@ class Comparison:
     phi: str | float = "js"
     estimator: Estimator = "exact"
     #: Called often, in the caller's thread, while years are shuffled. It may raise to end the work.
-    checkpoint: Callable[[], object] = lambda: None
+    checkpoint: Checkpoint = lambda: None
+    threads: int = cpu_count()
 
     def __post_init__(self) -> None:
         if not len(self.before) or not len(self.after):
@@ -93,34 +94,41 @@ class Comparison:
                 measured[name].values[small] = values
         return conclude(measured)
 
-    def measure(self, losses: xr.DataArray, rule: Rule, *, test: bool = True) -> xr.Dataset:
+    def measure(
+        self,
+        losses: xr.DataArray,
+        rule: Rule,
+        *,
+        test: bool = True,
+        keep: list[Batch] | None = None,
+    ) -> xr.Dataset:
         """All that can be said of each station on its own: everything but q and the status.
 
-        Without ``test`` nothing is resampled, so there are no p-values or ranges.
+        Without ``test`` nothing is resampled, so there are no p-values or ranges. The batches are
+        added to ``keep``, for a test of regions.
         """
-        table, years, valid = self.arrange(losses)
-        counts = self._count(years, valid)
-        numbers = {name: np.full(len(table), np.nan) for name in NUMBERS}
-        plans = {name: np.full(table.shape[:2], np.nan) for name in PLANS}
+        table = arranged(losses, self.before, self.after)
+        counts = table.counts
+        numbers = {name: np.full(len(counts), np.nan) for name in NUMBERS}
+        plans = {name: np.full((len(counts), losses.sizes["action"]), np.nan) for name in PLANS}
 
-        def fill(block: blocks.Block, stations: Integers, part: tuple[Integers, Mask]) -> None:
-            rows, options = part
-            batch, where = block.at(rows, options), stations[rows]
-            found = blocks.observe(batch)
+        def fill(batch: Batch, checkpoint: Checkpoint) -> Batch:
+            block, where = replace(batch.block, checkpoint=checkpoint), batch.stations
+            found = blocks.observe(block)
             if test:
-                found |= blocks.shuffle_test(batch, found["h_divergence"], self.shuffles)
-                found |= blocks.bootstrap_ranges(batch, found)
-            for name, plan in plans.items():
+                found |= blocks.shuffle_test(block, found["h_divergence"], self.shuffles)
+                found |= blocks.bootstrap_ranges(block, found)
+                found["serial_correlation"] = batch.rho
+            for name, plan in plans.items():  # each batch fills rows of its own
                 plan[where] = 0
-                plan[where[:, None], blocks.front(options)] = found.pop(f"plan_{name}")
+                plan[where[:, None], batch.options] = found.pop(f"plan_{name}")
             for name, values in found.items():
                 numbers[name][where] = values
+            return batch
 
-        with threads.Pool(self.checkpoint) as pool:  # each batch fills rows of its own
-            for stations, block, rho in self.blocks_of(table, years, valid, rule):
-                numbers["serial_correlation"][stations] = rho if test else np.nan
-                stoppable = replace(block, checkpoint=pool.end_if_abandoned)
-                pool.run(partial(fill, stoppable, stations), block.batches(self.shuffles))
+        for batch in in_threads(fill, self._batches(table, rule), self.threads, self.checkpoint):
+            if keep is not None:
+                keep.append(batch)
         if test and not self.statistic.is_cost:
             usual = replace(self, phi="js", estimator="exact").measure(losses, rule)
             numbers |= {name: usual[name].to_numpy() for name in _OF_COSTS}
@@ -137,62 +145,19 @@ class Comparison:
     def null_distribution(self, losses: xr.DataArray, rule: Rule, count: int) -> Floats:
         """The shuffled divergences behind the p-values of ``measure``, as (station, shuffle)."""
         null = np.full((losses.sizes["station"], count), np.nan)
-        for stations, block, _ in self.blocks_of(*self.arrange(losses), rule):
-            for rows, options in block.batches(count):
-                null[stations[rows]] = blocks.null_distribution(block.at(rows, options), count)
+        for batch in self.batches(losses, rule):
+            null[batch.stations] = blocks.null_distribution(batch.block, count)
         return null
 
-    def arrange(self, losses: xr.DataArray) -> tuple[Floats, Integers, Mask]:
-        """Losses as (station, action, year) with the first period first, and the usable years."""
-        if set(losses.dims) != {"station", "year", "action"} or "year" not in losses.coords:
-            raise ValueError("losses needs the dimensions station, year (with labels) and action.")
-        labels = losses["year"].to_numpy()
-        if len(set(labels)) < len(labels):
-            raise ValueError("losses has the same year twice.")
-        order = np.concatenate(
-            [np.flatnonzero(np.isin(labels, period)) for period in (self.before, self.after)]
+    def batches(self, losses: xr.DataArray, rule: Rule) -> Iterator[Batch]:
+        """The stations that have enough years, ready to be resampled."""
+        return self._batches(arranged(losses, self.before, self.after), rule)
+
+    def _batches(self, table: Table, rule: Rule) -> Iterator[Batch]:
+        adjusts = self.serial_correlation == "adjust"
+        return table.batches(
+            rule, self.years_needed, self.shuffles, self.seed, self.statistic, adjusts=adjusts
         )
-        table = np.asarray(losses.transpose("station", "action", "year"), dtype=float)
-        if not np.array_equal(order, np.arange(len(labels))):
-            table = table[..., order]
-        if np.isinf(table).any():
-            raise ValueError("losses has infinite values. Use NaN for an action that is ruled out.")
-        known = ~np.isnan(table)
-        valid, offered = known.any(axis=1), known.any(axis=2)
-        if known.sum() != valid.sum(axis=1) @ offered.sum(axis=1):
-            raise ValueError(
-                "At a station, a loss may be NaN for every action of a year (a missing year) or "
-                "for every year of an action (an action that is ruled out), but not otherwise."
-            )
-        return table, labels[order], valid
-
-    def _count(self, years: Integers, valid: Mask) -> Integers:
-        first = np.isin(years, self.before)
-        return np.column_stack([valid[:, first].sum(axis=1), valid[:, ~first].sum(axis=1)])
-
-    def blocks_of(
-        self, table: Floats, years: Integers, valid: Mask, rule: Rule
-    ) -> Iterator[tuple[Integers, blocks.Block, Floats]]:
-        """Stations that can be tested, grouped so that one matrix of shuffles serves a group."""
-        counts = self._count(years, valid)
-        for sizes in np.unique(counts[(counts >= self.years_needed).all(axis=1)], axis=0):
-            group = np.flatnonzero((counts == sizes).all(axis=1))
-            step = max(1, _LOSSES_AT_ONCE // table[0].size)
-            for stations in np.split(group, range(step, len(group), step)):
-                columns = blocks.front(valid[stations])
-                packed = table[stations]
-                if columns.shape[1] < len(years):
-                    packed = np.take_along_axis(packed, columns[:, None], axis=2)
-                rho = np.zeros(len(stations))
-                spread = np.ones((3, len(stations)))
-                block = blocks.Block(
-                    packed, int(sizes[0]), rule.at(stations), spread, self.seed, self.statistic
-                )
-                if self.serial_correlation == "adjust":
-                    rho = blocks.persistence(block, years[columns])
-                    spread = blocks.serial_spread(years[columns], sizes[0], rho)
-                    block = replace(block, spread=spread)
-                yield stations, block, rho
 
 
 def q_values(p: Floats) -> Floats:

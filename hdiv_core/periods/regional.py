@@ -9,19 +9,19 @@ own numbers of years, and two stations differ only where their gaps force them t
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
 import numpy as np
-import xarray as xr
 from numpy.typing import NDArray
 from scipy import sparse
 
 from hdiv_core.arrays import Floats, Integers, Mask
 from hdiv_core.periods import block as blocks
 from hdiv_core.periods import serial
+from hdiv_core.periods.batches import Batch
 from hdiv_core.periods.block import BOOTSTRAP_DRAWS, TAIL, Block
 from hdiv_core.periods.comparison import Comparison
-from hdiv_core.periods.rules import Rule
 from hdiv_core.periods.statistic import Tosses, toss
 
 COSTS = ("h_divergence", "regret", "impact")
@@ -34,6 +34,8 @@ _REPEATS = 8
 _COUNTS_KEPT = 50_000_000
 #: A χ² variable exceeds so many times its mean with the chance ``TAIL``.
 _CHI_SQUARED_TAIL = 3.84
+#: Rows of a block whose stations have the same years, and which years those are.
+_Group = tuple[Integers, Mask]
 
 
 class _Queues:
@@ -43,19 +45,26 @@ class _Queues:
         generator = np.random.default_rng([seed, years, 3])
         # Arrivals of a Poisson process for each year: the first n are n draws with replacement.
         redraws = generator.exponential(size=(BOOTSTRAP_DRAWS, years, _REPEATS)).cumsum(axis=2)
-        self.shuffles = generator.random((shuffles, years, 1))
+        self._places = generator.random((shuffles, years)).argsort(axis=1).argsort(axis=1)
+        self._places = np.ascontiguousarray(self._places.T, dtype=np.int16)  # (year, shuffle)
         # Among many stations the same few gaps come up again and again.
-        kept = lru_cache(maxsize=_COUNTS_KEPT // (years * max(shuffles, BOOTSTRAP_DRAWS)))
+        kept = lru_cache(maxsize=_COUNTS_KEPT // (years * BOOTSTRAP_DRAWS))
         self._redrawn = kept(partial(_first, redraws))
-        self._dealt = kept(partial(_first, self.shuffles))
 
     def redrawn(self, years: Integers) -> Floats:
         """How often each of some years is drawn for their period, as (year, bootstrap draw)."""
         return self._redrawn(tuple(years.tolist()), len(years)).astype(float)
 
-    def dealt(self, years: Integers, n_before: int) -> Floats:
+    def dealt(self, has: Mask, n_before: int) -> Floats:
         """Whether each of some years is dealt to the first period, as (year, shuffle)."""
-        return self._dealt(tuple(years.tolist()), n_before).astype(float)
+        end = np.full(self._places.shape[1], n_before, dtype=np.int16)
+        passed_over = self._places[~has]
+        while not np.array_equal(end, further := n_before + (passed_over < end).sum(0, np.int16)):
+            end = further
+        return (self._places[has] < end).astype(float)
+
+
+_queues = lru_cache(maxsize=2)(_Queues)
 
 
 def _first(queue: Floats, years: tuple[int, ...], count: int) -> NDArray[np.uint8]:
@@ -65,80 +74,100 @@ def _first(queue: Floats, years: tuple[int, ...], count: int) -> NDArray[np.uint
     return np.einsum("ryk->yr", (times <= last[:, None, None]).view(np.uint8))
 
 
-class _Weather:
-    """The series that moves each station's best action, kept to find what neighbours share.
+@dataclass(frozen=True)
+class Sums:
+    """What some stations add to their regions, and what is kept of each station."""
+
+    regions: Integers
+    total: Floats  # (those regions; the tolerance, each cost with its draws, and the shuffles)
+    series: Floats  # (station, year), of length 1; 0 in a missing year
+    inflation: Floats  # of the variance, that the station has had already
+    size: Floats  # of its divergence by chance
+
+
+def _years(comparison: Comparison) -> Integers:
+    return np.array([*sorted(set(comparison.before)), *sorted(set(comparison.after))])
+
+
+def sums_of(comparison: Comparison, batches: Iterable[Batch], weights: sparse.sparray) -> Sums:
+    """Resample some stations. ``weights`` is (region, station), and 0 for one without a batch."""
+    count, years = min(comparison.shuffles, MOST_SHUFFLES), _years(comparison)
+    shares, stations = sparse.csr_array(weights), weights.shape[1]
+    draws = np.zeros((stations, 1 + len(COSTS) * (1 + BOOTSTRAP_DRAWS) + count))
+    series, inflation = np.zeros((stations, len(years))), np.ones(stations)
+    for batch in batches:
+        comparison.checkpoint()
+        queues = _queues(len(batch.years), count, comparison.seed)
+        groups = list(_same_years(batch.valid))
+        if batch.block.tosses_coins:  # the tosses differ with the years
+            for alike, has in groups:
+                part, whole = batch.block.at(alike), [(np.arange(len(alike)), has)]
+                draws[batch.stations[alike]] = _draws(part, whole, queues, count)
+        else:
+            draws[batch.stations] = _draws(batch.block, groups, queues, count)
+        length = np.linalg.norm(batch.series, axis=1, keepdims=True)
+        columns = (batch.years[:, None] == years).argmax(axis=1)[blocks.front(batch.valid)]
+        series[batch.stations[:, None], columns] = batch.series / np.where(length > 0, length, 1)
+        inflation[batch.stations] = batch.block.spread[0] ** 2
+    regions, size = np.flatnonzero(np.diff(shares.indptr)), np.abs(draws[:, -count:]).mean(axis=1)
+    return Sums(regions, shares[regions] @ draws, series, inflation, size)
+
+
+def _allowance(comparison: Comparison, parts: list[Sums], weights: sparse.csr_array) -> Floats:
+    """By how much more each region's variance exceeds that of its shuffles. At least 1.
 
     A station's own erratic weather hides a slow swing that it shares with its neighbours, so the
     station's allowance for serial correlation is too small for their mean, in which only the swing
     is left. Without more, such regions are rejected 10% of the time at the 5% level.
     """
+    series, inflation, size = (
+        np.concatenate([getattr(part, name) for part in parts])
+        for name in ("series", "inflation", "size")
+    )
+    count, seen = weights.shape[0], series.any(axis=0)
+    n_before, series = int(seen[: len(set(comparison.before))].sum()), series[:, seen]
+    if not 0 < n_before < seen.sum():
+        return np.ones(count)
+    shared, share, had = np.zeros((count, seen.sum())), np.zeros(count), np.ones(count)
+    for region in range(count):
+        span = slice(*weights.indptr[region : region + 2])
+        stations = weights.indices[span]
+        shares = weights.data[span] * size[stations]
+        if len(stations) > 1 and shares.sum() > 0:
+            shares /= shares.sum()
+            shared[region], share[region] = _leading(series[stations] * np.sqrt(shares)[:, None])
+            had[region] = shares @ inflation[stations]
+    years = np.tile(_years(comparison)[seen], (count, 1))
+    rho = serial.lag_correlation(shared, years, n_before)
+    needed = blocks.serial_spread(years, n_before, rho)[0] ** 2
+    # The rest averages out, so in the tail the shared series counts for more than its share.
+    in_tail = _CHI_SQUARED_TAIL * share / (_CHI_SQUARED_TAIL * share + 1 - share)
+    return 1 + in_tail * np.maximum(needed / had - 1, 0)
 
-    def __init__(self, comparison: Comparison, stations: int) -> None:
-        self.adjusts = comparison.serial_correlation == "adjust"
-        self.years = np.array([*sorted(set(comparison.before)), *sorted(set(comparison.after))])
-        self.n_before = len(set(comparison.before))
-        self.series = np.zeros((stations, len(self.years)))  # of length 1; 0 in a missing year
-        self.inflation = np.ones(stations)  # of the variance, that the station has had already
-        self.size = np.zeros(stations)  # of its divergence by chance
 
-    def note(self, stations: Integers, block: Block, years: Integers, valid: Mask) -> None:
-        if self.adjusts:
-            series = serial.first_component(block.losses)
-            length = np.linalg.norm(series, axis=1, keepdims=True)
-            columns = (years[:, None] == self.years).argmax(axis=1)[blocks.front(valid)]
-            self.series[stations[:, None], columns] = series / np.where(length > 0, length, 1)
-            self.inflation[stations] = block.spread[0] ** 2
-
-    def allowance(self, weights: sparse.csr_array) -> Floats:
-        """By how much more each region's variance exceeds that of its shuffles. At least 1."""
-        count, seen = weights.shape[0], np.count_nonzero(self.series, axis=0) > 0
-        n_before = int(seen[: self.n_before].sum())
-        if not 0 < n_before < seen.sum():
-            return np.ones(count)
-        shared, share, had = np.zeros((count, seen.sum())), np.zeros(count), np.ones(count)
-        for region in range(count):
-            span = slice(*weights.indptr[region : region + 2])
-            stations = weights.indices[span]
-            parts = weights.data[span] * self.size[stations]
-            if len(stations) > 1 and parts.sum() > 0:
-                parts /= parts.sum()
-                series = self.series[stations][:, seen] * np.sqrt(parts)[:, None]
-                _, sizes, patterns = np.linalg.svd(series, full_matrices=False)
-                shared[region], share[region] = patterns[0], sizes[0] ** 2
-                had[region] = parts @ self.inflation[stations]
-        years = np.tile(self.years[seen], (count, 1))
-        rho = serial.lag_correlation(shared, years, n_before)
-        needed = blocks.serial_spread(years, n_before, rho)[0] ** 2
-        # The rest averages out, so in the tail the shared series counts for more than its share.
-        in_tail = _CHI_SQUARED_TAIL * share / (_CHI_SQUARED_TAIL * share + 1 - share)
-        return 1 + in_tail * np.maximum(needed / had - 1, 0)
+def _leading(series: Floats) -> tuple[Floats, float]:
+    """The first right singular vector and its squared value, by way of the smaller Gram matrix."""
+    if len(series) > series.shape[1]:
+        sizes, patterns = np.linalg.eigh(series.T @ series)
+        return patterns[:, -1], sizes[-1]
+    sizes, mixes = np.linalg.eigh(series @ series.T)
+    return mixes[:, -1] @ series / np.sqrt(sizes[-1] or 1), sizes[-1]
 
 
 def compare_regions(
-    comparison: Comparison, parts: Iterable[tuple[xr.DataArray, Rule]], weights: sparse.sparray
+    comparison: Comparison, parts: Iterable[Sums], weights: sparse.sparray
 ) -> dict[str, Floats]:
     """``NUMBERS`` for each region.
 
-    ``parts`` has the losses and the rule of all stations, some at a time and with the same years.
-    ``weights`` is (region, station), and every station in it must have enough years.
+    ``weights`` is (region, station), and ``parts`` has the ``sums_of`` all its stations, in order.
     """
     count = min(comparison.shuffles, MOST_SHUFFLES)
-    columns, start = sparse.csc_array(weights), 0
     total = np.zeros((weights.shape[0], 1 + len(COSTS) * (1 + BOOTSTRAP_DRAWS) + count))
-    weather, queues = _Weather(comparison, weights.shape[1]), None
-    for losses, rule in parts:
-        table, years, valid = comparison.arrange(losses)
-        queues = queues or _Queues(len(years), count, comparison.seed)
-        for stations, block, _ in comparison.blocks_of(table, years, valid, rule):
-            for rows, draws in _station_draws(block, valid[stations], queues):
-                comparison.checkpoint()
-                some = columns[:, start + stations[rows]]
-                regions = np.unique(some.indices)
-                total[regions] += some.tocsr()[regions] @ draws
-                weather.size[start + stations[rows]] = np.abs(draws[:, -count:]).mean(axis=1)
-            weather.note(start + stations, block, years, valid[stations])
-        start += len(table)
-    allowance = weather.allowance(sparse.csr_array(weights))[:, None]
+    kept = []
+    for part in parts:
+        total[part.regions] += part.total
+        kept.append(replace(part, total=np.empty(0)))
+    allowance = _allowance(comparison, kept, sparse.csr_array(weights))[:, None]
     costs = total[:, 1:-count].reshape(len(total), len(COSTS), -1).swapaxes(0, 1)
     found = _test(costs[0, :, 0], total[:, -count:] * allowance, total[:, 0])
     for name, values in zip(COSTS, costs, strict=True):
@@ -149,58 +178,51 @@ def compare_regions(
     return found
 
 
-def _station_draws(block: Block, valid: Mask, queues: _Queues) -> Iterator[tuple[Integers, Floats]]:
-    """Stations in batches, each with a row: its tolerance, its costs and its shuffles."""
-    count = len(queues.shuffles)
-    for rows, options in block.batches(count):
-        batch = block.at(rows, options)
-        observed = blocks.observe(batch)
-        redrawn = np.empty((len(rows), len(COSTS), 1 + BOOTSTRAP_DRAWS))
-        redrawn[..., 0] = np.column_stack([observed[name] for name in COSTS])
-        shuffled = np.empty((len(rows), count))
-        for alike, own_years in _same_years(valid[rows]):
-            part = batch.at(alike)
-            redrawn[alike, :, 1:] = _redrawn(part, own_years, queues)
-            shuffled[alike] = _shuffled(part, own_years, queues)
-        yield (
-            rows,
-            np.column_stack([batch.tolerance, redrawn.reshape(len(rows), -1), shuffled]),
-        )
-
-
-def _same_years(valid: Mask) -> Iterator[tuple[Integers, Integers]]:
-    """Groups of stations that have the same years, and those years."""
+def _same_years(valid: Mask) -> Iterator[_Group]:
     groups: dict[bytes, list[int]] = {}
     for station, has in enumerate(valid):
         groups.setdefault(has.tobytes(), []).append(station)
     for stations in groups.values():
-        yield np.array(stations), np.flatnonzero(valid[stations[0]])
+        yield np.array(stations), valid[stations[0]]
+
+
+def _draws(block: Block, groups: list[_Group], queues: _Queues, count: int) -> Floats:
+    """A row for each station: its tolerance, each cost with its draws, and its shuffles."""
+    costs = _redrawn(block, groups, queues)
+    shuffled = _shuffled(block.for_shuffles(), groups, queues, count)
+    return np.column_stack([block.tolerance, *(costs[name] for name in COSTS), shuffled])
 
 
 def _tosses(block: Block, first: Floats, second: Floats) -> Tosses | None:
     return toss(first, second, block.seed) if block.tosses_coins else None
 
 
-def _shuffled(block: Block, years: Integers, queues: _Queues) -> Floats:
+def _shuffled(block: Block, groups: list[_Group], queues: _Queues, count: int) -> Floats:
     """The divergence as (station, shuffle)."""
-    dealt = queues.dealt(years, block.n_before)
-    pooled = block.means(slice(None))
-    moves = block.deviations(slice(None), block.spread[0]) @ dealt
-    before, after = pooled + moves / block.n_before, pooled - moves / block.n_after
+    deviations = block.deviations(slice(None), block.spread[0] / block.n_before)
+    moves = np.empty((*deviations.shape[:2], count))
+    for alike, has in groups:
+        dealt = queues.dealt(has, block.n_before)
+        moves[alike] = blocks.resampled(deviations[alike], dealt)
     tosses = _tosses(block, dealt, 1 - dealt)
-    return block.statistic.divergence(block.rule, before, after, block.losses, tosses)
+    return blocks.shuffled_divergence(block, slice(None), block.means(slice(None)), moves, tosses)
 
 
-def _redrawn(block: Block, years: Integers, queues: _Queues) -> Floats:
-    """The costs as (station, cost, bootstrap draw)."""
-    means, counts = [], np.zeros((2, len(years), BOOTSTRAP_DRAWS))
+def _redrawn(block: Block, groups: list[_Group], queues: _Queues) -> dict[str, Floats]:
+    """The costs as (station, draw): the observed ones, and then those of the bootstrap."""
+    means, counts = [], np.zeros((2, block.losses.shape[2], BOOTSTRAP_DRAWS))
     for period, span in enumerate((slice(block.n_before), slice(block.n_before, None))):
-        size = len(years[span])
-        counts[period, span] = queues.redrawn(years[span])
-        moves = block.deviations(span, block.spread[1 + period]) @ counts[period, span]
-        means.append(block.means(span) + moves / size)
+        deviations = block.deviations(span, block.spread[1 + period] / len(counts[period, span]))
+        moves = np.empty((*deviations.shape[:2], BOOTSTRAP_DRAWS))
+        for alike, has in groups:
+            drawn = queues.redrawn(np.flatnonzero(has)[span])
+            moves[alike] = blocks.resampled(deviations[alike], drawn)
+        counts[period, span] = drawn
+        moves += block.means(span)
+        means.append(moves)
     costs = blocks.costs_of(block, means[0], means[1], _tosses(block, counts[0], counts[1]))
-    return np.stack([costs[name] for name in COSTS], axis=1)
+    observed = blocks.observed_costs(block)
+    return {name: np.hstack([observed[name], costs[name]]) for name in COSTS}
 
 
 def _test(observed: Floats, shuffled: Floats, tolerance: Floats) -> dict[str, Floats]:

@@ -16,6 +16,7 @@ from hdiv_core.periods import serial
 
 #: Two allocations count as the same plan when less than this share of the whole moves.
 SMALLEST_MOVE = 0.001
+Compared = tuple[Floats, Floats, Floats, Mask]
 
 
 class Rule(Protocol):
@@ -29,11 +30,11 @@ class Rule(Protocol):
         """Which options can matter in a resample. ``losses`` is (station, option, year).
 
         No resample moves a mean by more than ``reach`` standard deviations of the years that it
-        draws on. Its three rows are for the pooled years, the first period and the second.
+        draws on. Its rows are for the pooled years and then, if they are redrawn, each period.
         """
         ...
 
-    def persistence(self, losses: Floats, years: Integers, n_before: int) -> Floats:
+    def persistence(self, losses: Floats, series: Floats, years: Integers, n_before: int) -> Floats:
         """Each station's lag-1 correlation, in the weather that moves the best action."""
         ...
 
@@ -49,8 +50,13 @@ class Rule(Protocol):
         """The expected loss of one plan for each station, given as (station, option)."""
         ...
 
-    def regret(self, before: Floats, after: Floats, tolerance: Floats) -> tuple[Floats, Mask]:
-        """What the best action of ``before`` loses in ``after``, and whether the best changed."""
+    def compare(self, before: Floats, after: Floats, tolerance: Floats) -> Compared:
+        """The two entropies, what the best action of ``before`` loses in ``after``, and whether
+        the best action changed."""
+        ...
+
+    def shuffled(self, pooled: Floats, moves: Floats, ratio: float) -> Floats:
+        """The Jensen-Shannon divergence between pooled + moves and pooled − ratio · moves."""
         ...
 
 
@@ -61,9 +67,15 @@ def _weighted(plan: Floats, means: Floats) -> Floats:
 def _sure_sign(gap: Floats, n_before: int, reach: Floats) -> tuple[Mask, Mask]:
     """Where the mean of (station, option, year) is above zero in every resample, and below."""
     above, below = np.ones((2, *gap.shape[:2]), dtype=bool)
-    for years, limit in zip((gap, gap[..., :n_before], gap[..., n_before:]), reach, strict=True):
-        mean = np.einsum("sky->sk", years) / years.shape[2]
-        variance = np.einsum("sky,sky->sk", years, years) / years.shape[2] - mean**2
+    periods = gap[..., :n_before], gap[..., n_before:]
+    sums = [
+        np.array([np.einsum("sky->sk", years), np.einsum("sky,sky->sk", years, years)])
+        for years in periods
+    ]
+    sizes = gap.shape[2], n_before, gap.shape[2] - n_before
+    for totals, size, limit in zip([sums[0] + sums[1], *sums], sizes, reach, strict=False):
+        mean, square = totals / size
+        variance = square - mean**2
         margin = limit[:, None] * np.sqrt(np.maximum(variance, 0)) * (1 + 1e-6)
         above &= mean > margin
         below &= mean < -margin
@@ -101,9 +113,23 @@ class PickOne:
     def loss(self, plan: Floats, means: Floats) -> Floats:
         return _weighted(plan, means)
 
-    def regret(self, before: Floats, after: Floats, tolerance: Floats) -> tuple[Floats, Mask]:
-        regret = self._where_best(before, after, tolerance).min(axis=1) - after.min(axis=1)
-        return regret, regret > tolerance[:, None]
+    def compare(self, before: Floats, after: Floats, tolerance: Floats) -> Compared:
+        least_before, least_after = before.min(axis=1), after.min(axis=1)
+        was_best = before <= (least_before + tolerance[:, None])[:, None]
+        regret = np.where(was_best, after, np.inf).min(axis=1) - least_after
+        return least_before, least_after, regret, regret > tolerance[:, None]
+
+    def shuffled(self, pooled: Floats, moves: Floats, ratio: float) -> Floats:
+        means = np.empty_like(moves)
+
+        def least(factor: float) -> Floats:
+            """Of pooled + factor · moves. A minimum scales, which saves a pass over the moves."""
+            if not factor:
+                return pooled.min(axis=1)
+            (np.add if factor > 0 else np.subtract)(pooled / abs(factor), moves, out=means)
+            return abs(factor) * means.min(axis=1)
+
+        return least((1 - ratio) / 2) - (least(1) + least(-ratio)) / 2
 
     def _is_best(self, means: Floats, tolerance: Floats) -> Mask:
         return means <= means.min(axis=1, keepdims=True) + tolerance[:, None, None]
@@ -131,25 +157,42 @@ class Allocate:
         return ~np.isnan(losses[..., 0])
 
     def entropy(self, means: Floats) -> Floats:
-        lowest = means.min(axis=1)
-        odds = lowest[:, None] - means  # and then in place: most of a crop map's time goes here
-        np.exp(np.divide(odds, self.stiffness[:, None, None], out=odds), out=odds)
-        return lowest - self.stiffness[:, None] * np.log(odds.sum(axis=1))
+        return self._logit(means)[0]
 
     def plan(self, means: Floats, tie_break: Floats, tolerance: Floats) -> Floats:
-        return self._shares(means)
+        return softmax(-means / self.stiffness[:, None, None], axis=1)
 
     def loss(self, plan: Floats, means: Floats) -> Floats:
         return _weighted(plan, means) + (self.stiffness * xlogy(plan, plan).sum(axis=1))[:, None]
 
-    def regret(self, before: Floats, after: Floats, tolerance: Floats) -> tuple[Floats, Mask]:
-        old, new = self._shares(before), self._shares(after)
-        change = np.subtract(after, before, out=np.zeros_like(old), where=old > 0)
-        kept = self.entropy(before) + (old * change).sum(axis=1)
-        return kept - self.entropy(after), np.abs(new - old).sum(axis=1) / 2 >= SMALLEST_MOVE
+    def compare(self, before: Floats, after: Floats, tolerance: Floats) -> Compared:
+        (least_before, old, old_sum), (least_after, new, new_sum) = map(
+            self._logit, (before, after)
+        )
+        old /= old_sum[:, None]
+        new /= new_sum[:, None]
+        with np.errstate(invalid="ignore"):
+            change = after - before
+        change[np.isinf(before[..., 0])] = 0
+        regret = least_before + np.einsum("skr,skr->sr", old, change) - least_after
+        new -= old
+        moved = np.abs(new, out=new).sum(axis=1) / 2
+        return least_before, least_after, regret, moved >= SMALLEST_MOVE
 
-    def _shares(self, means: Floats) -> Floats:
-        return softmax(-means / self.stiffness[:, None, None], axis=1)
+    def shuffled(self, pooled: Floats, moves: Floats, ratio: float) -> Floats:
+        mixture, before, after = (
+            self.entropy(pooled + factor * moves if factor else pooled)
+            for factor in ((1 - ratio) / 2, 1, -ratio)
+        )
+        return mixture - (before + after) / 2
+
+    def _logit(self, means: Floats) -> tuple[Floats, Floats, Floats]:
+        """The entropy, each option's odds against the best, and their sum."""
+        lowest = means.min(axis=1)
+        odds = lowest[:, None] - means  # and then in place: most of a crop map's time goes here
+        np.exp(np.multiply(odds, 1 / self.stiffness[:, None, None], out=odds), out=odds)
+        total = odds.sum(axis=1)
+        return lowest - self.stiffness[:, None] * np.log(total), odds, total
 
 
 class MatchMean:
@@ -166,7 +209,7 @@ class MatchMean:
         # The same coordinates at every station, so that none is padded with infinite means.
         return np.broadcast_to(losses.any(axis=(0, 2)), losses.shape[:2])
 
-    def persistence(self, losses: Floats, years: Integers, n_before: int) -> Floats:
+    def persistence(self, losses: Floats, series: Floats, years: Integers, n_before: int) -> Floats:
         # The first feature is nearly constant, and the next ones follow the variables. One
         # component alone would miss a persistent variable, such as wind, beside an erratic one.
         leading = np.moveaxis(losses[:, 1:3] - losses[:, 1:3].mean(axis=2, keepdims=True), 1, 0)
@@ -182,9 +225,12 @@ class MatchMean:
     def loss(self, plan: Floats, means: Floats) -> Floats:
         return self.entropy(means) + 4 * _squared_length(means - plan[..., None])
 
-    def regret(self, before: Floats, after: Floats, tolerance: Floats) -> tuple[Floats, Mask]:
+    def compare(self, before: Floats, after: Floats, tolerance: Floats) -> Compared:
         regret = 4 * _squared_length(after - before)
-        return regret, regret > tolerance[:, None]
+        return self.entropy(before), self.entropy(after), regret, regret > tolerance[:, None]
+
+    def shuffled(self, pooled: Floats, moves: Floats, ratio: float) -> Floats:
+        return (1 + ratio) ** 2 * _squared_length(moves)
 
 
 def _squared_length(vectors: Floats) -> Floats:

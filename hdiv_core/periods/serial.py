@@ -7,15 +7,14 @@ from hdiv_core.arrays import Floats, Integers
 MAX_CORRELATION = 0.9
 
 
-def persistence(losses: Floats, years: Integers, n_before: int) -> Floats:
+def persistence(losses: Floats, series: Floats, years: Integers, n_before: int) -> Floats:
     """Each station's lag-1 correlation, in the direction of weather that separates its options.
 
-    ``losses`` is (station, option, year) with NaN for options that a station lacks, and ``years``
-    is (station, year), the first period first. The series is the first principal component of the
-    double-centred table with its linear trend removed, so that the change being tested is not
-    taken for persistence.
+    ``series`` is the ``first_component`` of the losses. It and ``years`` are (station, year), the
+    first period first. Its linear trend is removed, so that the change being tested is not taken
+    for persistence.
     """
-    return lag_correlation(first_component(losses), years, n_before)
+    return lag_correlation(series, years, n_before)
 
 
 def lag_correlation(series: Floats, years: Integers, n_before: int) -> Floats:
@@ -56,16 +55,26 @@ def _without(series: Floats, pattern: Floats) -> Floats:
 
 
 def first_component(losses: Floats) -> Floats:
-    """The first principal component, scaled to at most 1, by power iteration for speed."""
-    table = losses - losses.mean(axis=2, keepdims=True)
-    present = ~np.isnan(table[..., :1])
-    np.copyto(table, 0, where=~present)
+    """The first principal component of the double-centred table, scaled to at most 1.
+
+    ``losses`` is (station, option, year) with NaN for options that a station lacks. The component
+    is found by power iteration, for speed.
+    """
+    means = losses.mean(axis=2, keepdims=True)
+    table, present = losses - means, ~np.isnan(means)
+    if lacking := not present.all():
+        np.copyto(table, 0, where=~present)
     table -= table.sum(axis=1, keepdims=True) / present.sum(axis=1, keepdims=True)
-    table *= present
+    if lacking:
+        table *= present
     strongest = np.einsum("sky,sky->sk", table, table).argmax(axis=1)
     series = table[np.arange(len(table)), strongest, :, None]
+    factors = [table, table.swapaxes(1, 2)]
+    if table.shape[1] > table.shape[2]:
+        factors = [factors[1] @ table]
     for _ in range(12):
-        series = table.transpose(0, 2, 1) @ (table @ series)
+        for factor in factors:
+            series = factor @ series
         series /= np.maximum(np.abs(series).max(axis=1, keepdims=True), np.finfo(float).tiny)
     return series[..., 0]
 

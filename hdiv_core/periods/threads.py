@@ -1,37 +1,56 @@
 """Threads whose work the caller can end part of the way through."""
 
-from collections.abc import Callable, Iterable
-from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from collections import deque
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from threading import Event
 from typing import TypeVar
 
-T = TypeVar("T")
+Item = TypeVar("Item")
+Done = TypeVar("Done")
+#: Called often during long work. It may raise to end the work.
+Checkpoint = Callable[[], object]
 
-_THREADS = 2
 _SECONDS_BETWEEN_CHECKS = 0.1
 
 
-class Pool(ThreadPoolExecutor):
-    """Calls ``checkpoint`` in the caller's thread while it waits. An exception ends the work."""
+def in_threads(
+    work: Callable[[Item, Checkpoint], Done],
+    items: Iterable[Item],
+    threads: int,
+    checkpoint: Checkpoint,
+) -> Generator[Done, None, None]:
+    """Like ``map``, with one item in hand beyond those in work, so that memory stays bounded.
 
-    def __init__(self, checkpoint: Callable[[], object]) -> None:
-        super().__init__(_THREADS)
-        self._checkpoint, self._abandoned = checkpoint, False
+    ``checkpoint`` is called only in the caller's thread. The work is given another, which raises
+    once the caller has stopped waiting.
+    """
+    if threads <= 1:
+        for item in items:
+            checkpoint()
+            yield work(item, checkpoint)
+        return
+    running: deque[Future[Done]] = deque()
+    abandoned = Event()
 
-    def run(self, work: Callable[[T], None], parts: Iterable[T]) -> None:
-        """Do the work on every part."""
-        try:
-            self._checkpoint()
-            jobs = [self.submit(work, part) for part in parts]
-            while wait(jobs, _SECONDS_BETWEEN_CHECKS).not_done:
-                self._checkpoint()
-            for job in jobs:
-                job.result()
-        except BaseException:
-            self.shutdown(wait=False, cancel_futures=True)
-            self._abandoned = True
-            raise
-
-    def end_if_abandoned(self) -> None:
-        """For long work to call from its own thread."""
-        if self._abandoned:
+    def end_if_abandoned() -> None:
+        if abandoned.is_set():
             raise CancelledError
+
+    def oldest() -> Done:
+        checkpoint()
+        while wait([running[0]], _SECONDS_BETWEEN_CHECKS).not_done:
+            checkpoint()
+        return running.popleft().result()
+
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            for item in items:
+                running.append(pool.submit(work, item, end_if_abandoned))
+                if len(running) > threads:
+                    yield oldest()
+            while running:
+                yield oldest()
+        finally:
+            abandoned.set()
+            pool.shutdown(cancel_futures=True)

@@ -1,5 +1,8 @@
 """Yields from a model of mean weather, with the whole country's crops at every station."""
 
+from copy import copy
+from typing import Self
+
 import numpy as np
 import pandas as pd
 import xarray as xr
@@ -29,6 +32,11 @@ class MeanYields(Yields):
             else pd.Series(1, data["station"].to_numpy())
         )
         self.notes = [self._season_note()] if model.season_months else []
+
+    def at(self, stations: pd.Index) -> Self:
+        part = copy(self)
+        part.starts = self.starts[stations]
+        return part
 
     def _season_note(self) -> str:
         counts = self.starts.value_counts()

@@ -1,9 +1,10 @@
 """What the two crop decisions share: the crops at a station, and what they are worth."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 from numpy.typing import NDArray
 
@@ -29,6 +30,9 @@ _UNKNOWN = {"irrigated": np.nan, "mapped": False, "area_ha": np.nan, "coverage":
 @dataclass(frozen=True, kw_only=True)
 class CropSetup(Setup):
     yields: Yields
+
+    def at(self, stations: pd.Index) -> Self:
+        return replace(self, yields=self.yields.at(stations))
 
 
 @dataclass(frozen=True)

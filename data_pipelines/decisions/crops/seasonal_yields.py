@@ -1,5 +1,8 @@
 """Yields from the seasonal model, with the crops and the irrigation of each station's province."""
 
+from copy import copy
+from typing import Self
+
 import numpy as np
 import pandas as pd
 import xarray as xr
@@ -50,6 +53,14 @@ class SeasonalYields(Yields):
             self.notes.append(
                 "All crops are given the same season, which the model was not fitted on."
             )
+
+    def at(self, stations: pd.Index) -> Self:
+        part, rows = copy(self), self.stations.get_indexer(stations)
+        part.stations, part.country, part.lat = stations, self.country[rows], self.lat[rows]
+        part.land = provinces.LandUse(*(values[rows] for values in vars(self.land).values()))
+        part.normals = self.normals[0][rows], self.normals[1][rows]
+        part.starts = None if self.starts is None else self.starts.iloc[rows]
+        return part
 
     def _fields(self, crop: int, rows: Integers) -> Fields:
         warmth, rain = (normal[rows] for normal in self.normals)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -34,6 +35,10 @@ class Yields(ABC):
     settings: CropSettings
     model: CropModel
     notes: list[str]
+
+    @abstractmethod
+    def at(self, stations: pd.Index) -> Self:
+        """A copy for some of the stations."""
 
     @abstractmethod
     def read(self, dataset: xr.Dataset) -> xr.Dataset:

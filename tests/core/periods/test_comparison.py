@@ -177,7 +177,8 @@ def test_the_serial_allowance_follows_its_definition():
     component = np.linalg.svd(centred)[0][:, 0]
     residual = component - np.polyval(np.polyfit(YEARS, component, 1), YEARS)
     r = residual[1:] @ residual[:-1] / (residual @ residual)
-    assert serial.persistence(table.T[None], YEARS[None], 19) == pytest.approx((39 * r + 2) / 35)
+    component = serial.first_component(table.T[None])
+    assert serial.lag_correlation(component, YEARS[None], 19) == pytest.approx((39 * r + 2) / 35)
 
 
 def test_ranges_cover_the_true_costs_about_nine_times_in_ten():

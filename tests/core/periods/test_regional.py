@@ -7,7 +7,7 @@ from scipy import sparse
 
 from hdiv_core.periods.comparison import Comparison
 from hdiv_core.periods.kernel_features import kernel_features
-from hdiv_core.periods.regional import compare_regions
+from hdiv_core.periods.regional import compare_regions, sums_of
 from hdiv_core.periods.rules import Allocate, MatchMean, PickOne
 from measurements.regions import LATER, YEARS, Case, measure, simulate
 
@@ -21,7 +21,9 @@ def losses_of(stations=1, shift=0.5, missing=0.0, seed=3):
 
 def regions(losses, weights, rule=None, **settings):
     comparison = Comparison(*PERIODS, min_years=5, **settings)
-    return compare_regions(comparison, [(losses, rule or PickOne())], sparse.csr_array(weights))
+    shares = sparse.csr_array(weights)
+    sums = sums_of(comparison, comparison.batches(losses, rule or PickOne()), shares)
+    return compare_regions(comparison, [sums], shares)
 
 
 @pytest.mark.parametrize(
@@ -61,8 +63,12 @@ def test_independent_stations_add_up_to_evidence():
 
 def test_stations_may_come_in_parts():
     losses, weights = losses_of(6, missing=0.1), np.random.default_rng(0).dirichlet(np.ones(6), 3)
-    parts = [(losses[:2], PickOne()), (losses[2:], PickOne())]
-    found = compare_regions(Comparison(*PERIODS, min_years=5), parts, sparse.csr_array(weights))
+    comparison, shares = Comparison(*PERIODS, min_years=5), sparse.csr_array(weights)
+    parts = [
+        sums_of(comparison, comparison.batches(losses[some], PickOne()), shares[:, some])
+        for some in (slice(2), slice(2, None))
+    ]
+    found = compare_regions(comparison, parts, shares)
     for name, values in regions(losses, weights).items():
         assert found[name] == pytest.approx(values)
 
