@@ -33,6 +33,18 @@ class Headline:
 def headline(result: Result, rows: pd.DataFrame | None = None) -> Headline:
     """The damage first if it is firm, and else the change of plan, for some ``rows`` or all."""
     view = result if rows is None else result.within(rows.index)
+    said = _of_change(view)
+    if view.spec.decision.standard is None or (row := overall_figures(view)) is None:
+        return said
+    found = " ".join(
+        filter(None, [standards.failures(row, view), standards.current_cost(row, view)])
+    )
+    more = f"Open a {words.place(view)} for the decade in which it expires."
+    label = "Your standard, on average" if row["tested"] > 1 else "Your standard"
+    return Headline(said.title, [*said.points, (label, found and f"{found} {more}")], said.doubts)
+
+
+def _of_change(view: Result) -> Headline:
     doubts, title = [*words.doubts(view), *words.left_out(view)], words.placed_finding(view)
     if words.is_unknown(view):
         return Headline(title, [("What is known", _commonest_plan(view))], doubts)

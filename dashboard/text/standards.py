@@ -135,7 +135,7 @@ def current_cost(row: pd.Series, result: Result) -> str:
     if max(cost, before) <= NEGLIGIBLE * row["stake"]:
         return f"In both periods, keeping {name} is as good as the best plan, or nearly."
     earlier = words.number(before) if before > NEGLIGIBLE * row["stake"] else "next to nothing"
-    spare = " Today it is more generous than it need be." * is_generous(row, result)
+    spare = " For the recent climate it is more than is needed." * is_generous(row, result)
     return (
         f"Against the best plan, keeping {name} {words.costs(result)} {words.number(cost)} "
         f"{result.unit}; in {words.period(result.spec.before)} it cost {earlier}.{spare}"

@@ -106,7 +106,8 @@ def waiting(row: pd.Series, result: Result) -> str:
     else:
         unit = result.unit.removesuffix(" a year").replace("/MWh", "/MWh of yearly demand")
         costs = [f"{words.number(row[column])} {unit}" for column in WAITS]
-    spare = " That includes paying for more than is needed." * standards.is_generous(row, result)
+    has_margin = standards.is_generous(row, result) and not row["expires"] < spec.waiting_from + 10
+    spare = " That includes paying for more than is needed." * has_margin
     each = listed(
         [f"{cost} for {years} years" for cost, years in zip(costs, WAITS.values(), strict=True)]
     )

@@ -7,6 +7,7 @@ import streamlit as st
 
 from dashboard import session
 from dashboard.text import costs, standards, totals, words
+from dashboard.text.harvests import amount
 from dashboard.text.markup import plain
 from dashboard.text.measures import MEASURES
 from dashboard.widgets.messages import show_error
@@ -26,9 +27,13 @@ from data_pipelines.spec.spec import MOST_DISCOUNT_PERCENT, Spec
 
 def show_totals(result: Result, row: pd.Series, region: Region | None = None) -> None:
     """For a station's row, or for a region's."""
-    if not (result.spec.decision.has_action and costs.is_stated(row, MEASURES["damage"])):
+    decision, is_stated = result.spec.decision, costs.is_stated(row, MEASURES["damage"])
+    if not decision.has_action:
         return
-    is_new = region is not None or result.spec.decision.kind == "drainage"  # else it is the advice
+    if not is_stated and decision.standard is None:  # a total may still be wanted for a region
+        _edit_amount(result, row, region)
+        return
+    is_new = region is not None or decision.kind != "cooling"  # else it is the advice
     if is_new and (lead := standards.lead(row, result)):
         st.markdown(f"**{plain(lead)}**")
     for sentences in (
@@ -40,19 +45,18 @@ def show_totals(result: Result, row: pd.Series, region: Region | None = None) ->
     basis = totals.assumptions(row, result) if totals.totals(row, result) else ""
     if notes := f"{basis} {totals.unused(result)}".strip():
         st.caption(plain(notes))
-    if not session.opened():
-        _edit_amount(result, row, region)
+    _edit_amount(result, row, region)
     _show_waiting(result, row, region)
 
 
 def _edit_amount(result: Result, row: pd.Series, region: Region | None) -> None:
-    if (exposure := result.spec.decision.exposure()) is None:
+    if (exposure := result.spec.decision.exposure()) is None or session.opened():
         return
     place, name = str(row.name), row["name"]
     if region is not None:
         place, name = region.name if region.level == "own" else region.code, region.name
     given, unit = given_amounts(result), EXPOSURE_UNITS[exposure.name]
-    usual = "Needed for a total" if pd.isna(row["exposure"]) else f"{row['exposure']:,.0f}"
+    usual = "Needed for a total" if pd.isna(row["exposure"]) else f"About {amount(row['exposure'])}"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.number_input(
             plain(f"Your figure for {name} ({unit})"),

@@ -22,9 +22,10 @@ def test_the_users_standard_people_and_discount_rate_reach_the_numbers_and_the_l
     page.set("My current standard: backup in place (% of demand)", 35.0)
     page.set("Your figure for Madrid (people)", 1e6)
     page.open_tab("waiting", True)
-    row, patient = page.table().iloc[0], page.text()
+    row, patient = page.table("Download all provinces as CSV").iloc[0], page.text()
     assert row["current_cost_total"] == pytest.approx(1e6 * row["current_cost"])
     assert f"would cost {totals.money(row['current_cost_total'])} a year more" in patient
+    assert "**Your standard.** With a backup for 35% of demand, supply" in page.text("finding")
     assert "You gave the amount for Madrid." in patient
     assert "outgrows a backup for 35% of demand in the 20" in patient
 
