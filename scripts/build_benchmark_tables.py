@@ -144,6 +144,7 @@ def real_classes() -> Rows:
 
 def real_pairs() -> Rows:
     cells = pd.DataFrame(bundled_experiment("real-pairs")["cells"])
+    cells = cells[~cells["broken"] | (cells["n"] == cells["n"].max())]
     for (broken, n), own in cells.groupby(["broken", "n"]):
         rates = {f"`{c.method}`": f"{c.rate:.2f}" for c in own.itertuples()}
         yield {"Pairs": "broken" if broken else "true", "n": n, **rates}
