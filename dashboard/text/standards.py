@@ -106,7 +106,10 @@ def failures(row: pd.Series, result: Result) -> str:
         (_hours, " working hours a year") if decision.kind == "cooling" else (_share, " of years")
     )
     first, second = words.period(result.spec.before), words.second_climate(result.spec)
-    chance = " The difference may be chance." * bool(row["status"] in ("not_detected", "untested"))
+    unproven = (
+        result.changed.empty if row["status"] == "untested" else row["status"] == "not_detected"
+    )
+    chance = " The difference may be chance." * bool(unproven)
     return (
         f"{words.capitalised(start)} {rate(before)}{unit} in {first}, and in {rate(after)} in "
         f"{second}.{chance}"

@@ -34,14 +34,17 @@ def expiry(costs: xr.Dataset) -> Floats:
     """By station, the decade in which the climate has moved against the standard, or NaN.
 
     Its cost has then risen from its lowest by an amount that is not negligible, and it fails more
-    often than in the first period. So a generous standard lasts until the climate passes it.
+    often than in the first period, or every year. So a generous standard lasts until the climate
+    passes it.
     """
     cost = _yearly_cost(costs).to_numpy()
     start = costs.get("current_cost_before", 0 * costs["regret"]).to_numpy()
     rise = cost - np.fmin(start, np.fmin.accumulate(cost, axis=1))
     expired = (rise > 0) & (rise >= NEGLIGIBLE * costs["stake"].to_numpy())
     if "failure_after" in costs:
-        expired &= (costs["failure_after"] > costs["failure_before"]).to_numpy()
+        expired &= (costs["failure_after"] > costs["failure_before"]).to_numpy() | np.isclose(
+            costs["failure_after"], 1
+        )
     return np.where(expired.any(axis=1), costs["decade"].to_numpy()[expired.argmax(axis=1)], np.nan)
 
 

@@ -97,6 +97,8 @@ def test_a_standard_expires_when_the_climate_passes_it_and_not_when_it_grows_saf
     costs = costs.assign(regret=one, stake=100 * one, current_cost_before=3 * one)
     found = expiry(costs.assign(failure_before=one, failure_after=more))
     np.testing.assert_equal(found, [2060, 2020, np.nan, np.nan])
+    always = expiry(costs.assign(failure_before=one, failure_after=one))
+    np.testing.assert_equal(always, [2060, 2020, 2020, np.nan])
 
 
 def test_waiting_adds_up_over_a_country_and_a_file_keeps_it(tmp_path):
