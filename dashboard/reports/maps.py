@@ -39,7 +39,7 @@ _AREAS = {"untested": "#d9dce0", "unsure": UNKNOWN, "same": "white", "found": AC
 #: For maps of different kinds of result side by side.
 _MIXED_LABELS = {
     "found": "A firm finding",
-    "same": "None that matters",
+    "same": "No change that matters",
     "unsure": "Not known",
     "untested": "Left out",
 }

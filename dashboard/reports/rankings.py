@@ -51,7 +51,7 @@ def _ranking(
     found = rows.loc[values.index].sort_values(
         "damage_total" if in_all else measure.column, ascending=False, kind="stable"
     )
-    columns = [Column.of_text(nouns[0], names[found.index], 2.2)]
+    columns = [Column.of_text(nouns[0], names[found.index], 2.8)]
     if in_all:
         columns.append(
             Column.of_numbers("In all (million USD a year)", found["damage_total"] / 1e6, _rounded)

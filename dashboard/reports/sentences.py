@@ -151,7 +151,7 @@ def confidence(subject: Subject) -> str:
         return advice
     whole = f"For {subject.place} as a whole, {words.continued(advice)}"
     if local := words.confidence(subject.local):
-        return f"{whole} For the {subject.noun}s named, {words.continued(local)}"
+        return f"{whole} For the {subject.noun}s that change, {words.continued(local)}"
     return advice
 
 

@@ -121,7 +121,7 @@ class Subject:
 
     @property
     def mark_labels(self) -> dict[str, str]:
-        found, same = "Change detected", "None that matters"
+        found, same = "Change detected", "No change that matters"
         if not self.is_observed:
             found, same = "A loss or a gain" if self.has_action else "A change", "Negligible"
         return {"found": found, "same": same, "unsure": "Not known", "untested": "Left out"}

@@ -84,10 +84,10 @@ def _table(subjects: list[Subject]) -> Table:
     advice = [sentences.changes(s, most=1)[0] if len(s.tested) else NO_NUMBER for s in subjects]
     columns = [
         Column.of_text("Analysis", [subject.name for subject in subjects], 1.5),
-        Column.of_text("The region as a whole", whole, 2.2),
-        Column.of_text("Grade", sure, 1.8),
+        Column.of_text("The region as a whole", whole, 2),
+        Column.of_text("Grade", sure, 2.6),
         Column.of_text("Places with a change", counts, 1.1),
-        Column.of_text("What should change", advice, 3.3),
+        Column.of_text("What should change", advice, 2.8),
     ]
     weightings = " or ".join(dict.fromkeys(subject.weighting for subject in subjects))
     note = (
