@@ -1,6 +1,6 @@
-"""From ``hdiv dashboard`` to the first screen in Chromium, and the time of ``hdiv --help``.
+"""Whole commands and the first map, against importing NumPy, pandas and xarray in the same run.
 
-    python -m measurements.first_screen [REPEATS]
+    python -m measurements.start_up [REPEATS]
 
 A start is warm when the program has run before, so that its files are compiled and in the system's
 cache, and the browser has its scripts. The browser runs on the same cores as the server.
@@ -22,8 +22,8 @@ from playwright.sync_api import Page, sync_playwright
 
 REPEATS = 5
 HDIV = [sys.executable, "-m", "dashboard"]
-_MAPS_DRAWN = """() => ['world-crop-shares', 'world-energy-mix'].every(
-    key => document.querySelector(`.st-key-${key} .point`))"""
+IMPORTS = "Importing NumPy, pandas and xarray"
+_MAP_DRAWN = "document.querySelector('.st-key-provinces .js-fill')"
 
 
 @contextmanager
@@ -42,20 +42,18 @@ def dashboard(port: int) -> Iterator[None]:
         server.wait()
 
 
-def visit(page: Page, port: int, since: float) -> tuple[float, float]:
-    """Seconds until the country can be searched for, and until both maps are drawn."""
+def first_map(page: Page, port: int, since: float) -> float:
+    """Seconds until the provinces are drawn."""
     page.goto(f"http://localhost:{port}", wait_until="commit")
-    page.wait_for_function("document.querySelector('[role=combobox]')", polling=50)
-    usable = time.perf_counter() - since
-    page.wait_for_function(_MAPS_DRAWN, polling=50)
+    page.wait_for_function(_MAP_DRAWN, polling=50)
     drawn = time.perf_counter() - since
     page.goto("about:blank")
-    return usable, drawn
+    return drawn
 
 
-def help_seconds() -> float:
+def seconds(command: list[str]) -> float:
     start = time.perf_counter()
-    subprocess.run([*HDIV, "--help"], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     return time.perf_counter() - start
 
 
@@ -65,6 +63,14 @@ def main(scratch: str, repeats: int) -> None:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
+    run = [*HDIV, "run", "--decision", "cooling", "-o"]
+    commands = {
+        IMPORTS: [sys.executable, "-c", "import numpy, pandas, xarray"],
+        "hdiv --help": [*HDIV, "--help"],
+        "hdiv run, to CSV": [*run, f"{scratch}/result.csv"],
+        "hdiv run, to NetCDF": [*run, f"{scratch}/result.nc"],
+        "hdiv brief Kenya": [*HDIV, "brief", "Kenya", "-o", f"{scratch}/brief.pdf"],
+    }
     times = defaultdict(list)
     with sync_playwright() as driver:
         program = shutil.which("chromium")
@@ -73,20 +79,16 @@ def main(scratch: str, repeats: int) -> None:
         ).new_page()
         page.set_default_timeout(300_000)
         for _ in range(1 + repeats):
+            for name, command in commands.items():
+                times[name].append(seconds(command))
             start = time.perf_counter()
             with dashboard(port):
-                times["From the command"].append(visit(page, port, start))
-                times["Server running"].append(visit(page, port, time.perf_counter()))
-                stranger = driver.chromium.launch(executable_path=program)
-                fresh = stranger.new_page(viewport=page.viewport_size)
-                fresh.set_default_timeout(300_000)
-                times["Server running, new browser"].append(visit(fresh, port, time.perf_counter()))
-                stranger.close()
-    print(f"{'':30}{'text and search':>16}{'both maps':>12}   (median of {repeats}, seconds)")
-    for name, (_, *warm) in times.items():
-        usable, drawn = map(statistics.median, zip(*warm, strict=True))
-        print(f"{name:30}{usable:16.1f}{drawn:12.1f}")
-    print(f"hdiv --help: {statistics.median(help_seconds() for _ in range(repeats)):.2f} s")
+                times["First map, from the command"].append(first_map(page, port, start))
+                time.sleep(3)  # for the rest of the page that was left
+                times["First map, server running"].append(first_map(page, port, time.perf_counter()))
+    medians = {name: statistics.median(warm) for name, (_, *warm) in times.items()}
+    for name, median in medians.items():
+        print(f"{name:36}{median:6.2f} s{median / medians[IMPORTS]:6.1f} times the imports")
 
 
 if __name__ == "__main__":
