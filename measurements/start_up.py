@@ -85,7 +85,8 @@ def main(scratch: str, repeats: int) -> None:
             with dashboard(port):
                 times["First map, from the command"].append(first_map(page, port, start))
                 time.sleep(3)  # for the rest of the page that was left
-                times["First map, server running"].append(first_map(page, port, time.perf_counter()))
+                start = time.perf_counter()
+                times["First map, server running"].append(first_map(page, port, start))
     medians = {name: statistics.median(warm) for name, (_, *warm) in times.items()}
     for name, median in medians.items():
         print(f"{name:36}{median:6.2f} s{median / medians[IMPORTS]:6.1f} times the imports")
