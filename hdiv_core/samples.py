@@ -100,7 +100,7 @@ def finite(value: Any, what: str) -> float:
     return float(value)
 
 
-def _as_array(values: ArrayLike, name: str) -> NDArray[Any]:
+def _as_array(values: Any, name: str) -> NDArray[Any]:
     if np.ma.is_masked(values):
         _require_present(np.ma.getmaskarray(values), name)
     try:
