@@ -90,6 +90,10 @@ def _errors(model: xr.Dataset, real: xr.Dataset) -> Errors:
     (design, regret), (real_design, real_regret) = _cooling(model), _cooling(real)
     errors["cooling, design temperature"] = design - real_design
     errors[f"cooling, regret at +{WARMING:g} °C, %"] = _percent(regret, real_regret)
+    # Monthly reports do not say how far days stray, so that spread is only a guess by latitude.
+    same_design, same_regret = _cooling(real.assign(daily_spread=spread_of(model)))
+    errors["cooling, one spread: design temperature"] = design - same_design
+    errors["cooling, one spread: regret, %"] = _percent(regret, same_regret)
     return errors
 
 

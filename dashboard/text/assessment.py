@@ -21,6 +21,8 @@ GRADING = (
 SMALL = 1e-4
 #: In an island state with fewer people, costs below this share would mislead as its headline.
 FEW_ISLANDERS, SMALL_BESIDE_THE_SEA = 1e7, 2e-3
+#: Field crops worth more than this share of GDP point to faulty yields or prices.
+DOUBTFUL_HARVEST = 0.25
 #: The sectors as the subject of a loss.
 _LOSSES = {"crop-shares": "lost harvests", "water": "water shortages", "cooling": "heat in offices"}
 
@@ -121,7 +123,17 @@ def spread(sector: Sector, gdp: float) -> str:
         return ""
     share = abs(sector.figures["damage_total"]) / gdp
     of_gdp = f" That is {words.percent(share)} of today's GDP." if pd.notna(share) else ""
+    if (value := _harvest_value(sector) / gdp) > DOUBTFUL_HARVEST:
+        of_gdp = f" Doubt the amount: FAO's figures value these crops at {value:.0%} of GDP."
     return f"Range of the models: {usd_range(sector.figures, 'damage_total')}.{of_gdp}"
+
+
+def _harvest_value(sector: Sector) -> float:
+    """In USD a year today, and 0 for another sector."""
+    if sector.within.harvests is None:
+        return 0.0
+    whole = overall(sector.within.harvests)
+    return float(whole["value"] * whole["area_ha"])
 
 
 def finding(sector: Sector) -> str:
