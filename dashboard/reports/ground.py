@@ -106,8 +106,9 @@ def draw_areas(
         specks = pd.Series(range(len(parts)), owner)
     if len(specks) and not view.is_world:
         lon, lat = shapely.get_coordinates(shapely.centroid(parts[specks])).T
-        fills, size = colours.iloc[specks.index].tolist(), 16 if len(shapes) < 40 else 4
-        axes.scatter(*view.project(lat, lon), size, fills, edgecolors=MUTED, lw=0.3, zorder=3)
+        fills, few = colours.iloc[specks.index].tolist(), len(shapes) < 40
+        size, line = (16, 0.3) if few else (3, 0)
+        axes.scatter(*view.project(lat, lon), size, fills, edgecolors=MUTED, lw=line, zorder=3)
 
 
 def name_areas(

@@ -44,7 +44,7 @@
 // A long name or formula without spaces may break anywhere, and so stays inside its column.
 #let breakable(body) = {
   show regex("[!-~]{30,}"): it => it.text.clusters().join(box())
-  show regex("\d{4}–\d{4}|SSP\d-\d\.\d|[−+]?[\d.,]*\d (million|billion|°C)|USD/\w{1,8}"): box
+  show regex("\d{4}–\d{4}|SSP\d-\d\.\d|[−+]?[\d.,]*\d (million|billion|°C)|USD/\w{1,8}²?"): box
   body
 }
 

@@ -15,7 +15,7 @@ def finding(subject: Subject) -> str:
     span, lead = words.span(subject.result), standards.lead(subject.figures, subject.result)
     if subject.damage_verdict == "firm":
         plan = words.capitalised(_what_happened(subject, named=False))
-        return f"{span}, {_damage(subject)} {plan}."
+        return f"{span}, {damage(subject)} {plan}."
     if subject.is_uniform and lead:
         return f"{span}, in {subject.place}, {words.continued(lead)}"
     return " ".join(filter(None, [f"{span}, {_what_happened(subject)}.", _price(subject)]))
@@ -52,12 +52,13 @@ def size(subject: Subject, column: str) -> tuple[str, str, str]:
     )
 
 
-def _damage(subject: Subject) -> str:
+def damage(subject: Subject) -> str:
     (value, unit, _), figures = size(subject, "damage"), subject.figures
     is_past = subject.result.origin == "estimated"
     verb = [["would cost", "costs"], ["would save", "saves"]][int(figures["damage"] < 0)][is_past]
     mean = "an average of " * bool(pd.isna(figures["damage_total"]) and len(subject.tested) > 1)
-    said = f"the change in climate {verb} {subject.place} {mean}{value} {unit} under the old plan"
+    said = f"the change in climate {verb} {subject.place} {mean}{value} {unit}"
+    said += f" if the old {subject.result.spec.decision.choice} is kept"
     if subject.harvests is not None:
         change = overall(subject.harvests)["change"]
         way = "lower" if change < 0 else "higher"

@@ -7,7 +7,7 @@ from dashboard.reports.document import NO_NUMBER, Block, Chart, Column, Paragrap
 from dashboard.reports.front import NOT_DAMAGE, origin_note
 from dashboard.reports.ground import BORDERS
 from dashboard.reports.subject import DAMAGE, Subject
-from dashboard.text import grades, words
+from dashboard.text import grades, standards, words
 
 _OVERALL = {
     "whole": "For {place} as a whole, a change was detected in {}.",
@@ -48,17 +48,21 @@ def _kind(subject: Subject) -> str:
 
 
 def _overall(subjects: list[Subject]) -> str:
-    """Sorts the analyses by verdict, and names what each is about."""
+    """The largest firm damage, and then the analyses sorted by verdict."""
     groups: dict[str, list[str]] = {kind: [] for kind in _OVERALL}
     things = [subject.thing for subject in subjects]
     for subject, thing in zip(subjects, things, strict=True):
         apart = f" ({subject.distinction or subject.name})" * (things.count(thing) > 1)
         groups[_kind(subject)].append(thing + apart)
-    return " ".join(
+    said = [
         _OVERALL[kind].format(words.listed(named), place=subjects[0].place)
         for kind, named in groups.items()
         if named
-    )
+    ]
+    firm = [s for s in subjects if s.damage_verdict == "firm" and s.figures["damage_total"] > 0]
+    if top := max(firm, key=lambda subject: subject.figures["damage_total"], default=None):
+        said.insert(0, f"{words.span(top.result)}, {sentences.damage(top)}")
+    return " ".join(said)
 
 
 def _cost(subject: Subject) -> tuple[str, str]:
@@ -69,6 +73,8 @@ def _cost(subject: Subject) -> tuple[str, str]:
     grade = grades.GRADE_LABELS[subject.graded(measure)["grade"]]
     if not subject.states(measure):
         return "Not known", f"{grade}: {grades.reason(subject.graded(measure)['flags'])}"
+    if subject.is_uniform and (lead := standards.lead(subject.figures, subject.result)):
+        return lead, grade
     if subject.damage_verdict == "slight":
         return "Negligible damage", grade
     if not subject.damage_verdict and subject.verdict not in ("detected", "changes", "untested"):
