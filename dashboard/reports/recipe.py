@@ -163,6 +163,10 @@ def _run_options(subject: Subject) -> dict[str, str | None]:
         options |= {option: str(value) for option, value in reading.items() if value}
     if result.borders is not None:
         options["--replace-borders"] = None
+    if result.table["waiting_5"].notna().any():
+        options["--waiting"] = None
+    elif result.spec.projection or result.spec.decision.standard is not None:
+        options["--no-waiting"] = None
     if result.sensitivity:
         options["--sensitivity"] = None
     return options

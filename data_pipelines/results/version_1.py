@@ -86,7 +86,7 @@ def _move(result: Result, row: dict) -> tuple[str, float, float]:
         return ways(np.array([before]), np.array([after]))[0], first, second
     direction = "" if old == new else f"{old}>{new}"
     if kind == "any-change":
-        means = (np.array([row[f"{n}_{p}"] for n in result.inputs]) for p in ("before", "after"))
+        means = [[row[f"{n}_{p}"] for n in result.inputs] for p in ("before", "after")]
         (direction,) = ways(*np.array(means)[:, None])
     elif kind == "crop-shares" and (flow := re.search(" from (.*) to (.*)", row["advice"])):
         direction = ">".join(re.split(", | and ", crops)[0].capitalize() for crops in flow.groups())
