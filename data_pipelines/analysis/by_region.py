@@ -204,11 +204,13 @@ def _add_tests(
     needed = np.unique(weights[several].indices)
     if losses.has_kept:
         needed = np.arange(weights.shape[1])
+    positions = losses.prepared.positions(result.tested.index)
+    needed = needed[losses.prepared.order(positions[needed])]
     stations, shares = result.tested.index[needed], weights[several][:, needed]
     if result.spec.decision.pools_regions:
         found = pooled_figures(losses.prepared, stations, shares)
     else:
-        parts = losses.sums(losses.prepared.positions(stations), shares)
+        parts = losses.sums(positions[needed], shares)
         found = pd.DataFrame(regional.compare_regions(result.spec.comparison, parts, shares))
     table.loc[several, found.columns] = found.set_axis(several)
     table["regret_share"] = regret_share(table)

@@ -12,7 +12,7 @@ import xarray as xr
 from data_pipelines.analysis.climates import Climates, weigh
 from data_pipelines.analysis.preparation import Preparation
 from data_pipelines.analysis.standards import standard_numbers
-from data_pipelines.decisions.base import Checks, Problem, Setup
+from data_pipelines.decisions.base import Checks, Problem, Setup, known_mean
 from data_pipelines.results.grades import flag_column
 from data_pipelines.results.result import MEMBER_COSTS
 from hdiv_core.arrays import Floats, Integers
@@ -68,11 +68,7 @@ def measure_again(prepared: Preparation, shuffles: int) -> xr.Dataset:
 def input_means(climates: Climates, setup: Setup) -> pd.DataFrame:
     """Each input's mean in each climate."""
     columns = {
-        f"{name}_{period}": np.ma.masked_invalid(
-            weather[name].to_numpy().reshape(weather.sizes["station"], -1)
-        )
-        .mean(axis=1)
-        .filled(np.nan)
+        f"{name}_{period}": known_mean(weather[name].values.reshape(weather.sizes["station"], -1))
         for name in setup.inputs
         for period, weather in (("before", climates.first), ("after", climates.second))
     }

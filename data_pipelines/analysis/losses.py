@@ -25,14 +25,14 @@ class YearlyLosses:
     def __init__(self, prepared: Preparation) -> None:
         self.prepared = prepared
         self._room = _MOST_BYTES
-        self._kept: list[tuple[Integers, list[Batch]]] = []
+        self._kept: list[tuple[int, list[Batch]]] = []
 
     @property
     def has_kept(self) -> bool:
         return bool(self._kept)
 
-    def keep(self, stations: Integers, batches: list[Batch]) -> None:
-        """Stations come in rising order of position."""
+    def keep(self, stations: int, batches: list[Batch]) -> None:
+        """The next so many of the tested stations, in the preparation's ``order``."""
         self._room -= sum(batch.block.losses.nbytes for batch in batches)
         if self._room >= 0:
             self._kept.append((stations, batches))
@@ -40,13 +40,13 @@ class YearlyLosses:
     def sums(self, stations: Integers, weights: sparse.csr_array) -> Iterator[Sums]:
         """For weights of (region, station). The stations begin with all that were kept."""
         prepared, columns = self.prepared, sparse.csc_array(weights)
-        spec, done = prepared.spec, sum(len(kept) for kept, _ in self._kept)
+        spec, done = prepared.spec, sum(kept for kept, _ in self._kept)
         chunks = list(prepared.chunks(stations[done:]))
 
         def parts() -> Iterator[_Part]:
             start = 0
             for kept, batches in self._kept:
-                yield batches, columns[:, start : (start := start + len(kept))]
+                yield batches, columns[:, start : (start := start + kept)]
             for chunk in chunks:
                 yield prepared.at(chunk), columns[:, start : (start := start + len(chunk))]
 

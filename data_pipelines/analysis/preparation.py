@@ -65,6 +65,10 @@ class Preparation:
         return self.origin == "observed"
 
     @property
+    def _is_unshifted(self) -> bool:
+        return self.is_observed and not self.change.data_vars
+
+    @property
     def held(self) -> list[str]:
         """The inputs whose change is unknown. What a what-if leaves alone is the user's choice."""
         if self.origin in ("observed", "what-if"):
@@ -96,17 +100,23 @@ class Preparation:
     def inputs(self, dataset: xr.Dataset, years: Sequence[int]) -> xr.Dataset:
         """The decision's inputs in some years, missing in any year that lacks one of them."""
         wanted = _years_in(dataset, years)
-        weather = self.spec.decision.inputs(_around(dataset, wanted), self.setup).sel(year=wanted)
-        whole = weather[self.setup.inputs].to_dataarray().notnull().all("variable")
+        weather = self.spec.decision.inputs(_around(dataset, wanted), self.setup)
+        rows = np.flatnonzero(np.isin(weather["year"], wanted))
+        weather = weather.isel(
+            year=slice(rows[0], rows[-1] + 1) if np.ptp(rows) < len(rows) else rows
+        )
+        whole = weather[self.setup.inputs].to_dataarray().notnull().all("variable").variable
         if whole.all():
             return weather
-        return weather.assign(
-            {name: a.where(whole) for name, a in weather.data_vars.items() if "year" in a.dims}
-        )
+        arrays = weather.data_vars.variables
+        return weather.assign({n: a.where(whole) for n, a in arrays.items() if "year" in a.dims})
 
     def at(self, stations: Integers) -> "Preparation":
         """The analysis of some stations, by position, with no data of the others."""
-        dataset = self.dataset.isel(station=stations)
+        dataset = self.dataset
+        if self._is_unshifted and self.first and self.unshifted:  # those two are all that is read
+            dataset = dataset.drop_vars(list(dataset.data_vars))
+        dataset = dataset.isel(station=stations)
         part = replace(
             self,
             setup=self.setup.at(dataset.indexes["station"]),
@@ -125,7 +135,7 @@ class Preparation:
     def climates(self, stations: Integers | slice = _ALL) -> Climates:
         """The two climates at some stations, by position."""
         first = self.first.isel(station=stations)
-        if self.is_observed and not self.change.data_vars:
+        if self._is_unshifted:
             later = self.unshifted.isel(station=stations)
             later = later.drop_vars([n for n, a in later.data_vars.items() if "year" not in a.dims])
             return Climates(first, later.expand_dims("member", axis=1), True)
@@ -165,6 +175,15 @@ class Preparation:
         }
         coords = read.isel(station=slice(None, None, members)).coords
         return xr.Dataset(arrays, coords).assign_coords(member=change["member"].to_numpy())
+
+    def order(self, stations: Integers) -> Integers:
+        """The order in which to test some stations. Those with the same years share resamples."""
+        if not self.is_observed:
+            return np.arange(len(stations))
+        name = self.setup.inputs[0]
+        known = [period[name].notnull().values[stations] for period in (self.first, self.unshifted)]
+        years = np.packbits(np.hstack(known), axis=1).T
+        return np.lexsort([*years, *(period.sum(axis=1) for period in known)])
 
     def chunks(self, stations: Integers) -> Iterator[Integers]:
         """Stations in order, as many at a time as memory allows."""

@@ -1,5 +1,7 @@
 """Which stations can be analysed, and the checks on what was found at them."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 
@@ -24,10 +26,11 @@ def screen(prepared: Preparation) -> pd.DataFrame:
     needed = prepared.years_needed
     short = (table[["years_before", "years_after"]] < np.array(needed)).any(axis=1).to_numpy()
     what = " and ".join(prepared.setup.variables[name].in_sentence for name in inputs)
-    shortage = [
+    shortage = np.full(len(table), "", dtype=object)
+    shortage[short] = [
         f"Has {what} for {first} and {second} years of the two periods; needs "
         f"{needed[0]} and {needed[1]}"
-        for first, second in zip(table["years_before"], table["years_after"], strict=True)
+        for first, second in table.loc[short, ["years_before", "years_after"]].to_numpy()
     ]
     breaks = np.full(len(table), "", dtype=object)
     breaks[~short] = _breaks(prepared, ~short)
@@ -71,7 +74,7 @@ def station_checks(
         checks |= agreement_checks(found)
     if prepared.is_observed:
         sizes = screened["years_before"], screened["years_after"], found["permutations"]
-        least = [smallest_p_value(*map(int, each)) for each in zip(*sizes, strict=True)]
+        least = list(map(cache(smallest_p_value), *(size.astype(int).tolist() for size in sizes)))
         checks["undetectable"] = pd.Series(least, found.index) > FALSE_DISCOVERY_RATE * (1 + 1e-9)
         sentence = "With so few years or shuffles, no change could be detected, however large"
         cautions.append(checks["undetectable"].map({True: sentence, False: ""}))
@@ -79,7 +82,10 @@ def station_checks(
         found.loc[checks[code] & (found["advice"] != ""), ["advice", "direction"]] = advice, ""
     return found.assign(
         flags=flag_column(checks, len(found)),
-        caution=[". ".join(filter(None, texts)) for texts in zip(*cautions, strict=True)],
+        caution=[
+            ". ".join(filter(None, texts))
+            for texts in zip(*map(pd.Series.tolist, cautions), strict=True)
+        ],
     )
 
 

@@ -62,13 +62,14 @@ def analyse_prepared(
     for stations in prepared.chunks(np.flatnonzero(~is_eligible)):
         means.append(input_means(prepared.climates(stations), prepared.setup))
     work = partial(analyse_chunk, keep=losses is not None and not workers.on_cluster())
-    for chunk in prepared.in_chunks(work, np.flatnonzero(is_eligible), progress):
+    eligible = np.flatnonzero(is_eligible)
+    for chunk in prepared.in_chunks(work, eligible[prepared.order(eligible)], progress):
         means.append(chunk.means)
         refused.append(chunk.refused)
         if chunk.rows is not None:
             measured.append((chunk.rows, chunk.by_member))
             if losses and chunk.batches:
-                losses.keep(prepared.positions(chunk.rows.index), chunk.batches)
+                losses.keep(len(chunk.rows), chunk.batches)
         if chunk.harvests is not None:
             harvests.append(chunk.harvests)
 
@@ -86,7 +87,7 @@ def analyse_prepared(
         table = _merged(table, found, prepared)
     result = make_result(table, prepared.spec, prepared.dataset, prepared.setup, prepared.origin)
     if not result.tested.empty:
-        by_crop = xr.concat(harvests, "row") if harvests else None
+        by_crop = _by_crop(harvests, prepared) if harvests else None
         result = replace(result, members=members, harvests=by_crop)
     return with_totals(result, prepared.setup)
 
@@ -109,6 +110,11 @@ def _concluded(found: pd.DataFrame, prepared: Preparation) -> pd.DataFrame:
 
     numbers = found[list(NUMBERS)].rename_axis("station").to_xarray().copy(deep=True)
     return found.assign(**prepared.spec.comparison.decide(numbers, again).to_dataframe())
+
+
+def _by_crop(parts: list[xr.Dataset], prepared: Preparation) -> xr.Dataset:
+    rows = xr.concat(parts, "row")
+    return rows.isel(row=np.argsort(prepared.positions(rows["station"].values), kind="stable"))
 
 
 def _members(

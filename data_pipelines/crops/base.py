@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 import xarray as xr
 from numpy.typing import NDArray
 
-from hdiv_core.arrays import Floats, Mask
+from hdiv_core.arrays import Floats, Integers, Mask
 from hdiv_core.periods.comparison import q_values
 
 #: The share of the swings of yield that counts as skill without other evidence.
@@ -52,7 +53,7 @@ class CropModel(ABC):
     def features(self) -> list[str]:
         return [str(name) for name in self.arrays["feature"].values]
 
-    @property
+    @cached_property
     def crops(self) -> list[str]:
         return [str(name) for name in self.arrays["crop"].values]
 
@@ -92,8 +93,7 @@ class CropModel(ABC):
 
     def recent_yields(self, countries: NDArray[np.str_]) -> Floats:
         """Yields in t/ha, as (station, crop)."""
-        recent = self.arrays["recent_yield"].to_pandas()
-        return _fill_from_world(recent, recent.median(), countries)
+        return self._filled["recent_yield"][self._rows(countries)]
 
     def area_shares(self, countries: NDArray[np.str_]) -> Floats:
         """(station, crop), and NaN for a country without crop statistics."""
@@ -101,22 +101,39 @@ class CropModel(ABC):
 
     def prices(self, countries: NDArray[np.str_]) -> Floats:
         """Prices in USD/t, as (station, crop)."""
-        world = self.arrays["world_price"].to_series()
-        return _fill_from_world(self.arrays["price"].to_pandas(), world, countries)
+        return self._filled["price"][self._rows(countries)]
+
+    @cached_property
+    def _row_of(self) -> dict[str, int]:
+        return {code: row for row, code in enumerate(self.arrays["country"].values.tolist())}
+
+    def _rows(self, countries: NDArray[np.str_]) -> Integers:
+        """Positions among the model's countries, and −1 for one that it lacks."""
+        return np.array([self._row_of.get(code, -1) for code in list(countries)], dtype=int)
+
+    @cached_property
+    def _filled(self) -> dict[str, Floats]:
+        recent, prices = (self.arrays[name].to_pandas() for name in ("recent_yield", "price"))
+        return {
+            "recent_yield": _fill_from_world(recent, recent.median()),
+            "price": _fill_from_world(prices, self.arrays["world_price"].to_series()),
+        }
 
     def _at(self, name: str, countries: NDArray[np.str_]) -> Floats:
         """An array by country as (station, ...), with NaN for a country that it lacks."""
-        rows = self.arrays.indexes["country"].get_indexer(countries)
-        values = self.arrays[name].transpose("country", ...).to_numpy()[rows]
+        rows = self._rows(countries)
+        values = self.arrays.variables[name].transpose("country", ...).values[rows]
         values[rows < 0] = np.nan
         return values
 
 
-def _fill_from_world(table: pd.DataFrame, world: pd.Series, countries: NDArray[np.str_]) -> Floats:
+def _fill_from_world(table: pd.DataFrame, world: pd.Series) -> Floats:
     """Fill gaps with the world's figure, scaled as the country's other crops are.
 
-    Unscaled, a crop would look worthless in a country with dear food only for want of a figure.
+    Unscaled, a crop would look worthless in a country with dear food only for want of a figure. A
+    last row has the world's figures, for a country that the table lacks.
     """
-    own = table.reindex(countries).to_numpy()
-    scale = (table / world).dropna(how="all").median(axis=1).reindex(countries).fillna(1)
-    return np.where(np.isnan(own), world.to_numpy() * scale.to_numpy()[:, None], own)
+    own = table.to_numpy()
+    scale = (table / world).dropna(how="all").median(axis=1).reindex(table.index).fillna(1)
+    filled = np.where(np.isnan(own), world.to_numpy() * scale.to_numpy()[:, None], own)
+    return np.vstack([filled, world.to_numpy()])

@@ -139,15 +139,17 @@ class AnyChange(Decision):
         return ""
 
     def reword(self, tested: pd.DataFrame, setup: Setup) -> dict[str, list[str]]:
-        advice = []
-        for row in tested.to_dict("records"):
-            changes = [
-                change_in_words(
-                    name, setup.variables[name], row[f"{name}_before"], row[f"{name}_after"]
-                )
-                for name in setup.inputs
+        changes = [
+            [
+                change_in_words(name, setup.variables[name], before, after)
+                for before, after in tested[[f"{name}_before", f"{name}_after"]].values.tolist()
             ]
-            advice.append(", ".join(filter(None, changes)) or "The same on average")
+            for name in setup.inputs
+        ]
+        advice = [
+            ", ".join(filter(None, each)) or "The same on average"
+            for each in zip(*changes, strict=True)
+        ]
         means = [tested[[f"{n}_{p}" for n in setup.inputs]].to_numpy() for p in ("before", "after")]
         return {"advice": advice, "direction": ways(*means)}
 

@@ -360,7 +360,15 @@ def observed_years(values: Floats, weather: xr.Dataset) -> Floats:
 
 def usual(values: Floats, weather: xr.Dataset) -> Floats:
     """The mean of (station, year, ...) over the observed years of both periods."""
-    return np.ma.masked_invalid(observed_years(values, weather)).mean(axis=1).filled(np.nan)
+    observed = weather["observed"].to_numpy()
+    return known_mean(values if observed.all() else values[:, observed])
+
+
+def known_mean(values: Floats) -> Floats:
+    """The mean of (station, year, ...) over the years that have a number, or NaN if none has."""
+    known = np.isfinite(values)
+    with np.errstate(invalid="ignore"):
+        return np.where(known, values, 0).sum(axis=1) / known.sum(axis=1)
 
 
 def said_where(condition: NDArray[np.bool_], sentence: str) -> NDArray[np.str_]:

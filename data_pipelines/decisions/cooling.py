@@ -224,11 +224,15 @@ class Cooling(Decision):
             daytime, spread = daytime.round(1), spread.round(1)
         hours = self._hours_by_month(daytime)
         too_hot = degree_hours(daytime, spread, hours, self._sizes()[0], starts)
-        # The first option is no plant at all, so what it leaves over is the whole load.
-        removed = (too_hot[..., :1] - too_hot) * self.load_per_degree / 1000
-        losses = self.capacity_cost * self._sizes()[1] / 1000 + self.running_cost * removed
         work = self.work_value or RICH_WORK * by_income(weather["country"], WAGE_ELASTICITY)
-        return losses + too_hot * np.reshape(work, (-1, 1, 1)) * self.work_lost_percent / 100
+        lost = np.reshape(work, (-1, 1, 1)) * self.work_lost_percent / 100
+        running = self.running_cost * self.load_per_degree / 1000
+        # The first option is no plant at all, so what it leaves over is the whole load.
+        whole_load = running * too_hot[..., :1]
+        too_hot *= lost - running
+        too_hot += whole_load
+        too_hot += self.capacity_cost * self._sizes()[1] / 1000
+        return too_hot
 
     def _names(self) -> list[str]:
         return [

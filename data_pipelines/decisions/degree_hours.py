@@ -24,15 +24,20 @@ def degree_hours(
     and ``hours`` broadcast with it. A group runs from one of ``starts`` to the next. The result is
     (station, group, threshold).
 
-    Means count to a hundredth of a degree, and each pair of a mean and a spread is worked out once,
-    so coarser values are quicker.
+    Means and the rises between thresholds count to a hundredth of a degree. Each pair of a mean
+    and a spread is worked out once, so coarser values are quicker.
     """
     known = np.isfinite(means[:, :, 0, 0])
     spreads, kind = np.unique(spread, return_inverse=True)
     steps = np.rint(100 * np.nan_to_num(means)).astype(int)
     index, pairs = pd.factorize((steps * len(spreads) + kind).ravel())
     step, kind = np.divmod(pairs[:, None], len(spreads))
-    excess = degrees_above(step / 100, thresholds, spreads[kind])
+    # The excess depends only on how far a threshold is above the mean, and such gaps repeat too.
+    rises = np.rint(100 * (thresholds - thresholds[0])).astype(int)
+    unit = max(1, np.gcd.reduce(np.append(rises, step)))
+    gaps = np.arange(-step.max(), rises[-1] - step.min() + 1, unit)
+    by_gap = degrees_above(-gaps / 100, thresholds[0], spreads[:, None])
+    excess = by_gap.take(kind * len(gaps) + (step.max() - step) // unit + rises // unit)
 
     lengths = np.diff(starts, append=known.shape[1])
     years = np.add.reduceat(known, starts, axis=1, dtype=int)

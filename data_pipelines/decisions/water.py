@@ -225,14 +225,18 @@ class Water(Decision):
         # The plant stays off while saving one more m³ is cheaper than making it.
         cost_ratio = self.running_cost / (self.shortage_cost * (1 + STEEPNESS))
         tolerated = DEEP_SHORTAGE * cost_ratio ** (1 / STEEPNESS)
-        made = (deficit[..., None] - tolerated).clip(0, BACKUP_PERCENT / 100)
-        short = deficit[..., None] - made
-        return self.running_cost * made + shortage_loss(short, self.shortage_cost)
+        costs = np.zeros((*deficit.shape, len(BACKUP_PERCENT)))
+        costs[np.isnan(deficit)] = np.nan
+        lacking = deficit[deficit > 0, None]  # most years have enough
+        made = (lacking - tolerated).clip(0, BACKUP_PERCENT / 100)
+        short = shortage_loss(lacking - made, self.shortage_cost)
+        costs[deficit > 0] = self.running_cost * made + short
+        return costs
 
     def _per_person(self, cost_of_deficit: Floats, weather: xr.Dataset) -> Floats:
         fixed = self.ordinary_cost + self.building_cost * BACKUP_PERCENT / 100
         litres = self.demand or RICH_DEMAND * by_income(weather["country"], DEMAND_ELASTICITY)
-        return (fixed + cost_of_deficit) * np.reshape(litres, (-1, 1, 1)) * 365.25 / 1000
+        return (fixed + cost_of_deficit) * (np.reshape(litres, (-1, 1, 1)) * 365.25 / 1000)
 
     def _checked(self, losses: xr.DataArray, weather: xr.Dataset) -> Problem:
         rain = weather["precipitation"].to_numpy().clip(0)
@@ -258,8 +262,7 @@ class Water(Decision):
 
     def mean_problem(self, weather: xr.Dataset, setup: Setup) -> Problem:
         deficit = self._deficits(weather)
-        costs = np.zeros((*deficit.shape, len(BACKUP_PERCENT)))
-        costs[deficit > 0] = self._cost_of_deficit(deficit[deficit > 0])  # most years have none
+        costs = self._cost_of_deficit(deficit)
         means = self._per_person(climate_means(costs, weather, np.isfinite(deficit)), weather)
         return self._checked(mean_table(means, weather, _NAMES), weather)
 

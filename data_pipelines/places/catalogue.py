@@ -48,7 +48,9 @@ class Region:
 def folded(text: str) -> str:
     """Text without case, accents or punctuation, for comparing names."""
     letters = unicodedata.normalize("NFKD", text.casefold().translate(_LETTERS))
-    bare = "".join(c for c in letters if not unicodedata.combining(c) and c not in ".'’")
+    if not letters.isascii():
+        letters = "".join(c for c in letters if not unicodedata.combining(c))
+    bare = re.sub("[.'’]", "", letters)
     return re.sub(r"[\W_]+", " ", bare.replace("&", " and ")).strip()
 
 

@@ -164,19 +164,23 @@ def _surveyed(tested: pd.DataFrame, regions: Sequence[Region]) -> list[Ground]:
     sizes, points = np.column_stack([km2, km2 * farmed]), geography.in_space(lat, lon)
     sites = geography.in_space(tested["lat"].to_numpy(), tested["lon"].to_numpy())
     edges = np.searchsorted(owner, np.arange(len(regions) + 1))
+    place = np.unique(sites, axis=0, return_inverse=True)[1].ravel()
     return [
-        Ground(stations, _share_out(sites[stations], points[a:b], sizes[a:b]), sizes[a:b].sum(0))
-        for stations, a, b in zip(members, edges[:-1], edges[1:], strict=True)
+        Ground(at, _share_out(sites[at], place[at], points[a:b], sizes[a:b]), sizes[a:b].sum(0))
+        for at, a, b in zip(members, edges[:-1], edges[1:], strict=True)
     ]
 
 
-def _share_out(sites: Floats, points: Floats, sizes: Floats) -> Floats:
-    """Give each point's land and farmland to the nearest station within reach."""
+def _share_out(sites: Floats, place: Integers, points: Floats, sizes: Floats) -> Floats:
+    """Give each point's land and farmland to the nearest station within reach.
+
+    Stations in the very same place have the same number in ``place``, and share its land.
+    """
     km2, placed = np.zeros((len(sites), 2)), np.isfinite(sites[:, 0])
     if not placed.any():
         return km2
-    # Stations in the very same place share it.
-    places, place, count = np.unique(sites[placed], axis=0, return_inverse=True, return_counts=True)
+    _, first, place = np.unique(place[placed], return_index=True, return_inverse=True)
+    places, count = sites[placed][first], np.bincount(place)
     _, nearest = KDTree(places).query(points, distance_upper_bound=REACH_KM)
     sums = [np.bincount(nearest, size, len(places) + 1)[:-1] / count for size in sizes.T]
     km2[placed] = np.column_stack(sums)[place]

@@ -35,6 +35,7 @@ from data_pipelines.weather.variables import (
     VARIABLES,
     described,
 )
+from data_pipelines.workers import cores, in_threads
 
 LOG_COLUMNS = ["action", "what", "reason", "count", "example"]
 # Version 1 wrote these remedies at the end of a reason.
@@ -51,6 +52,8 @@ STATION_ATTRIBUTES = {
     "country": {"long_name": "Country, ISO 3166 alpha-3"},
 }
 _CELL_METHODS = {"mean": "mean", "total": "sum", "extreme": "maximum", "own": "point"}
+
+_IN_CACHE, _LARGEST = 50_000, np.finfo(float).max
 
 
 def describe(
@@ -95,10 +98,11 @@ def _identities(dataset: xr.Dataset) -> dict[str, str]:
     added = [
         name for name in dataset if str(name).removesuffix("_monthly") not in EARLIER_VARIABLES
     ]
-    return {
-        "identity": content_digest(dataset),
-        "earlier_identity": content_digest(dataset.drop_vars(added).drop_attrs(deep=False)),
-    }
+    contents = [dataset]
+    if added or dataset.attrs.get(OWN_VARIABLES):
+        contents.append(dataset.drop_vars(added).drop_attrs(deep=False))
+    digests = list(in_threads(content_digest, contents, min(cores(), len(contents))))
+    return {"identity": digests[0], "earlier_identity": digests[-1]}
 
 
 def has_identity(attributes: Mapping[str, Any], identity: str) -> bool:
@@ -115,8 +119,12 @@ def content_digest(dataset: xr.Dataset) -> str:
         digest.update(name.encode())
         if values.dtype.kind in "fiub":
             # Rounded, so that the order of a sum or the sign of a NaN makes no difference.
-            numbers = np.nan_to_num(values.astype("<f8").round(6), nan=np.inf) + 0.0
-            digest.update(numbers.tobytes())
+            flat = values.ravel()
+            for start in range(0, len(flat), _IN_CACHE):
+                numbers = flat[start : start + _IN_CACHE].astype("<f8")
+                numbers.round(6, out=numbers).clip(-_LARGEST, _LARGEST, out=numbers)
+                numbers += 0.0
+                digest.update(np.fmin(numbers, np.inf, out=numbers).data)
         else:
             digest.update("\0".join(map(str, values)).encode())
     return digest.hexdigest()[:16]

@@ -31,17 +31,20 @@ def shuffles(n_before: int, n_after: int, count: int, seed: int) -> Floats:
     A larger ``count`` begins with the same shuffles as a smaller one.
     """
     is_small = (n_before + n_after) * count <= _WEIGHTS_KEPT
-    return (_kept_shuffles if is_small else _shuffles)(n_before, n_after, count, seed)
+    dealt = (_kept_dealt if is_small else _dealt)(n_before, n_after, count, seed)
+    weights = dealt / n_before
+    weights -= 1 / len(dealt)
+    return weights
 
 
-def _shuffles(n_before: int, n_after: int, count: int, seed: int) -> Floats:
+def _dealt(n_before: int, n_after: int, count: int, seed: int) -> Mask:
     n = n_before + n_after
     in_first = np.tile(np.arange(n) < n_before, (count, 1))
     dealt = np.random.default_rng([seed, n_before, n_after]).permuted(in_first, axis=1)
-    return np.ascontiguousarray(dealt.T) / n_before - 1 / n
+    return np.ascontiguousarray(dealt.T)
 
 
-_kept_shuffles = lru_cache(maxsize=8)(_shuffles)
+_kept_dealt = lru_cache(maxsize=64)(_dealt)
 
 
 @lru_cache(maxsize=64)

@@ -12,13 +12,13 @@ from data_pipelines.crops.stress import features
 from data_pipelines.crops.stress.model import TEMPERATURE, Fields, StressModel
 from data_pipelines.crops.stress.seasons import Season, crop_season
 from data_pipelines.crops.stress.traits import traits_of
-from data_pipelines.decisions.base import said_where
+from data_pipelines.decisions.base import known_mean, said_where
 from data_pipelines.decisions.crops.settings import CropSettings
 from data_pipelines.decisions.crops.yields import Grown, Yields, together
 from data_pipelines.places import geography
 from data_pipelines.places.catalogue import station_codes
 from data_pipelines.weather.dataset import is_simulated, station_table
-from hdiv_core.arrays import Floats, Integers, Mask
+from hdiv_core.arrays import Integers, Mask
 
 #: A crop counts towards a place's harvest from this share of its area.
 MIN_SHARE = 0.01
@@ -89,15 +89,16 @@ class SeasonalYields(Yields):
         names = season.SEASON_VARIABLES
         season.require_months(dataset, names, "A growing season")
         rows, years = self.stations.get_indexer(dataset["station"]), dataset["year"].to_numpy()
+        rows, place = np.unique(rows, return_inverse=True)  # members repeat their station
         needed, counted = np.zeros((len(rows), 24), bool), self._counted(rows)
         for crop in np.flatnonzero(counted.any(axis=0)).tolist():
             at = np.flatnonzero(counted[:, crop])
             needed[at[:, None], features.months_read(self._fields(crop, rows[at]).season)[1]] = True
-        weather, whole = dataset[list(names)], np.ones((len(rows), len(years)), bool)
+        weather, whole = dataset[list(names)], np.ones((len(place), len(years)), bool)
         for name in (f"{name}_monthly" for name in names):
             months = features.with_year_before(dataset[name].to_numpy())
             months[:, 1:, :12][:, np.diff(years) != 1] = np.nan
-            whole &= ~(np.isnan(months) & needed[:, None]).any(axis=2)
+            whole &= ~(np.isnan(months) & needed[place, None]).any(axis=2)
             weather[name] = ("station", "year", "month"), months
         usable = {name: weather[name].where(whole) for name in names}
         return weather.assign(usable).assign_coords(month=np.arange(-11, 13))
@@ -118,9 +119,11 @@ class SeasonalYields(Yields):
             start[at, crop], length[at, crop] = fields.season.start(), fields.season.length
             relative = np.exp(model.response(name, fields, terms))
             # The observed years yield what the country has lately.
-            yields[crop, at] = relative * (level[at, crop] / _mean(relative[:, observed]))[:, None]
-            usual_warmth[at, crop] = _mean(terms[:, observed, TEMPERATURE])
-            new_warmth[at, crop] = _mean(terms[:, second, TEMPERATURE])
+            yields[crop, at] = (
+                relative * (level[at, crop] / known_mean(relative[:, observed]))[:, None]
+            )
+            usual_warmth[at, crop] = known_mean(terms[:, observed, TEMPERATURE])
+            new_warmth[at, crop] = known_mean(terms[:, second, TEMPERATURE])
 
         # A station can stand on a mountain, far above its province's fields.
         too_cold = usual_warmth < model.arrays["coldest"].to_numpy() - BEYOND_FIT
@@ -162,8 +165,3 @@ class SeasonalYields(Yields):
         }
         yields[~counted.T] = np.nan
         return Grown(np.moveaxis(yields, 0, -1), share, widely & counted, facts, refusals, cautions)
-
-
-def _mean(values: Floats) -> Floats:
-    """Over the known years of (station, year)."""
-    return np.ma.masked_invalid(values).mean(axis=1).filled(np.nan)

@@ -140,8 +140,8 @@ class CropShares(CropDecision):
         return setup.yields.hectares(places.index)
 
     def name_plan(self, plan: Floats, options: list[str]) -> str:
-        shown = [k for k in np.argsort(-plan) if plan[k] >= 0.0005]
-        return ", ".join(f"{options[k]} {plan[k]:.1%}" for k in shown)
+        shares, order = plan.tolist(), (-plan).argsort().tolist()
+        return ", ".join(f"{options[k]} {shares[k]:.1%}" for k in order if shares[k] >= 0.0005)
 
     def directions(self, before: Floats, after: Floats, options: list[str]) -> list[str]:
         """From the crop that loses most land to the one that gains most."""
