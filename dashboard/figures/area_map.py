@@ -22,7 +22,7 @@ UNKNOWN = "#b4b8bf"
 _FAR = 14
 #: Rows of the marks that catch the pointer in large areas.
 _GRID = 34
-_EDGE = "rgba(255,255,255,0.75)"
+_EDGE = "rgba(70, 50, 45, 0.35)"
 
 
 @dataclass(frozen=True)
@@ -171,5 +171,5 @@ def _add_marks(
 def outline(figure: go.Figure, view: View, shape: shapely.Geometry) -> None:
     """Mark the area that is open."""
     x, y = trace_outlines(gpd.GeoSeries([shape]), view, beyond=np.inf)
-    line = {"width": 2.2, "color": style.TEXT}
+    line = {"width": 2.8, "color": style.BEFORE}
     figure.add_scatter(x=x, y=y, mode="lines", line=line, hoverinfo="skip", showlegend=False)

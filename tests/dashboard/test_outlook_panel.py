@@ -64,6 +64,14 @@ def test_named_options_are_areas_and_their_cost_starts_late(world):
 
 def test_a_region_says_what_it_is_the_mean_of():
     page = Page(
-        link=query(decision={"kind": "water"}, projection={}), level="country", outlook=True
+        link=query(decision={"kind": "cooling"}, projection={}), level="country", outlook=True
     )
     assert "It is a weighted mean over a sample of 8 of the" in page.text()
+
+
+def test_an_outlook_of_low_grade_draws_the_climate_and_no_choice():
+    page = Page(link=query(decision={"kind": "energy-mix"}, projection={}), station="108")
+    said = page.text("station-details")
+    assert "up to 2100 is not known: climate models do not agree" in said
+    assert "The climate" in said
+    assert "The best choice in any climate" not in said

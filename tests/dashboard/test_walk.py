@@ -185,13 +185,13 @@ def test_the_finding_own_zones_and_a_report_on_a_laptop(visit, server, tmp_path)
         mark = visitor.page.locator(".st-key-region-map .scatterlayer .point").first
         visitor.click_mark(mark, visitor.page.locator(".st-key-region-details"))
         said = visitor.text("region-details")
-        assert re.match(r"(<b>West</b>|\*East\*)\s.*Likely range", said, re.S)
+        assert re.match(r"(<b>West</b>|\*East\*)\s.*confidence: ", said, re.S)
 
     def export_a_report_and_reproduce_it_from_its_appendix(visitor):
         visitor.go_to("Reports")
         pages = pypdf.PdfReader(io.BytesIO(visitor.download(PDF))).pages
         appendix = "\n".join(page.extract_text() for page in pages[-2:])
-        settings = re.search(r"version = 1.*min_conventional_percent = \S+", appendix, re.S)[0]
+        settings = re.search(r"version = 2.*min_conventional_percent = \S+", appendix, re.S)[0]
 
         visitor.open(f"{server}/explore", **TABLET)  # as a colleague would
         visitor.click("Save or load")
@@ -201,10 +201,11 @@ def test_the_finding_own_zones_and_a_report_on_a_laptop(visit, server, tmp_path)
 
     visitor = visit("explore", **LAPTOP)
     walk(visitor, get_one_sentence_for_the_minister, tell_signal_from_noise_and_from_missing_data)
+    walk(visitor, see_which_choice_should_change_by_keyboard)
+    visitor.choose("Decision", "Energy: the power mix")
     numbers = visitor.result()
     walk(
         visitor,
-        see_which_choice_should_change_by_keyboard,
         rank_our_own_zones,
         export_a_report_and_reproduce_it_from_its_appendix,
     )
