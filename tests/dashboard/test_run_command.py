@@ -71,7 +71,7 @@ def test_a_second_dataset_as_the_scenario(hdiv, files):
         save_dataset(dataset, files / f"{name}.nc")
     data = ["--data", files / "now.nc", "--scenario-data", files / "then.nc"]
     done = hdiv("run", files / "spec.toml", *data, "-o", files / "r.csv")
-    assert done.out.startswith("Scenario:")
+    assert done.out.startswith("What if:")
     assert pd.read_csv(files / "r.csv")["regret"].item() == 9
 
 
