@@ -1,31 +1,29 @@
-"""Every built-in decision on a large simulated dataset, against one a tenth of its size.
+"""Every built-in decision at scale: on many stations, with regions, and on the world model.
 
-python -m measurements.scale [DECISION...] [--stations 30000] [--keep FOLDER]
+python -m measurements.scale stations [DECISION...] [--against FOLDER] [--keep FOLDER]
+python -m measurements.scale regions [DECISION...] [--keep FOLDER]
+python -m measurements.scale world [DECISION...]
 
-The weather is simulated: 45 years of months, at places on land. Each run is a fresh process that
-opens the dataset, tests every station and adds up the regions. The times are processor time after
-imports, and the memory is the process's peak.
+The stations' weather is simulated: 45 years of months, at places on land. ``--against`` is a
+checkout of release 0.1, which is given the same file and the same spec of version 1.
 """
 
 import argparse
-import multiprocessing
-import resource
+import os
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import tomli_w
 import xarray as xr
 
-from data_pipelines.analysis.by_region import with_regions
 from data_pipelines.analysis.stations import analyse
 from data_pipelines.decisions import DECISIONS
-from data_pipelines.library import load_input_data
+from data_pipelines.library import load_input_data, world_data
 from data_pipelines.places import geography
 from data_pipelines.places.outlines import land
 from data_pipelines.sources import Source
@@ -35,7 +33,10 @@ from data_pipelines.weather.dataset import describe, save_dataset
 from data_pipelines.weather.variables import VARIABLES
 
 YEARS = np.arange(1975, 2020)
-BUILT_IN = [kind for kind in DECISIONS if kind not in ("formula", "table")]
+ROOT = Path(__file__).parents[1]
+#: Drainage needs daily rain, or a projection.
+ON_STATIONS = [kind for kind in DECISIONS if kind not in ("formula", "table", "drainage")]
+FORMULA = {"loss": "(temperature - a)**2", "actions": {"start": -20, "stop": 40, "step": 0.25}}
 
 
 def places(count: int, rng: np.random.Generator) -> dict[str, Any]:
@@ -81,73 +82,93 @@ def simulated(count: int) -> xr.Dataset:
     return weather
 
 
-def build(count: int, path: Path) -> list[float]:
-    weather = simulated(count)
-    start = time.process_time()
-    marked = mark_breaks(weather)
-    seconds = time.process_time() - start
-    title = f"Simulated, {count:,} stations"
-    save_dataset(describe(marked, title=title, sources=[Source("Simulated weather")]), path)
-    return [seconds]
+def stored(count: int, folder: Path) -> Path:
+    if not (path := folder / f"simulated-{count}.nc").exists():
+        title, sources = f"Simulated, {count:,} stations", [Source("Simulated weather")]
+        save_dataset(describe(mark_breaks(simulated(count)), title=title, sources=sources), path)
+    return path
 
 
-def run(kind: str, path: Path) -> list[float]:
-    """Seconds to open, to test and to add up; then stations tested, and gigabytes."""
-    clock = [time.process_time()]
-    input_data = load_input_data(path)
-    clock.append(time.process_time())
-    result = analyse(input_data, make_spec({"decision": {"kind": kind}}))
-    clock.append(time.process_time())
-    with_regions(input_data, result)
-    clock.append(time.process_time())
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
-    return [*np.diff(clock), len(result.tested), peak]
+def projected(kind: str) -> dict[str, Any]:
+    decision = {"kind": kind} | (FORMULA if kind == "formula" else {})
+    return {"decision": decision, "projection": {"period": "2041-2060"}}
 
 
-def afresh(function: Callable[..., list[float]], *arguments: object) -> list[float]:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
-        return pool.submit(function, *arguments).result()
+def command(fields: dict[str, Any], data: Path | str, code: Path = ROOT) -> np.ndarray:
+    """Of ``hdiv run`` to CSV: seconds, processor seconds, and peak gigabytes."""
+    with tempfile.TemporaryDirectory() as folder:
+        spec, out = Path(folder, "spec.toml"), Path(folder, "result.csv")
+        spec.write_text(tomli_w.dumps(fields))
+        words = [sys.executable, "-m", "dashboard", "run", spec, "--data", data, "--out", out]
+        settings, start = os.environ | {"PYTHONPATH": str(code)}, time.perf_counter()
+        with subprocess.Popen(words, cwd=code, env=settings, stdout=subprocess.DEVNULL) as process:
+            usage = os.wait4(process.pid, 0)[2]
+        if not out.exists():
+            raise RuntimeError(f"The run of {fields} failed.")
+    seconds = time.perf_counter() - start
+    return np.array([seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9])
 
 
-def help_seconds() -> float:
-    """The processor time of ``hdiv --help``: the median of five runs."""
-    spent = [sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])]
-    for _ in range(5):
-        subprocess.run(
-            [sys.executable, "-m", "dashboard", "--help"], capture_output=True, check=True
-        )
-        spent.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]))
-    return float(np.median(np.diff(spent)))
+def shown(figures: np.ndarray) -> str:
+    return "{:.1f} s, {:.1f} s of processor, {:.2f} GB".format(*figures)
 
 
-def main(kinds: list[str], stations: int, folder: Path) -> None:
-    print(f"hdiv --help: {help_seconds():.2f} s")
-    # Imported once, and not again by each run.
-    multiprocessing.set_forkserver_preload(
-        ["data_pipelines.regions", "data_pipelines.library", "scipy.stats", "pvlib"]
-    )
-    paths = {count: folder / f"simulated-{count}.nc" for count in (stations // 10, stations)}
-    for count, path in paths.items():
-        if not path.exists():
-            print(f"Breaks at {count:,} stations: {afresh(build, count, path)[0]:.1f} s")
-    print(f"{'':16}{'tested':>8}{'open':>7}{'test':>7}{'regions':>8}{'all':>7}{'tenth':>7}", end="")
-    print(f"{'ratio':>7}{'of test':>8}{'GB':>6}")
+def on_stations(kinds: list[str], data: Path, against: Path | None) -> None:
     for kind in kinds:
-        small, large = (afresh(run, kind, path) for path in paths.values())
-        opening, test, regions, tested, peak = large
-        whole, tenth = sum(large[:3]), sum(small[:3])
-        print(
-            f"{kind:16}{tested:8,}{opening:7.1f}{test:7.1f}{regions:8.1f}{whole:7.1f}{tenth:7.1f}"
-            f"{whole / tenth:7.1f}{test / small[1]:8.1f}{peak:6.2f}",
-            flush=True,
-        )
+        fields = {"decision": {"kind": kind}}
+        ours = command(fields | {"version": 1}, data)
+        print(f"{kind}, version 1: {shown(ours)}", flush=True)
+        if against:
+            theirs = command(fields | {"version": 1}, data, against)
+            ratios = "{:.1f} and {:.1f} times".format(*theirs / ours)
+            print(f"  release 0.1: {shown(theirs)}: {ratios}", flush=True)
+        if DECISIONS[kind].version_1:
+            print(
+                f"  today's defaults: {shown(command(fields | {'version': 2}, data))}", flush=True
+            )
+
+
+def timed(*arguments: Any, **options: Any) -> np.ndarray:
+    """Seconds and processor seconds of ``analyse``."""
+    start = np.array([time.perf_counter(), time.process_time()])
+    analyse(*arguments, **options)
+    return np.array([time.perf_counter(), time.process_time()]) - start
+
+
+def with_regions(kinds: list[str], data: Path) -> None:
+    input_data = load_input_data(data)
+    analyse(
+        input_data, make_spec({"decision": {"kind": "crop-choice"}}), regions=True
+    )  # loads maps
+    for kind in kinds:
+        spec = make_spec({"decision": {"kind": kind}})
+        plain, whole = (timed(input_data, spec, regions=wanted) for wanted in (False, True))
+        added = "{:.0%} of the time and {:.0%} of the processor's".format(*whole / plain - 1)
+        print(f"{kind}: {plain[0]:.1f} s, and regions add {added}", flush=True)
+
+
+def on_world(kinds: list[str]) -> None:
+    """Spain as a running server analyses it, and then the command for the whole world."""
+    spain = world_data("Spain")
+    for kind in kinds:
+        spec = make_spec(projected(kind), spain.dataset)
+        seconds = np.median([timed(spain, spec)[0] for _ in range(3)])
+        world = shown(command(projected(kind), "world"))
+        print(f"{kind}: Spain {seconds:.2f} s; the world {world}", flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("decisions", nargs="*", default=BUILT_IN)
-    parser.add_argument("--stations", type=int, default=30_000)
+    parser.add_argument("what", choices=["stations", "regions", "world"])
+    parser.add_argument("decisions", nargs="*")
+    parser.add_argument("--against", type=Path, help="a checkout of release 0.1")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the datasets between runs")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        main(given.decisions, given.stations, given.keep or Path(scratch))
+        kept = (given.keep or Path(scratch)).resolve()
+        if given.what == "stations":
+            on_stations(given.decisions or ON_STATIONS, stored(30_000, kept), given.against)
+        elif given.what == "regions":
+            with_regions(given.decisions or ON_STATIONS, stored(4_000, kept))
+        else:
+            on_world(given.decisions or [*ON_STATIONS, "drainage", "formula"])

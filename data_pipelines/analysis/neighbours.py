@@ -12,12 +12,14 @@ from data_pipelines.weather.breaks.neighbours import departures, nearest_station
 from data_pipelines.weather.breaks.rules import RULES
 from data_pipelines.weather.breaks.steps import find_steps
 from data_pipelines.weather.periods import parse_years
+from data_pipelines.workers import cores, in_threads
 from hdiv_core.arrays import Floats, Integers, Mask
 
 #: A change is the station's own when its neighbours show less than this share of it.
 SHARED = 1 / 3
 #: A step against the neighbours casts doubt from this share of the size that marks a break.
 SMALL_STEP = 2 / 3
+_AT_ONCE = 250
 
 
 def neighbour_checks(prepared: Preparation, stations: pd.Index) -> pd.DataFrame:
@@ -61,7 +63,12 @@ def _against_neighbours(
     nearest = nearest_stations(lat, lon, has_both)[rows]
     # The added row is the one that index −1, "no neighbour", picks.
     comparable = np.vstack([values / level, np.full(values.shape[1], np.nan)])
-    apart = departures(comparable[rows], comparable[nearest], rule.min_correlation)
+
+    def compared(some: slice) -> Floats:
+        return departures(comparable[rows[some]], comparable[nearest[some]], rule.min_correlation)
+
+    parts = [slice(start, start + _AT_ONCE) for start in range(0, len(rows), _AT_ONCE)]
+    apart = np.vstack(list(in_threads(compared, parts, min(cores(), len(parts)))))
     steps = find_steps(apart * (level / unit)[rows], SMALL_STEP * rule.against_neighbours)
     return comparable[rows], apart, steps * (unit / level)[rows]
 

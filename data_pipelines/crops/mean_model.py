@@ -67,8 +67,11 @@ class MeanWeatherModel(CropModel):
             inside = feature_scale(weather[at].clip(a["low"][crop], a["high"][crop]), self.features)
             points = (inside - a["centre"][crop]) / a["spread"][crop]
             marks = a["landmark_position"][crop]
-            distance = (points**2).sum(-1)[..., None] - 2 * points @ marks.T + (marks**2).sum(-1)
-            shared = np.exp(-a["gamma"][crop] * distance) @ a["coefficient"][crop]
+            distance = points @ (-2 * marks.T)
+            distance += (points**2).sum(-1)[..., None]
+            distance += (marks**2).sum(-1)
+            distance *= -a["gamma"][crop]
+            shared = np.exp(distance, out=distance) @ a["coefficient"][crop]
             nearby = np.tanh((inside - normal[at, None]) / a["reach"][crop])
             effects[at, :, crop] = shared + np.einsum("syf,sf->sy", nearby, slopes[at, crop])
         return effects
@@ -91,5 +94,8 @@ class MeanWeatherModel(CropModel):
     def covers(self, weather: Floats) -> Mask:
         """Whether weather is inside each crop's training range: (..., feature) to (..., crop)."""
         low, high = self.arrays["low"].values, self.arrays["high"].values
-        inside = (weather[..., None, :] >= low) & (weather[..., None, :] <= high)
-        return np.asarray(inside.all(axis=-1))
+        inside = np.ones((*weather.shape[:-1], len(low)), dtype=bool)
+        for feature in range(weather.shape[-1]):
+            values = weather[..., feature, None]
+            inside &= (values >= low[:, feature]) & (values <= high[:, feature])
+        return inside

@@ -95,9 +95,8 @@ def describe(
 
 def _identities(dataset: xr.Dataset) -> dict[str, str]:
     """The dataset's identity, and the one that hdiv 0.1 gave to the same input."""
-    added = [
-        name for name in dataset if str(name).removesuffix("_monthly") not in EARLIER_VARIABLES
-    ]
+    counted = [str(name) for name in dataset if not str(name).endswith("_break")]
+    added = [name for name in counted if name.removesuffix("_monthly") not in EARLIER_VARIABLES]
     contents = [dataset]
     if added or dataset.attrs.get(OWN_VARIABLES):
         contents.append(dataset.drop_vars(added).drop_attrs(deep=False))

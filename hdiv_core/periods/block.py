@@ -220,7 +220,7 @@ def shuffle_test(block: Block, observed: Floats, count: int) -> dict[str, Floats
     return {
         "p_value": (1 + matches) / (1 + count),
         "permutations": np.full(len(null), float(count)),
-        "chance_level": np.partition(null, rank, axis=1)[:, rank],
+        "chance_level": np.sort(null, axis=1)[:, rank],  # quicker than a partition, with ties
     }
 
 

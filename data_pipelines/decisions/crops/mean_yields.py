@@ -103,6 +103,8 @@ class MeanYields(Yields):
         If they are so half of the time, it makes no difference how often the real ones were.
         """
         known, observed = ~np.isnan(values[..., :1]), weather["observed"].to_numpy()
+        if observed.all():
+            return np.zeros((len(values), len(self.model.crops)), dtype=bool)
         outside = known & ~self.model.covers(values)
         real, shifted = (
             outside[:, years].sum(axis=1) / known[:, years].sum(axis=1).clip(1)
