@@ -46,7 +46,7 @@ REASONS = {
 }
 _PASSED = "it passed every check"
 
-Row = pd.Series | Mapping[str, Any]
+
 
 
 def reason(flags: str) -> str:
@@ -55,7 +55,7 @@ def reason(flags: str) -> str:
     return REASONS.get(lowering[0], f"it failed the check '{lowering[0]}'") if lowering else _PASSED
 
 
-def confidence(row: Row) -> str:
+def confidence(row: pd.Series | Mapping[str, Any]) -> str:
     """Such as "Low confidence: it rests on one station." It is "" for a row without numbers."""
     if pd.isna(row["regret"]):
         return ""

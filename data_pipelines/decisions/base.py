@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 import pandas as pd
 import xarray as xr
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from pydantic import BaseModel, ConfigDict, Field
 
 from data_pipelines.crops.base import CropModel
@@ -371,6 +371,6 @@ def known_mean(values: Floats) -> Floats:
         return np.where(known, values, 0).sum(axis=1) / known.sum(axis=1)
 
 
-def said_where(condition: NDArray[np.bool_], sentence: str) -> NDArray[np.str_]:
+def said_where(condition: ArrayLike, sentence: str) -> NDArray[np.str_]:
     """One of ``Checks``: the sentence at the stations where the condition is true."""
     return np.where(condition, sentence, "")
