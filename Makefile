@@ -24,7 +24,6 @@ lint: $(FOR_TESTS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/mypy scripts
 	$(BIN)/lint-imports
 
 # Use the product with the lowest versions that pyproject.toml allows, in a temporary environment.

@@ -1,6 +1,7 @@
 """The two figures of a brief: the climate from 1951 to 2100, and the map."""
 
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -26,15 +27,22 @@ _MOST_NAMES = 5
 
 def draw_climate(found: Assessment, figure: Figure) -> None:
     """A panel for each variable, with one legend."""
-    keys = {}
+    keys: dict[str, Any] = {}
     for index, outlook in enumerate(found.weather.values()):
         axes = figure.add_axes((0.04 + 0.53 * index, 0.2, 0.413, 0.7))
         _draw_century(axes, outlook)
         figure.text(0.518 * index, 0.95, _TITLES[outlook.variable], color=MUTED)
         handles, labels = axes.get_legend_handles_labels()
         keys |= dict(zip(labels, handles, strict=True))
-    look = {"borderaxespad": 0, "borderpad": 0, "handlelength": 1.5, "columnspacing": 1.3}
-    figure.legend(keys.values(), keys, loc="lower left", ncols=len(keys), fontsize=7.5, **look)
+    look: dict[str, Any] = {
+        "borderaxespad": 0,
+        "borderpad": 0,
+        "handlelength": 1.5,
+        "columnspacing": 1.3,
+    }
+    figure.legend(
+        [*keys.values()], [*keys], loc="lower left", ncols=len(keys), fontsize=7.5, **look
+    )
 
 
 def _draw_century(axes: Axes, outlook: WeatherOutlook) -> None:

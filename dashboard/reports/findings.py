@@ -78,8 +78,8 @@ def costs(subject: Subject) -> list[Block]:
     names = ["damage", "regret", "impact", "information_value", "h_divergence"]
     names = [n for n in names if pd.notna(figures[n]) and subject.states(MEASURES[n])]
     omitted = ["information_value"] * (result.members is None)
-    said = totals.findings if subject.states(DAMAGE) else standards.findings
-    paragraphs = said(figures, result)
+    findings = totals.findings if subject.states(DAMAGE) else standards.findings
+    paragraphs = findings(figures, result)
     if subject.harvests is not None:  # the harvest at risk is the damage, by the hectare grown
         omitted += ["damage", "impact"]
         paragraphs = [totals.waiting(figures, result)] * standards.is_sound(figures)

@@ -42,7 +42,7 @@ def size(subject: Subject, column: str) -> tuple[str, str, str]:
     figures, unit, form = subject.figures, subject.unit, words.number
     if pd.notna(figures.get(f"{column}_total")) and not subject.is_observed:
         column, unit = f"{column}_total", "USD a year"
-        form = lambda usd: totals.money(usd).removesuffix(" USD")  # noqa: E731
+        form = lambda value: totals.money(value).removesuffix(" USD")  # noqa: E731
     sign = -1 if figures[column] < 0 else 1
     ends = sorted(sign * figures.get(f"{column}_{end}", float("nan")) for end in ("low", "high"))
     return (

@@ -47,8 +47,6 @@ REASONS = {
 _PASSED = "it passed every check"
 
 
-
-
 def reason(flags: str) -> str:
     """Why a finding with these flags has its grade: the gravest of them."""
     lowering = [code for code in flags.split() if FLAGS.get(code) != "high"]

@@ -18,9 +18,9 @@ from data_pipelines.wording import listed
 _MOST_NAMED = 5
 
 
-def money(usd: float) -> str:
+def money(value: float) -> str:
     """Such as "200 million USD"."""
-    return f"{'−' * bool(usd < 0)}{amount(usd)} USD"
+    return f"{'−' * bool(value < 0)}{amount(value)} USD"
 
 
 def span(row: pd.Series, name: str, sign: int = 1) -> str:

@@ -24,13 +24,17 @@ def progress_bar(start: str) -> Iterator[Progress]:
         bar.empty()
 
 
+def _say_cancelled() -> None:
+    st.toast(_CANCELLED)
+
+
 @contextmanager
 def cancellable(start: str, key: str) -> Iterator[Progress]:
     """A bar with Cancel, for a download. A click reruns the page, which ends the work."""
     slot = st.empty()
     with slot.container():
         bar, trouble = st.progress(0.0, start), st.empty()
-        st.button("Cancel", key=key, icon=":material/close:", on_click=st.toast, args=[_CANCELLED])
+        st.button("Cancel", key=key, icon=":material/close:", on_click=_say_cancelled)
 
     def move(done: int, total: int, what: str) -> None:
         step, _, delay = what.partition("\n")

@@ -87,7 +87,7 @@ class Log:
         self, dropped: np.ndarray, reason: str, stations: Sequence[str], years: np.ndarray
     ) -> None:
         """Count the true entries of a mask by station and year."""
-        rows = np.flatnonzero(dropped.any(axis=1))
+        rows = np.flatnonzero(dropped.any(axis=1)).tolist()
         lost = [(f"station {stations[row]}", years[dropped[row]].tolist()) for row in rows]
         if lost:
             cases = [(station, format_years(its), len(its)) for station, its in lost]

@@ -124,7 +124,7 @@ def _allowance(comparison: Comparison, parts: list[Sums], weights: sparse.csr_ar
         np.concatenate([getattr(part, name) for part in parts])
         for name in ("series", "inflation", "size")
     )
-    count, seen = weights.shape[0], series.any(axis=0)
+    count, seen = weights.shape[0], np.count_nonzero(series, axis=0) > 0
     n_before, series = int(seen[: len(set(comparison.before))].sum()), series[:, seen]
     if not 0 < n_before < seen.sum():
         return np.ones(count)

@@ -1,0 +1,1 @@
+"""Scripts that rebuild the bundled data and the generated pages of the manual."""
