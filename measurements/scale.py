@@ -152,9 +152,12 @@ def on_world(kinds: list[str]) -> None:
     spain = world_data("Spain")
     for kind in kinds:
         spec = make_spec(projected(kind), spain.dataset)
-        seconds = np.median([timed(spain, spec)[0] for _ in range(3)])
+        seconds, processor = np.median([timed(spain, spec) for _ in range(3)], axis=0)
         world = shown(command(projected(kind), "world"))
-        print(f"{kind}: Spain {seconds:.2f} s; the world {world}", flush=True)
+        print(
+            f"{kind}: Spain {seconds:.2f} s, {processor:.2f} s of processor; the world {world}",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ TAIL = 0.05
 BOOTSTRAP_DRAWS = 399
 FIRST_SHUFFLES = 999
 #: Means held at once. Small enough to stay in the processor's cache.
-_BATCH = 100_000
+IN_CACHE = 50_000
 
 
 @dataclass(frozen=True)
@@ -198,8 +198,8 @@ def null_distribution(block: Block, count: int) -> Floats:
         dealt = (weights > 0).astype(float)
         tosses = toss(dealt, 1 - dealt, block.seed)
     null = np.empty((len(pooled), count))
-    columns = min(count, max(64, _BATCH // pooled.shape[1]))
-    step = max(1, _BATCH // (pooled.shape[1] * columns))
+    columns = min(count, max(64, IN_CACHE // pooled.shape[1]))
+    step = max(1, IN_CACHE // (pooled.shape[1] * columns))
     for start in range(0, len(pooled), step):
         rows = slice(start, start + step)
         for first in range(0, count, columns):

@@ -205,7 +205,11 @@ def _shuffled(block: Block, groups: list[_Group], queues: _Queues, count: int) -
         dealt = queues.dealt(has, block.n_before)
         moves[alike] = blocks.resampled(deviations[alike], dealt)
     tosses = _tosses(block, dealt, 1 - dealt)
-    return blocks.shuffled_divergence(block, slice(None), block.means(slice(None)), moves, tosses)
+    pooled, step = block.means(slice(None)), max(1, blocks.IN_CACHE // moves[0].size)
+    parts = [slice(start, start + step) for start in range(0, len(moves), step)]
+    return np.vstack(
+        [blocks.shuffled_divergence(block, at, pooled[at], moves[at], tosses) for at in parts]
+    )
 
 
 def _redrawn(block: Block, groups: list[_Group], queues: _Queues) -> dict[str, Floats]:
