@@ -5,7 +5,7 @@ import re
 from functools import cache
 
 import numpy as np
-import pandas as pd
+import openpyxl
 import pytest
 import shapely
 
@@ -229,7 +229,7 @@ def test_crops_lead_with_the_harvest_and_sheets_are_named_for_their_decision():
     assert "with the modelled harvest" in report_on(crops, region="RWA").lead
     assert "build drains" in report_on(drains, region="RWA").lead
     report = report_on(crops, drains, region="RWA")
-    sheets = pd.ExcelFile(io.BytesIO(FORMATS[".xlsx"].render(report).content)).sheet_names
+    sheets = openpyxl.load_workbook(io.BytesIO(FORMATS[".xlsx"].render(report).content)).sheetnames
     assert {"Crop shares, Harvests", "Crop shares, Province data", "Drainage, Costs"} <= set(sheets)
     assert "Drainage, Provinces" not in sheets  # its numbers are the same everywhere
     assert not any("(" in name or name[0].isdigit() for name in sheets)
