@@ -16,8 +16,9 @@ import xarray as xr
 
 from data_pipelines import limits, workers
 from data_pipelines.analysis.climates import Climates
+from data_pipelines.analysis.notes import with_notes
 from data_pipelines.climate import projection, shifts
-from data_pipelines.climate.scaling import Rate, require_scaling
+from data_pipelines.climate.scaling import require_scaling
 from data_pipelines.climate.world import past_changes
 from data_pipelines.decisions.base import InputData, Problem, Setup
 from data_pipelines.errors import UserError
@@ -29,17 +30,15 @@ from data_pipelines.weather.dataset import (
     has_identity,
     is_simulated,
     require_variables,
-    sources_of,
     station_table,
 )
 from data_pipelines.weather.periods import format_years, parse_years
 from data_pipelines.weather.variables import described
-from data_pipelines.wording import listed
 from hdiv_core.arrays import Integers
 from hdiv_core.periods.comparison import years_needed
 
-#: Losses held in memory at once.
-_CHUNK = 4_000_000
+#: Losses in a chunk. With more cores than ``_WHOLE_CHUNKS``, chunks shrink to bound the memory.
+_CHUNK, _WHOLE_CHUNKS = 4_000_000, 8
 #: Stations × shuffles held at once, for regions.
 _SHUFFLES = 2_000_000
 _ALL = slice(None)
@@ -191,9 +190,10 @@ class Preparation:
         step = _CHUNK // (years * max(self.setup.width, 48))
         if self.is_observed:
             step = min(step, _SHUFFLES // self.spec.comparison.shuffles)
-        for start in range(0, len(stations), max(1, step)):
+        step = max(1, step * _WHOLE_CHUNKS // max(workers.cores(), _WHOLE_CHUNKS))
+        for start in range(0, len(stations), step):
             limits.checkpoint()
-            yield stations[start : start + max(1, step)]
+            yield stations[start : start + step]
 
     def in_chunks(
         self,
@@ -249,7 +249,7 @@ def prepare(
     if prepared.change.data_vars:
         require_scaling(setup.inputs, setup.variables, spec.scaling or {})
     spec = spec.model_copy(update={"decision": spec.decision.pinned(setup)})
-    return replace(prepared, spec=spec, setup=_with_notes(prepared))
+    return replace(prepared, spec=spec, setup=with_notes(prepared))
 
 
 def _years_in(dataset: xr.Dataset, years: Sequence[int]) -> Integers:
@@ -288,59 +288,3 @@ def _with_second_dataset(
         source=source.assign_coords(stations.coords),
         corrects_bias=bool(covered >= prepared.years_needed[0]),
     )
-
-
-def _scaling_note(prepared: Preparation, name: str) -> str:
-    """What is assumed of an input that the change does not give directly."""
-    about, rule = prepared.setup.variables[name], (prepared.spec.scaling or {}).get(name)
-    if name in shifts.HEAVY_RAIN:
-        return (
-            f"{about.label} grows by {shifts.HEAVY_RAIN_RATE.percent:g}% for each degree of global "
-            "warming (IPCC AR6), whatever the mean rain does."
-        )
-    if isinstance(rule, Rate):
-        size = f"{rule.percent or rule.units or 0:+g}".replace("-", "−")
-        size += "%" if rule.percent else f" {about.unit}".rstrip()
-        return (
-            f"As you set it, {about.label} changes by {size} for each "
-            "degree of local warming, and with nothing else."
-        )
-    if shifts.can_be_scaled(name) and name not in prepared.held:
-        return f"{about.label} is held as it was."
-    return ""
-
-
-def _with_notes(prepared: Preparation) -> Setup:
-    """The setup with what a reader must know of the second climate, and whom to credit for it."""
-    setup, spec, title = prepared.setup, prepared.spec, prepared.source.attrs["title"]
-    notes, sources = [], []
-    if is_simulated(prepared.dataset):
-        notes.append("The years are simulated by the world model, not observed.")
-    if prepared.origin == "what-if":
-        notes.append("This is a scenario, not an observation or a forecast, so nothing is tested.")
-        sources = sources_of(prepared.source)
-        if prepared.corrects_bias:
-            notes.append(f"'{title}' is adjusted to match each station in the first period.")
-        elif prepared.source is not prepared.dataset:
-            notes.append(
-                f"'{title}' does not cover the first period, so any bias that it has counts as "
-                "change."
-            )
-    elif prepared.origin == "projection":
-        sources = list(projection.SOURCES)
-        notes.append(
-            "The first period's years are shifted as each climate model projects, and the advice "
-            "is the one plan that does best across the models. Their range is narrower than the "
-            "true uncertainty, above all for rain."
-        )
-    elif prepared.origin == "estimated":
-        notes.append("Ranges come from the error of the estimated change between the periods.")
-    if prepared.change.data_vars:
-        notes += filter(None, (_scaling_note(prepared, name) for name in setup.inputs))
-    if prepared.held:
-        labels = listed([setup.variables[name].in_sentence for name in prepared.held])
-        why = "no projection" if spec.projection else "no estimate of past change"
-        notes.append(f"There is {why} for {labels}, which is held as it was.")
-    if spec.region and prepared.is_observed:
-        notes.append("The q-values are over the stations of this region alone.")
-    return replace(setup, notes=[*notes, *setup.notes], sources=[*sources, *setup.sources])
