@@ -101,7 +101,9 @@ def command(fields: dict[str, Any], data: Path | str, code: Path = ROOT) -> np.n
         spec.write_text(tomli_w.dumps(fields))
         words = [sys.executable, "-m", "dashboard", "run", spec, "--data", data, "--out", out]
         settings, start = os.environ | {"PYTHONPATH": str(code)}, time.perf_counter()
-        with subprocess.Popen(words, cwd=code, env=settings, stdout=subprocess.DEVNULL) as process:
+        with subprocess.Popen(
+            [*map(str, words)], cwd=code, env=settings, stdout=subprocess.DEVNULL
+        ) as process:
             usage = os.wait4(process.pid, 0)[2]
         if not out.exists():
             raise RuntimeError(f"The run of {fields} failed.")

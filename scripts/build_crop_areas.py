@@ -43,8 +43,8 @@ HARDY_CROPS = ("Millet", "Sorghum")
 #: Without a map, a crop is spread over the cropland whose climate suits it. Each pair runs from
 #: unsuited to suited: °C of the year and of its coldest and warmest months, and mm a year. A map
 #: is thinned only in the worse half of a range of temperature.
-_TEMPERATE = {"coldest": (22, 15)}
-_SUMMER = {"warmest": (16, 21)}
+_TEMPERATE = {"coldest": (22.0, 15.0)}
+_SUMMER = {"warmest": (16.0, 21.0)}
 CLIMATES: dict[str, dict[str, tuple[float, float]]] = {
     **dict.fromkeys(("Wheat", "Barley", "Rapeseed"), _TEMPERATE),
     **dict.fromkeys(("Maize", "Soybeans", "Sunflower", "Millet"), _SUMMER),

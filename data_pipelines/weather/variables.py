@@ -88,6 +88,7 @@ LARGEST_OWN_VALUE = 1e15
 _RESERVED = {"a", "station", "year", "month", "name", "lat", "lon", "elevation", "country"}
 _RESERVED |= {"member", "climate", "observed", "variable", "dew_point", DAILY_SPREAD, "code"}
 _RESERVED |= {"action", "loss", "years", "plan", "amount", "failure", "period", "index"}
+_RESERVED |= {"current_cost"}
 _RESERVED |= {"global_warming"}
 
 

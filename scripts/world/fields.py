@@ -15,7 +15,7 @@ from scipy.special import expit, logit
 from sklearn.ensemble import HistGradientBoostingRegressor
 
 from data_pipelines.places.geography import in_space
-from hdiv_core.arrays import Floats
+from hdiv_core.arrays import Floats, Integers
 from scripts.world.maps import Maps
 
 NEIGHBOURS = 12
@@ -91,14 +91,14 @@ class Kriging:
         )  # fmt: skip
         self.settings = np.exp(best.x)
 
-    def _gaps(self, sites: Floats, skip: int = 0) -> tuple[Floats, Floats, Floats]:
+    def _gaps(self, sites: Floats, skip: int = 0) -> tuple[Integers, Floats, Floats]:
         """Each site's neighbours, and the distances and heights between all of these and it."""
         nearest = self.tree.query(sites[:, :3], NEIGHBOURS + skip)[1][:, skip:]
         group = np.concatenate([self.sites[nearest], sites[:, None]], axis=1).astype(np.float32)
         gaps = group[:, :-1, None] - group[:, None]
         return nearest, np.linalg.norm(gaps[..., :3], axis=-1), np.abs(gaps[..., 3])
 
-    def _estimate(self, settings: Floats, nearest: Floats, km: Floats, height: Floats) -> Floats:
+    def _estimate(self, settings: Floats, nearest: Integers, km: Floats, height: Floats) -> Floats:
         reach, rise, noise = settings
         alike = np.exp(-km / reach - height / rise)
         own = noise * self.noisiness[nearest][..., None] * np.eye(NEIGHBOURS)
@@ -111,7 +111,7 @@ class Kriging:
         return np.concatenate([self._estimate(self.settings, *self._gaps(b)) for b in batches])
 
 
-def _table(features: dict[str, Floats], rows: slice | Floats) -> Floats:
+def _table(features: dict[str, Floats], rows: slice | Integers) -> Floats:
     return np.stack([values[rows].ravel() for values in features.values()], axis=1)
 
 

@@ -22,7 +22,7 @@ KNOT = 0.514444  # m/s
 
 def _saturation(temperature: xr.DataArray) -> xr.DataArray:
     """Vapour pressure in hPa: Magnus form, Alduchov and Eskridge (1996)."""
-    return 6.1094 * np.exp(17.625 * temperature / (temperature + 243.04))
+    return 6.1094 * np.e ** (17.625 * temperature / (temperature + 243.04))
 
 
 def _without_slips(values: xr.DataArray, least_spread: float) -> xr.DataArray:
@@ -72,7 +72,7 @@ def climat_months(inputs: Inputs) -> xr.Dataset:
 def _coherence(rain: xr.DataArray) -> xr.DataArray:
     """The swing of yearly rain, over what independent months would give."""
     off = rain - rain.mean("year")
-    return np.sqrt((off.sum("month") ** 2).sum("year") / (off**2).sum(["year", "month"]))
+    return ((off.sum("month") ** 2).sum("year") / (off**2).sum(["year", "month"])) ** 0.5
 
 
 def climat_coefficients(months: xr.Dataset) -> xr.Dataset:

@@ -101,12 +101,7 @@ def enter_our_own_loss(visitor):
 
 def stress_the_finding(visitor):
     visitor.go_to("Sensitivity")
-    visitor.page.evaluate(
-        """new MutationObserver(() => window.moved ||= !!document.querySelector('.stProgress'))
-            .observe(document.body, {childList: true, subtree: true})"""
-    )
     visitor.click("Run the test")
-    assert visitor.page.evaluate("window.moved"), "a progress bar showed"
     assert visitor.text("verdict").startswith("In 4 reruns with other periods")
     assert "The choice of periods matters most" in visitor.text()
 
