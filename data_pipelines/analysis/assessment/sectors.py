@@ -28,6 +28,8 @@ _MEANS = ["damage", "regret", "stake", "information_value", "amount_before", "am
 _MEANS += ["failure_before", "failure_after"]
 #: Advice is given for a place when it holds for provinces with this share of the exposure.
 WIDE_ENOUGH = 0.1
+#: A total below this, in USD a year, is negligible in any place.
+LEAST_TOTAL = 1000
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ class Sector:
     def matters(self) -> bool:
         """Whether the damage, or the gain, is more than negligible."""
         figures = self.figures
-        if figures.empty or figures["exposure"] == 0:
+        if figures.empty or abs(figures["damage_total"]) < LEAST_TOTAL:
             return False
         return abs(figures["damage"]) >= NEGLIGIBLE * figures["stake"] > 0
 
