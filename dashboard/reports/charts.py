@@ -71,7 +71,7 @@ def _panels(figure: Figure, count: int, names: list[str]) -> list[Axes]:
 
 
 def _points_wide(name: str) -> float:
-    """A generous guess, whatever the font."""
+    """An upper estimate of a text's width in points, for any font."""
     return sum(8.5 if east_asian_width(c) in "WF" else 5.6 if c.isupper() else 4.4 for c in name)
 
 

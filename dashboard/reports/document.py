@@ -197,7 +197,7 @@ class Rendered:
 
 
 def made_with() -> str:
-    """A footer."""
+    """The footer that names the program."""
     today = date.today()
     return f"Made with hdiv {version('hdiv-atlas')} on {today.day} {today:%B %Y}"
 

@@ -57,7 +57,7 @@ def _changes(subject: Subject) -> list[str]:
 
 
 def _key_figures(subject: Subject) -> list[KeyFigure]:
-    """Only what is a finding stands large."""
+    """The figures for large type, which are only those that are findings."""
     if subject.is_uniform:
         return []
     figures = [_size(subject, DAMAGE)] if subject.damage_verdict == "firm" else []

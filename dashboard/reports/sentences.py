@@ -9,7 +9,7 @@ from data_pipelines.results.harvests import overall
 
 
 def finding(subject: Subject) -> str:
-    """What a reader who reads nothing else should know."""
+    """The region's main finding, worded to stand alone."""
     if subject.tested.empty:
         return _no_finding(subject)
     span, lead = words.span(subject.result), standards.lead(subject.figures, subject.result)

@@ -83,7 +83,7 @@ def _underline(cell: Any, colour: str, size: str) -> None:
 
 
 def _drop_empty_paragraphs(cell: Any) -> None:
-    """python-docx starts a cell with one, and adds one after a table. A cell must end in one."""
+    """Remove python-docx's empty paragraphs from a cell, except a required last one."""
     for paragraph in cell.paragraphs[:-1]:
         if not paragraph.runs:
             cell._tc.remove(paragraph._p)

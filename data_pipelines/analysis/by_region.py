@@ -76,7 +76,7 @@ def with_regions(
 
 
 def _levels_wanted(result: Result) -> Sequence[Level]:
-    """Those without figures yet. A run on one region says nothing of the larger ones round it."""
+    """The levels that lack figures, except those above the region that was run."""
     if result.regions is not None and len(result.regions):
         return () if (result.regions["level"] == "own").any() else LEVELS[-1:]
     if not result.spec.region:

@@ -111,7 +111,7 @@ def _weather_checks(
 
 
 def _without_change(found: pd.DataFrame, prepared: Preparation) -> pd.DataFrame:
-    """Only the first period's plan. A cost of zero would say that nothing changes."""
+    """Keep only the first period's plan, since a cost of zero would claim no change."""
     what = listed([prepared.setup.variables[name].in_sentence for name in prepared.held])
     reason = f"The change in {what} is unknown, so only the first period's best choice is given"
 

@@ -81,7 +81,7 @@ def _show_evidence(row: pd.Series, result: Result, station: str) -> None:
 
 
 def _show_means(row: pd.Series, result: Result) -> None:
-    """Simulated years are not drawn, and a saved result has none to draw."""
+    """Show the means in place of yearly values, for simulated years or a saved result."""
     labels = [result.variables[name].heading for name in result.inputs]
     kind = "Simulated mean" if result.is_simulated else "Mean"
     means = {
@@ -94,7 +94,7 @@ def _show_means(row: pd.Series, result: Result) -> None:
 
 
 def _two_abreast() -> Iterator[DeltaGenerator]:
-    """Or one below the other, where the page is narrow."""
+    """Cells side by side, or stacked where the page is narrow."""
     grid = st.grid(2, min_column_width=340, gap=("small", "large"))
     while True:
         yield grid.cell()

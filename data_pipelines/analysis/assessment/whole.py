@@ -126,7 +126,7 @@ def assess(
 
 
 def _waiting(sector: Sector, world: InputData) -> float:
-    """In the provinces of the sector's action."""
+    """The cost of waiting, over the provinces of the sector's action."""
     assert sector.action
     spec, provinces = sector.result.spec, sector.action.provinces.index.tolist()
     near = [first for first in DECADES if -15 < first - spec.waiting_from < WAIT + 5]

@@ -49,7 +49,7 @@ def _spread(members: xr.DataArray) -> xr.Dataset:
 
 
 def _observed(values: xr.DataArray, usual: xr.DataArray, place: Place) -> pd.Series:
-    """Made from departures, so that a year does not depend on which stations reported."""
+    """The observed series, from anomalies so that changing coverage does not move it."""
     years = mean_over(place, values - usual) + mean_over(place, usual)
     enough = mean_over(place, values.notnull().astype(float)) >= REPORTING
     return years.where(enough).to_series().dropna().loc[projection.FIRST_YEAR :]

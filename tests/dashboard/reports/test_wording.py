@@ -140,12 +140,12 @@ def test_several_results_have_a_summary_and_a_chapter_each():
 
 def test_a_drawn_region_needs_its_boundary_in_every_result():
     plain = warming([2, 2, 0])
-    hers = with_regions(None, plain, drawn_region(plain, shapely.box(0, 46, 5, 49)))
-    (region,) = regions_of(hers, "own")
-    assert "at both stations tested" in compose([hers], region).front[0].text
-    assert "as a whole was not tested" in said(compose([hers], region).front)
+    drawn = with_regions(None, plain, drawn_region(plain, shapely.box(0, 46, 5, 49)))
+    (region,) = regions_of(drawn, "own")
+    assert "at both stations tested" in compose([drawn], region).front[0].text
+    assert "as a whole was not tested" in said(compose([drawn], region).front)
     with pytest.raises(UserError, match="does not have the boundary"):
-        compose([hers, plain], region)
+        compose([drawn, plain], region)
 
 
 @pytest.mark.parametrize("kind", ["crop-choice", "cooling", "energy-capacity"])
