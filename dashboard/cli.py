@@ -1,6 +1,5 @@
 """The ``hdiv`` command. A new command is one module in ``commands`` and one line here."""
 
-import gc
 import os
 import sys
 
@@ -46,8 +45,6 @@ def main() -> None:
     """Run the command line, and turn a user's mistake into one message on standard error."""
     # The matrices here are small. Threads gain nothing on them, and stall when cores are busy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports make a million lasting objects, which the collector would search again and again.
-    gc.set_threshold(50_000)
     try:
         app(prog_name="hdiv")
     except UserError as error:

@@ -136,7 +136,7 @@ def _with_waiting(
 
 
 def _summary(result: "Result") -> list[str]:
-    from dashboard.text import costs, grades, harvests, standards, totals, words
+    from dashboard.text import costs, grades, harvests, standards, statements, totals, words
     from dashboard.text.measures import MEASURES
     from data_pipelines.analysis.by_region import overall_figures
 
@@ -150,4 +150,6 @@ def _summary(result: "Result") -> list[str]:
             said.insert(
                 0, f"{together} {grades.confidence(row) * (not result.is_observed)}".strip()
             )
-    return list(filter(None, [*lead, words.finding(result), *said, *words.qualifications(result)]))
+    return list(
+        filter(None, [*lead, statements.finding(result), *said, *statements.qualifications(result)])
+    )

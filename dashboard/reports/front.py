@@ -15,7 +15,7 @@ from dashboard.reports.document import (
 from dashboard.reports.ground import BORDERS
 from dashboard.reports.subject import DAMAGE, Subject
 from dashboard.text import changes as change_words
-from dashboard.text import costs, reruns, standards, words
+from dashboard.text import costs, reruns, standards, statements, words
 from dashboard.text.measures import Measure
 from data_pipelines.places.boundaries import SELECTION
 from data_pipelines.places.weights import weightings_of
@@ -130,12 +130,12 @@ def origin_note(subject: Subject) -> str:
 def _doubts(subject: Subject, alone: bool) -> list[str]:
     local = subject.local
     grade = [sentences.confidence(subject)]
-    grade += [doubt for doubt in words.doubts(local) if doubt != words.confidence(local)]
+    grade += [doubt for doubt in statements.doubts(local) if doubt != statements.confidence(local)]
     if subject.figures["status"] == "untested":
         grade.append("The region as a whole was not tested, since that needs the dataset.")
     if subject.region.code == SELECTION:
         grade.append("The region was drawn by hand, and no test allows for how it was chosen.")
-    basis = [*words.left_out(local), origin_note(subject) * alone]
+    basis = [*statements.left_out(local), origin_note(subject) * alone]
     if len(subject.tested) > 1 and not subject.is_uniform:
         basis.insert(0, f"Averages are taken with {weightings_of(local)[subject.weighting]}.")
     groups = [[*grade, reruns.robustness(subject.sensitivity)], basis, [local.spec.decision.limits]]
@@ -145,7 +145,7 @@ def _doubts(subject: Subject, alone: bool) -> list[str]:
 def _why_no_data(subject: Subject) -> list[Block]:
     blocks: list[Block] = []
     if len(subject.rows):
-        reasons = words.left_out(subject.local) or [words.finding(subject.local)]
+        reasons = statements.left_out(subject.local) or [statements.finding(subject.local)]
         blocks += [Heading("Why there is no finding", 2), Paragraph(" ".join(reasons))]
     if subject.result.is_simulated:
         return blocks

@@ -4,7 +4,7 @@ import pandas as pd
 
 from dashboard.reports.document import Block, Column, Heading, Paragraph, Table
 from dashboard.reports.subject import Subject
-from dashboard.text import reruns, words
+from dashboard.text import reruns, statements, words
 from dashboard.text.crop_models import VERDICTS
 from data_pipelines.analysis.sensitivity import Sensitivity
 from data_pipelines.crops.base import MIN_SKILL
@@ -109,7 +109,7 @@ def model_skill(subject: Subject) -> list[Block]:
     result, decision = subject.result, subject.result.spec.decision
     countries = subject.tested["country"].unique()
     skills = result.crop_skills(countries[0] if len(countries) == 1 else "")
-    notes = words.notes(result)
+    notes = statements.notes(result)
     if result.sensitivity is None:
         notes.append(
             "This result was not rerun with other periods or assumptions. The Reports page can "

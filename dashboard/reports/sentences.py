@@ -4,7 +4,7 @@ import pandas as pd
 
 from dashboard.reports.subject import DAMAGE, Subject
 from dashboard.text import changes as change_words
-from dashboard.text import costs, grades, harvests, standards, totals, words
+from dashboard.text import costs, grades, harvests, standards, statements, totals, words
 from data_pipelines.results.harvests import overall
 
 
@@ -146,12 +146,12 @@ def confidence(subject: Subject) -> str:
     figures = subject.figures
     advice = costs.confidence(figures, subject.of_plan)
     if subject.damage_verdict == "firm":
-        advice = words.confidence(subject.local)
+        advice = statements.confidence(subject.local)
         return costs.both_grades(costs.confidence(figures, DAMAGE), advice)
     if subject.states(subject.of_plan):
         return advice
     whole = f"For {subject.place} as a whole, {words.continued(advice)}"
-    if local := words.confidence(subject.local):
+    if local := statements.confidence(subject.local):
         return f"{whole} For the {subject.noun}s that change, {words.continued(local)}"
     return advice
 

@@ -4,7 +4,17 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from dashboard.text import changes, costs, grades, harvests, standards, totals, verdicts, words
+from dashboard.text import (
+    changes,
+    costs,
+    grades,
+    harvests,
+    standards,
+    statements,
+    totals,
+    verdicts,
+    words,
+)
 from dashboard.text.measures import MEASURES
 from data_pipelines.analysis.by_region import overall_figures
 from data_pipelines.results.grades import of_damage
@@ -45,7 +55,10 @@ def headline(result: Result, rows: pd.DataFrame | None = None) -> Headline:
 
 
 def _of_change(view: Result) -> Headline:
-    doubts, title = [*words.doubts(view), *words.left_out(view)], words.placed_finding(view)
+    doubts, title = (
+        [*statements.doubts(view), *statements.left_out(view)],
+        statements.placed_finding(view),
+    )
     if words.is_unknown(view):
         return Headline(title, [("What is known", _commonest_plan(view))], doubts)
     advice = [(changes.heading(view), change) for change in changes.changes(view, most=1)]
@@ -60,7 +73,7 @@ def _of_change(view: Result) -> Headline:
         advice = [(changes.heading(view), lead)] * bool(len(view.sound))
     timing = [costs.timing(row, view)] * bool(costs.timing(row, view)[0])
     if view.spec.decision.kind == "drainage" and lead:  # its costs are in points, not money
-        title = words.placed(f"{words.span(view)}, {words.continued(lead)}", view)
+        title = statements.placed(f"{words.span(view)}, {words.continued(lead)}", view)
         alike = len(view.tested) > 1 and view.tested["damage"].round(6).nunique() == 1
         return Headline(title, [*timing, ("The map", _ALIKE * alike + _POINTS)], doubts)
     if (kind := costs.verdict(row, view, _DAMAGE)) != "firm":
@@ -70,9 +83,9 @@ def _of_change(view: Result) -> Headline:
         return Headline(title, points, doubts)
 
     title, detail = _harvest(view) if view.harvests is not None else _damage(row, view)
-    plan = f"{words.capitalised(words.change_of_plan(view, priced=not _gain(row, view)))}."
+    plan = f"{words.capitalised(statements.change_of_plan(view, priced=not _gain(row, view)))}."
     plan = " ".join(filter(None, [plan, *(text for _, text in advice), _gain(row, view)]))
-    of_advice = words.confidence(view)
+    of_advice = statements.confidence(view)
     graded = costs.both_grades(costs.confidence(row, _DAMAGE), of_advice)
     doubts = [graded, *(doubt for doubt in doubts if doubt != of_advice)]
     return Headline(title, [("The damage", detail), ("The plan", plan), *timing], doubts)
@@ -136,7 +149,7 @@ def _damage(row: pd.Series, result: Result) -> tuple[str, str]:
         low, high = map(number, sorted(sign * row[f"{name}_{end}"] for end in ("low", "high")))
         detail += f" {words.range_label(result)}: {low.removesuffix(' USD')} to {high}."
     said = f"{words.span(result)}, the change in climate {verb} {size} if the old plan is kept."
-    return words.placed(said, result), detail
+    return statements.placed(said, result), detail
 
 
 def _gain(row: pd.Series, result: Result) -> str:

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from dashboard.text import costs, totals, words
+from dashboard.text import costs, statements, totals
 from dashboard.text.headline import Headline
 from dashboard.text.markup import plain
 from dashboard.text.measures import MEASURES, Measure, measures_of
@@ -66,7 +66,7 @@ def offer_copy(text: str) -> None:
 def show_limits(result: Result) -> None:
     """How the analysis was run, what the numbers leave out, and whom the data is from."""
     with st.expander("What this assumes and leaves out", icon=":material/fact_check:"):
-        said = [*words.notes(result), result.spec.decision.limits]
+        said = [*statements.notes(result), result.spec.decision.limits]
         if (row := overall_figures(result)) is not None:
             said.append(totals.assumptions(row, result))
             said.append("Ranges do not allow for errors in the model of costs.")

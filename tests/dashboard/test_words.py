@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from dashboard.figures.basemap import View
-from dashboard.text import words
+from dashboard.text import statements, words
 from tests.weather import made_up, run, series
 
 SQUARED = {"loss": "(temperature - a)**2", "actions": list(range(20)), "unit": "USD"}
@@ -34,31 +34,33 @@ def test_numbers(value, text):
     ],
 )
 def test_the_finding_is_right_for_none_one_and_many(afters, part):
-    assert part in words.finding(result(*afters))
+    assert part in statements.finding(result(*afters))
 
 
 def test_a_tiny_share_of_the_stake_is_called_negligible():
-    assert "negligible" not in words.finding(result(12, loss="3900 + (temperature - a)**2"))
-    assert "negligible" in words.finding(result(12, loss="4100 + (temperature - a)**2"))
+    assert "negligible" not in statements.finding(result(12, loss="3900 + (temperature - a)**2"))
+    assert "negligible" in statements.finding(result(12, loss="4100 + (temperature - a)**2"))
 
 
 def test_a_scenario_is_called_one():
     found = result(10, settings={"scenario": {"warming": 2, "rain_percent": -10}})
-    assert words.finding(found).startswith(
+    assert statements.finding(found).startswith(
         "What if: from 1981–1999 to the same years made 2 °C warmer and 10% drier, the best "
         "choice would change"
     )
-    assert "would cost" in words.station_finding(found.table.iloc[0], found)
+    assert "would cost" in statements.station_finding(found.table.iloc[0], found)
 
 
 def test_any_change_speaks_of_no_cost():
     found = result(12, kind="any-change")
-    assert words.finding(found).endswith("changed by more than chance at the one station tested.")
-    assert words.station_finding(found.table.iloc[0], found) == "2.0 °C warmer."
+    assert statements.finding(found).endswith(
+        "changed by more than chance at the one station tested."
+    )
+    assert statements.station_finding(found.table.iloc[0], found) == "2.0 °C warmer."
 
 
 def test_stations_left_out_are_counted():
-    assert words.left_out(result(12, np.nan)) == ["Not tested: 1 station with too few years."]
+    assert statements.left_out(result(12, np.nan)) == ["Not tested: 1 station with too few years."]
 
 
 def test_a_view_spans_the_date_line():

@@ -13,7 +13,7 @@ from dashboard.figures import agreement as classes
 from dashboard.figures.area_map import outline
 from dashboard.figures.region_map import classes_of, province_map, province_shape, view_of_rows
 from dashboard.figures.station_map import colour_range, station_map
-from dashboard.text import grades, verdicts, words
+from dashboard.text import grades, statements, verdicts, words
 from dashboard.text.differences import differences
 from dashboard.text.headline import headline
 from dashboard.text.markup import plain
@@ -145,7 +145,7 @@ def _map(result: Result, rows: pd.DataFrame, measure: Measure, both: pd.Series |
 def _show_station(result: Result, station: str, side: str) -> None:
     row = result.table.loc[station]
     with st.container(border=True, key=f"station-{side}"):
-        said = f"{words.station_finding(row, result)} {grades.confidence(row)}".strip()
+        said = f"{statements.station_finding(row, result)} {grades.confidence(row)}".strip()
         st.markdown(f"**{plain(row['name'])}.** {plain(said)}")
 
 

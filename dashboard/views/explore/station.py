@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from dashboard import session
 from dashboard.figures import station as figures
-from dashboard.text import costs, words
+from dashboard.text import costs, statements, words
 from dashboard.text.markup import plain
 from dashboard.text.measures import MEASURES, measures_of
 from dashboard.views.explore.drivers import show_drivers, show_tipping
@@ -35,7 +35,7 @@ def show_station(result: Result, station: str) -> None:
     names = words.period_names(spec)
     place = ", ".join(filter(None, [row["name"], geography.country_name(row["country"])]))
     st.header(plain(place), anchor="station")
-    said = words.station_finding(row, result, priced=False)
+    said = statements.station_finding(row, result, priced=False)
     st.markdown(f"**{words.status(result, station)}.** {plain(said)}")
     if not row["reason"]:
         show_costs(row, result)
@@ -90,7 +90,7 @@ def _show_means(row: pd.Series, result: Result) -> None:
     }
     st.dataframe(pd.DataFrame(means, labels), placeholder="Unknown", alt="Each period's weather")
     if not row["reason"] and result.is_observed:
-        st.markdown(words.chance(row, result))
+        st.markdown(statements.chance(row, result))
 
 
 def _two_abreast() -> Iterator[DeltaGenerator]:
@@ -129,4 +129,4 @@ def _show_chance(found: Evidence, row: pd.Series, result: Result) -> None:
     label = f"{tested.label} ({result.unit})"
     figure = figures.chance(found.shuffled, row["h_divergence"], row["chance_level"], label)
     show(figure, "The real periods among shuffled ones")
-    st.markdown(words.chance(row, result))
+    st.markdown(statements.chance(row, result))

@@ -5,7 +5,7 @@ import streamlit as st
 
 from dashboard import session
 from dashboard.figures.station_map import station_map
-from dashboard.text import words
+from dashboard.text import statements
 from dashboard.text.markup import plain
 from dashboard.text.measures import MEASURES
 from dashboard.widgets.map import draw, explain_colours
@@ -51,14 +51,14 @@ def show_world(key: str) -> None:
     st.markdown(f"#### {WORLD_MAPS[key]}")
     with st.spinner("Drawing the map"):
         figure, result = world_map(key), bundled_result(key)
-    st.markdown(plain(words.finding(result)))
+    st.markdown(plain(statements.finding(result)))
     draw(figure, key, f"World map: {WORLD_MAPS[key]}", None)
     st.caption(coverage(result))
     if st.button("Explore this map", icon=":material/map:", key=f"explore-{key}"):
         session.open_saved(key)
         st.switch_page("views/explore/explore.py")
     explain_colours(result.tested, _MEASURE, result)
-    st.caption(plain(" ".join([*words.doubts(result), *words.left_out(result)])))
+    st.caption(plain(" ".join([*statements.doubts(result), *statements.left_out(result)])))
 
 
 def download_button(label: str) -> None:

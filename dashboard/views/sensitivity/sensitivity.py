@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dashboard import session
-from dashboard.text import grades, words
+from dashboard.text import grades, statements, words
 from dashboard.text.markup import plain
 from dashboard.widgets import controls
 from dashboard.widgets.reruns import run_reruns, show_sensitivity
@@ -12,7 +12,7 @@ from data_pipelines.analysis.sensitivity import SHIFT_YEARS, sensitivity_of
 
 st.title("Does the finding hold?", anchor=False)
 result = session.result(controls.show_controls())
-st.markdown(plain(words.placed_finding(result)))
+st.markdown(plain(statements.placed_finding(result)))
 st.caption(
     f"The analysis is run again with the periods moved or shortened by {SHIFT_YEARS} years, and "
     "with each assumption at both ends of its plausible range, one at a time."

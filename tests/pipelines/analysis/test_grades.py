@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from dashboard.text import changes, grades, words
+from dashboard.text import changes, grades, statements, words
 from data_pipelines import bundled, library
 from data_pipelines.analysis.stations import analyse
 from data_pipelines.results.grades import FLAGS, grade_of, has_flag
@@ -29,7 +29,7 @@ def test_a_change_that_neighbours_do_not_share_is_withheld():
     alone = run(made_up(lat=np.linspace(48, 49, 8), temperature=weather), "formula", **SQUARED)
     assert alone.changed.index.tolist() == ["000"]
     assert alone.changed["flags"].item().startswith("unshared")
-    assert "no change in the best choice can be stated with confidence" in words.finding(alone)
+    assert "no change in the best choice can be stated with confidence" in statements.finding(alone)
     assert (changes.changes(alone, 3), words.advice(alone.table).any()) == ([], False)
 
     weather[1:] += np.linspace(0, 3, len(LATER))

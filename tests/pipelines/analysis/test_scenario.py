@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from dashboard.text import words
+from dashboard.text import statements
 from data_pipelines.analysis import drivers
 from data_pipelines.analysis.stations import analyse
 from data_pipelines.climate import shifts
@@ -143,14 +143,14 @@ def test_a_what_if_on_later_years_shows_the_past_apart():
     parts = ["regret", "regret_past", "regret_shift", "changed"]
     assert large.table.iloc[0][parts].tolist() == pytest.approx([25, 9, 4, True])
     assert tiny.changed.empty
-    assert "the shift itself would not change" in words.finding(tiny)
-    assert "the past one, up to 2000–2019, costs 9.0 units" in " ".join(words.doubts(large))
+    assert "the shift itself would not change" in statements.finding(tiny)
+    assert "the past one, up to 2000–2019, costs 9.0 units" in " ".join(statements.doubts(large))
 
 
 def test_a_shift_that_touches_no_input_is_named():
     dataset = made_up(temperature=series(10, 10, 1))
     result = run(dataset, settings={"scenario": {"wind_percent": 20}}, **SQUARED)
-    assert "The shift in wind changes nothing here" in words.qualifications(result)[0]
+    assert "The shift in wind changes nothing here" in statements.qualifications(result)[0]
 
 
 def with_model(observed, model, decision):
@@ -179,7 +179,7 @@ def test_corrected_weather_stays_possible(name, most):
 def test_a_test_that_could_detect_nothing_says_so(settings):
     result = run(made_up(temperature=series(10, 20, 0.1)), settings=settings, **SQUARED)
     assert result.table.iloc[0][["flags", "grade"]].tolist() == ["undetectable", "none"]
-    assert "could not detect a change of any size" in words.finding(result)
+    assert "could not detect a change of any size" in statements.finding(result)
 
 
 def test_a_list_of_two_years_is_not_taken_for_a_period():
