@@ -27,7 +27,10 @@ def test_the_world_model_runs_one_region_and_a_link_carries_it(monkeypatch):
     assert (spec.before, spec.projection.period) == ("1991-2020", "2081-2100")
     expected = analyse(library.world_data("Lesotho"), spec).table
     again = Page(link=dict(page.app.query_params))
-    assert again.table()["damage"].round(6).to_dict() == expected["damage"].round(6).to_dict()
+    assert (
+        again.table("Download all provinces as CSV")["damage"].round(6).to_dict()
+        == expected["damage"].round(6).to_dict()
+    )
 
     again.set("Emissions", "level")
     again.set("Warming (°C)", 3.0)
