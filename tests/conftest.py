@@ -8,6 +8,7 @@ import pytest
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the hdiv command does
 
+_MAIN = sys.modules["__main__"]
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 NO_SHARED_DATA = "needs the real data in ../shared/data"
 
@@ -34,6 +35,12 @@ def shared():
     if not SHARED_DATA.is_dir():
         pytest.skip(NO_SHARED_DATA)
     return SHARED_DATA
+
+
+@pytest.fixture(autouse=True)
+def own_main_module():
+    """Streamlit leaves the app as ``__main__``, and a spawned process would run it again."""
+    sys.modules["__main__"] = _MAIN
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,7 @@
 """Bytes as text. Every reader of a user's file gets its text here."""
 
+import io
+
 import chardet
 
 from data_pipelines.errors import Remedy, UserError
@@ -18,7 +20,8 @@ _BLANK_NUMBERS = bytes.maketrans(b"0123456789,;.-", b" " * 14)
 def decode(data: bytes, name: str, encoding: str | None = None) -> tuple[str, str]:
     """The text of the file ``name``, and its encoding. A stated ``encoding`` is strict."""
     # The library judges by language, so it is given a table's words without its numbers.
-    words = b" ".join(dict.fromkeys(data.translate(_BLANK_NUMBERS).split())) or b" "
+    lines = dict.fromkeys(io.BytesIO(data.translate(_BLANK_NUMBERS)))
+    words = b" ".join(dict.fromkeys(word for line in lines for word in line.split())) or b" "
     used = (
         encoding
         or chardet.detect(

@@ -101,7 +101,7 @@ def _of_sheet(name: str, tables: list[Table], rows: int) -> Preview:
                 )
     sheet, source = tables[0].as_written, tables[0].provider.source
     lines = [*sheet.above, sheet.header, *sheet.cells.head(rows).astype("str").to_numpy().tolist()]
-    top = pd.DataFrame(lines, range(1, len(lines) + 1)).fillna("")
+    top = pd.DataFrame(map(dict, map(enumerate, lines)), range(1, len(lines) + 1)).fillna("")
     kind = f"{source.title} ({source.provider})" if source.provider else source.title
     return Preview(
         kind or plain.PLAIN_TABLE.name,

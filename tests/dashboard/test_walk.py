@@ -192,6 +192,9 @@ def test_the_finding_own_zones_and_a_report_on_a_laptop(visit, server, tmp_path)
         visitor.click("Save or load")
         visitor.page.get_by_role("textbox", name="Or paste them").fill(settings)
         visitor.click("Use these settings")
+        # The form's run is followed by another, and a click on the old page's button is lost.
+        visitor.page.locator(".st-key-finding").get_by_text("power mix").first.wait_for()
+        visitor.settle()
         pd.testing.assert_frame_equal(visitor.result(), numbers)
 
     visitor = visit("explore", **LAPTOP)

@@ -192,7 +192,7 @@ def test_work_is_counted_over_all_reruns_before_any_is_done(water):
         assert len(analyse(input_data, result.spec).tested) == 10
         with pytest.raises(UserError, match="10 stations × 101 choices × 1,000 shuffles is"):
             analyse(input_data, result.spec.model_copy(update={"permutations": 1000}))
-        with pytest.raises(UserError, match="× 16 reruns"):
+        with pytest.raises(UserError, match="× 14 reruns"):
             with_sensitivity(input_data, result, lambda *_: pytest.fail("a rerun began"))
 
 

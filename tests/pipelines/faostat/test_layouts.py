@@ -145,6 +145,7 @@ def test_a_large_zip_is_read_in_parts(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "PART_BYTES", 300_000)
     livestock = "79,'276,Germany,866,'02111,Cattle,5111,Stocks,2001,2001,An,5,A," + "note " * 200
     path = zipped(tmp_path / "bulk.zip", data=LONG[:2] + [livestock] * 20_000 + LONG[2:])
+    read_production(zipped(tmp_path / "small.zip", data=LONG))  # libraries load on first use
     tracemalloc.start()
     table = read_production(path)
     peak = tracemalloc.get_traced_memory()[1]
