@@ -220,13 +220,13 @@ class _Unpacker:
                     yield _damaged(f"{name}/{entry.filename}", error)
 
     def _load(self, name: str, stream: IO[bytes]) -> Member:
-        first = self._read(stream)
-        if len(first) < MEBIBYTE:
-            return Member(name, first)
+        chunk = self._read(stream)
+        if len(chunk) < MEBIBYTE:
+            return Member(name, chunk)
         with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as spool:
-            spool.write(first)
-            while chunk := self._read(stream):
+            while chunk:
                 spool.write(chunk)
+                chunk = self._read(stream)
             is_large = spool.tell() > IN_MEMORY_BYTES
             spool.seek(0)
             return Member(name, _mapped(spool) if is_large else spool.read())
