@@ -13,9 +13,6 @@ if TYPE_CHECKING:
     from data_pipelines.progress import Progress
     from data_pipelines.results.result import Result
 
-#: The decades take about eight times as long as one projection.
-MOST_WAITING = 100
-
 
 def run(
     out: Annotated[
@@ -60,7 +57,7 @@ def run(
         bool | None,
         typer.Option(
             help="Project each decade, for the cost of waiting and the year that a plan expires. "
-            f"By default for a projection or a current standard, at up to {MOST_WAITING} places."
+            "It takes eight projections, so by default it is done only for a current standard."
         ),
     ] = None,
     scheduler: Annotated[
@@ -121,11 +118,13 @@ def _with_waiting(
     from data_pipelines.errors import UserError
 
     spec, stations = result.spec, result.tested.index.tolist()
-    wanted = bool(spec.projection or spec.decision.standard is not None) if asked is None else asked
-    if not (wanted and stations and spec.decision.has_action):
+    wanted = spec.decision.standard is not None if asked is None else asked
+    if not (stations and spec.decision.has_action):
         return result, []
-    if not asked and len(stations) > MOST_WAITING:
-        return result, ["For the cost of waiting at so many places, add --waiting."]
+    if not wanted:
+        return result, ["For the cost of waiting, add --waiting."] * bool(
+            spec.projection and asked is None
+        )
     try:
         costs = costs_by_decade(input_data, spec, stations, progress=progress)
     except UserError as error:
