@@ -22,7 +22,7 @@ KNOT = 0.514444  # m/s
 
 def _saturation(temperature: xr.DataArray) -> xr.DataArray:
     """Vapour pressure in hPa: Magnus form, Alduchov and Eskridge (1996)."""
-    return 6.1094 * np.e ** (17.625 * temperature / (temperature + 243.04))
+    return 6.1094 * xr.ufuncs.exp(17.625 * temperature / (temperature + 243.04))
 
 
 def _without_slips(values: xr.DataArray, least_spread: float) -> xr.DataArray:
