@@ -106,7 +106,8 @@ def _weather_checks(
         checks |= dict(neighbour_checks(prepared, detected).reindex(found.index, fill_value=False))
     if origin == "projection" and prepared.spec.decision.builds_for_drought:
         wetter = screened["precipitation_after"] > screened["precipitation_before"]
-        checks["less_for_more_rain"] = wetter & (found["direction"] == "down")
+        relief = (found["direction"] == "down") | (found["regret"] + found["impact"] < 0)
+        checks["less_for_more_rain"] = wetter & relief
     return checks
 
 

@@ -63,3 +63,12 @@ def test_advice_to_build_less_for_more_rain_is_graded_low():
     assert len(less) > 3
     assert has_flag(less, "less_for_more_rain").all()
     assert set(less["grade"]) == {"low"}
+
+
+def test_a_gain_from_more_rain_is_graded_low_where_the_plan_stays():
+    spec = make_spec({"projection": {"warming_level": 2}, "decision": {"kind": "water"}})
+    rows = analyse(library.world_data("Bangladesh"), spec).tested
+    gains = rows[(rows["damage"] < 0) & (rows["direction"] != "down")]
+    assert len(gains) > 0
+    assert has_flag(gains, "less_for_more_rain").all()
+    assert set(gains["grade"]) == {"low"}
