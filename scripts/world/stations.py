@@ -4,7 +4,6 @@ import io
 import tarfile
 import warnings
 
-import numpy as np
 import pandas as pd
 import xarray as xr
 
