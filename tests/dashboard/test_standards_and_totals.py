@@ -42,7 +42,7 @@ def test_the_users_standard_people_and_discount_rate_reach_the_numbers_and_the_l
 def test_drainage_leads_with_the_storm_and_has_no_money(hdiv, tmp_path):
     spec, out = tmp_path / "spec.toml", tmp_path / "out.csv"
     spec.write_text('[decision]\nkind = "drainage"\n[projection]\nwarming_level = 3')
-    said = hdiv("run", spec, "--data", "world", "--region", "Madrid", "-o", out).out
+    said = hdiv("run", spec, "--data", "world", "--region", "Madrid", "--waiting", "-o", out).out
     row = pd.read_csv(out).iloc[0]
     years, larger = 1 / row["failure_after"], row["amount_after"] - row["amount_before"]
     assert said.startswith(
