@@ -5,7 +5,6 @@ python -m scripts.build_crop_areas DATA WHEELS NATURAL_EARTH
 
 import json
 import re
-import sys
 import zipfile
 from pathlib import Path
 
@@ -73,17 +72,11 @@ LAPSE_RATE = 0.0055  # °C per m
 def climate(inputs: Inputs, points: pd.DataFrame) -> pd.DataFrame:
     """Normals at the points, with temperature moved from the grid's height to theirs."""
     where = points["lat"].to_numpy(), points["lon"].to_numpy()
-
-    def normals(axes: str, months: str) -> np.ndarray:
-        values = np.stack([inputs.itu(f"{months}_month{month:02}") for month in range(1, 13)], -1)
-        lat, lon = inputs.itu(axes.format("lat"))[:, 0], inputs.itu(axes.format("lon"))[0]
-        return Grid(lat, lon, values).at(*where)
-
     land = inputs.topography()
     smooth = Grid(land.lat, land.lon, ndimage.uniform_filter(land.values, 9)).at(*where)
-    warmth = normals("1510/v1_{}", "1510/v1_t") - 273.15
+    warmth = inputs.temperature().at(*where) - 273.15
     warmth += LAPSE_RATE * (smooth - points["elevation"].to_numpy())[:, None]
-    rain = normals("837/v7_{}_mt", "837/v7_mt").sum(axis=1)
+    rain = inputs.rain().at(*where).sum(axis=1)
     columns = {"year": warmth.mean(1), "coldest": warmth.min(1), "warmest": warmth.max(1)}
     return pd.DataFrame(columns | {"rain": rain}, points.index)
 
@@ -186,7 +179,7 @@ def national_cropland(inputs: Inputs) -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    given = Inputs(*map(Path, sys.argv[1:]))
+    given = Inputs.from_command_line()
     table = province_crops(given, province_points(given))
     table.to_parquet(provinces.PROVINCE_FILE, compression="zstd")
     national_cropland(given).to_parquet(provinces.CROPLAND_FILE)

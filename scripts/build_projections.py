@@ -3,7 +3,6 @@
 python -m scripts.build_projections DATA WHEELS NATURAL_EARTH
 """
 
-import argparse
 from itertools import combinations
 from pathlib import Path
 
@@ -152,10 +151,7 @@ def build(folder: Path, temperatures: xr.Dataset, points: pd.DataFrame) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Rebuild the projections' patterns.")
-    for name in ("data", "wheels", "natural_earth"):
-        parser.add_argument(name, type=Path)
-    inputs = Inputs(**vars(parser.parse_args()))
+    inputs = Inputs.from_command_line()
     temperatures = xr.load_dataset(inputs.packed("xscen", "data/IPCC_annual_global_tas.nc"))
     build(inputs.data / "projections", temperatures, province_points(inputs))
 

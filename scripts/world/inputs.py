@@ -61,3 +61,15 @@ class Inputs:
         """Mean height in m of cells of 5 minutes (ITU-R P.1511)."""
         lat, lon = self.itu("1511/v2_lat")[::-1, 0], self.itu("1511/v2_lon")[0]
         return Grid(lat, lon, self.itu("1511/v2_topo")[::-1])
+
+    def temperature(self) -> Grid:
+        """Each month's normal temperature in K (ITU-R P.1510)."""
+        return self._monthly("1510/v1_t", "1510/v1_lat", "1510/v1_lon")
+
+    def rain(self) -> Grid:
+        """Each month's normal rain in mm (ITU-R P.837)."""
+        return self._monthly("837/v7_mt", "837/v7_lat_mt", "837/v7_lon_mt")
+
+    def _monthly(self, name: str, lat: str, lon: str) -> Grid:
+        values = np.stack([self.itu(f"{name}_month{month:02}") for month in range(1, 13)], axis=-1)
+        return Grid(self.itu(lat)[:, 0], self.itu(lon)[0], values)

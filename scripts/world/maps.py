@@ -33,11 +33,6 @@ class _Scattered:
         return np.where(km[:, :1] < self.reach, values, np.nan)
 
 
-def _monthly(inputs: Inputs, name: str, lat: str, lon: str) -> Grid:
-    values = np.stack([inputs.itu(f"{name}_month{month:02}") for month in range(1, 13)], axis=-1)
-    return Grid(inputs.itu(lat)[:, 0], inputs.itu(lon)[0], values)
-
-
 def _above_air(lat: Floats) -> Floats:
     """Sunlight on level ground above the air in W/m², as (position, month)."""
     return SOLAR_CONSTANT * sun.full_sun_hours(lat[:, None], sun.MID_MONTH) / 24
@@ -77,8 +72,7 @@ class Maps:
     """The gridded inputs, read once."""
 
     def __init__(self, inputs: Inputs) -> None:
-        self.temperature = _monthly(inputs, "1510/v1_t", "1510/v1_lat", "1510/v1_lon")
-        self.rain = _monthly(inputs, "837/v7_mt", "837/v7_lat_mt", "837/v7_lon_mt")
+        self.temperature, self.rain = inputs.temperature(), inputs.rain()
         fine = inputs.topography()
         self.height = Grid(
             fine.lat, fine.lon, ndimage.uniform_filter(fine.values, TEMPERATURE_CELL)
