@@ -73,9 +73,8 @@ def two_samples(x: ArrayLike, y: ArrayLike, least_rows: int) -> tuple[Floats, Fl
 
 def column_names(values: object) -> list[Any] | None:
     """Those of a data frame, of a labelled xarray table, or of a score function."""
-    if (names := getattr(values, "columns", None)) is None and len(
-        getattr(values, "dims", ())
-    ) == 2:
+    names = getattr(values, "columns", None)
+    if names is None and len(getattr(values, "dims", ())) == 2:
         names = values.indexes.get(values.dims[1])  # type: ignore[attr-defined]
     return None if names is None else list(names)
 

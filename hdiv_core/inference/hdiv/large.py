@@ -43,10 +43,8 @@ def models(pool: Pool, rng: np.random.Generator) -> Iterator[Model]:
 
 
 def _gaussians(pool: Pool, k: int, rng: np.random.Generator) -> Model:
-    gaussians, fewer = (
-        em.Gaussians(pool.points.shape[1]),
-        min(pool.in_x[0].sum(), (~pool.in_x[0]).sum()),
-    )
+    gaussians = em.Gaussians(pool.points.shape[1])
+    fewer = min(pool.in_x[0].sum(), (~pool.in_x[0]).sum())
     start = em.fit(pool.points[: mixture.MOST_FITTED], k, rng)
     features = gaussians.features(pool.points[:_MOST_REFINED])
     for _ in range(_REFINEMENTS * (k > 1)):
