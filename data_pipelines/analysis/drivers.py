@@ -25,7 +25,6 @@ WARMINGS = np.arange(0, 61) / 10
 FLIPPED_SHARE = 0.01
 
 _FAMILIES = {"warming": "Temperature", "rain_percent": "Rain", "wind_percent": "Wind"}
-_ONLY = np.array([0])
 
 
 def _family(name: str, about: Mapping[str, Variable]) -> str:
@@ -69,7 +68,7 @@ def drivers(input_data: InputData, spec: Spec, station: str) -> pd.Series:
     ``REST`` is what the changes in the means leave unexplained. A part can be negative.
     """
     prepared = prepare(input_data, spec, [station])
-    climates = prepared.climates(_ONLY)
+    climates = prepared.climates()
     first, target = climates.first, climates.second.mean("member")
     family = partial(_family, about=prepared.setup.variables)
     kinds = list(dict.fromkeys(map(family, prepared.setup.inputs)))

@@ -7,12 +7,10 @@ import pandas as pd
 
 from data_pipelines.analysis.climates import weigh
 from data_pipelines.analysis.neighbours import step_years
-from data_pipelines.analysis.preparation import prepare
+from data_pipelines.analysis.preparation import Preparation, prepare
 from data_pipelines.decisions.base import InputData, Problem
 from data_pipelines.spec.spec import Spec
 from hdiv_core.arrays import Floats
-
-_ONLY = np.array([0])
 
 
 @dataclass(frozen=True)
@@ -26,7 +24,7 @@ class Evidence:
 def evidence(input_data: InputData, spec: Spec, station: str, shuffles: int = 0) -> Evidence:
     """Work one tested station through again. Its shuffles are those of ``analyse``, if as many."""
     prepared = prepare(input_data, spec, [station])
-    climates = prepared.climates(_ONLY)
+    climates = prepared.climates()
     outcome = weigh(climates, spec.decision, prepared.setup)
     by_climate = outcome.problem.losses[0].to_pandas()
     means = pd.DataFrame({"before": by_climate.iloc[0], "after": by_climate.iloc[1:].mean()})
@@ -43,7 +41,7 @@ class Record:
     """One station's inputs by calendar year."""
 
     years: pd.DataFrame  # all that it has
-    periods: dict[str, pd.DataFrame]  # as ``station_weather``
+    periods: dict[str, pd.DataFrame]  # "before" and "after", averaged over members
     is_observed: bool  # whether the second period's years are among them
     breaks: dict[str, list[int]]  # by input, the first year after each break, or else small step
 
@@ -58,13 +56,11 @@ def station_record(input_data: InputData, spec: Spec, station: str) -> Record:
     if prepared.is_observed and not dataset.attrs.get("gridded"):
         everywhere = prepare(input_data, spec)
         breaks = {name: breaks.get(name) or step_years(everywhere, station, name) for name in names}
-    return Record(years, station_weather(input_data, spec, station), prepared.is_observed, breaks)
+    return Record(years, _periods(prepared), prepared.is_observed, breaks)
 
 
-def station_weather(input_data: InputData, spec: Spec, station: str) -> dict[str, pd.DataFrame]:
-    """One station's inputs by calendar year, for "before" and "after", averaged over members."""
-    prepared = prepare(input_data, spec, [station])
-    climates = prepared.climates(_ONLY)
+def _periods(prepared: Preparation) -> dict[str, pd.DataFrame]:
+    climates = prepared.climates()
     periods = {"before": climates.first, "after": climates.second.mean("member")}
     return {
         period: pd.DataFrame({name: weather[name][0].to_series() for name in prepared.setup.inputs})

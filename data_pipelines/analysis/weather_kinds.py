@@ -52,7 +52,7 @@ def kinds_of_weather(
             "model sets, so there is nothing to find."
         )
     dataset, setup = prepared.dataset, prepared.setup
-    counted = prepared.climates(np.arange(len(weights))).joined()[setup.inputs[0]]
+    counted = prepared.climates().joined()[setup.inputs[0]]
     years = np.sort(counted["year"].to_numpy())
     values, step = _values(dataset, setup, variables, years)
     values[counted.sel(year=years).isnull().to_numpy()] = np.nan
