@@ -1,6 +1,6 @@
 """The work on one chunk of stations, which needs nothing of the others and can run anywhere."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import xarray as xr
+from numpy.typing import NDArray
 
 from data_pipelines.analysis.climates import Climates, weigh
 from data_pipelines.analysis.preparation import Preparation
@@ -123,6 +124,17 @@ def _worded(word: Callable[..., str], *plans: Floats) -> list[str]:
     return [words[number] for number in index]
 
 
+def caution_columns(
+    cautions: Collection[tuple[str, NDArray[np.str_]]], rows: int
+) -> dict[str, list[str]]:
+    """``caution`` and ``flags``, from each flag's code and its sentence or "" by row."""
+    texts = zip([""] * rows, *(said for _, said in cautions), strict=True)
+    return {
+        "caution": [". ".join(filter(None, sentences)) for sentences in texts],
+        "flags": flag_column({code: said != "" for code, said in cautions}, rows),
+    }
+
+
 def _rows(
     numbers: dict[str, Floats], problem: Problem, prepared: Preparation
 ) -> tuple[pd.DataFrame, dict[str, Floats]]:
@@ -140,8 +152,6 @@ def _rows(
         columns |= {"amount_before": before @ amounts, "amount_after": after @ amounts}
     cautions = [*decision.cautions(before, after, problem, prepared.setup).items()]
     cautions += problem.cautions.items()
-    texts = zip([""] * len(before), *(sentences for _, sentences in cautions), strict=True)
-    columns["caution"] = [". ".join(filter(None, sentences)) for sentences in texts]
-    columns["flags"] = flag_column({code: said != "" for code, said in cautions}, len(before))
+    columns |= caution_columns(cautions, len(before))
     by_member = {name: numbers.get(f"member_{name}", np.empty(0)) for name in MEMBER_COSTS}
     return pd.DataFrame(columns, problem.losses.indexes["station"]), by_member

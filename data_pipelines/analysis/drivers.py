@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from data_pipelines.analysis.chunk import caution_columns
 from data_pipelines.analysis.climates import Climates, weigh
 from data_pipelines.analysis.preparation import Preparation, prepare
 from data_pipelines.climate import shifts
 from data_pipelines.climate.scaling import Scaling
 from data_pipelines.decisions.base import InputData
 from data_pipelines.decisions.custom.seasons import YEAR_BEFORE
-from data_pipelines.results.grades import flag_column
 from data_pipelines.spec.spec import Spec
 from data_pipelines.weather.variables import Variable
 
@@ -51,11 +51,7 @@ def each_member(climates: Climates, prepared: Preparation) -> pd.DataFrame:
         "moved": np.abs(new - old).sum(axis=1) / 2,
         "action": [decision.name_plan(plan, options) for plan in new],
         "advice": [decision.advise(*plans, options) for plans in zip(old, new, strict=True)],
-        "caution": [
-            ". ".join(filter(None, texts))
-            for texts in zip([""] * len(old), *cautions.values(), strict=True)
-        ],
-        "flags": flag_column({code: said != "" for code, said in cautions.items()}, len(old)),
+        **caution_columns(cautions.items(), len(old)),
     }
     return pd.DataFrame(found, trials.to_numpy()[outcome.applies]).reindex(trials.to_numpy())
 
