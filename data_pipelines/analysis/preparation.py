@@ -75,6 +75,11 @@ class Preparation:
         return shifts.held(self.source, self.change, self.setup.inputs, self.spec.scaling)
 
     @property
+    def holds_all(self) -> bool:
+        """Whether every input is ``held``, so that no change can be judged."""
+        return self.held == self.setup.inputs
+
+    @property
     def mixes_in_past(self) -> bool:
         """Whether a what-if shifts other observed years than the first period's."""
         shifts_others = self.source is self.dataset and self.spec.before != self.spec.after

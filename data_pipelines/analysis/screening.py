@@ -61,7 +61,7 @@ def station_checks(
     found: pd.DataFrame, screened: pd.DataFrame, prepared: Preparation
 ) -> pd.DataFrame:
     """The findings with the flags and cautions that hold for any decision."""
-    if prepared.held == prepared.setup.inputs:
+    if prepared.holds_all:
         return _without_change(found, prepared)
     checks = {code: has_flag(found, code) for code in FLAGS}
     checks |= {

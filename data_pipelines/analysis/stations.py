@@ -58,7 +58,7 @@ def analyse_prepared(
     is_eligible = (table["status"] == "").to_numpy()
     require_affordable(prepared, int(is_eligible.sum()))
     means, refused, measured, harvests = [], [], [], []
-    unknown = prepared.held if prepared.held == prepared.setup.inputs else []
+    unknown = prepared.held if prepared.holds_all else []
     for stations in prepared.chunks(np.flatnonzero(~is_eligible)):
         means.append(input_means(prepared.climates(stations), prepared.setup))
     work = partial(analyse_chunk, keep=losses is not None and not workers.on_cluster())

@@ -35,8 +35,7 @@ def pathway_of(spec: Spec) -> str:
 
 def usable(prepared: Preparation) -> Integers:
     """The positions of the stations that a run would analyse. None if no input has a projection."""
-    moves = prepared.held != prepared.setup.inputs
-    return np.flatnonzero((screen(prepared)["status"] == "") & moves)
+    return np.flatnonzero((screen(prepared)["status"] == "") & (not prepared.holds_all))
 
 
 def sampled(place: Place, most: int) -> Place:
