@@ -12,6 +12,7 @@ from data_pipelines.climate.projection_patterns import YEARS, patterns
 from data_pipelines.errors import UserError, did_you_mean
 from data_pipelines.places.catalogue import nearest_provinces
 from data_pipelines.sources import Source
+from data_pipelines.weather.dataset import is_simulated
 from data_pipelines.weather.periods import format_years, parse_years
 from data_pipelines.weather.sun import DAYS_IN_MONTH
 from hdiv_core.arrays import Floats, Integers
@@ -82,7 +83,7 @@ def members_warming(pathway: str, years: Sequence[int], baseline: Sequence[int])
 
 def _province_rows(places: xr.Dataset) -> Integers:
     """Each station's row in the patterns, or -1."""
-    if places.attrs.get("simulated"):
+    if is_simulated(places):
         return patterns().provinces.get_indexer(pd.Index(places["station"].to_numpy()))
     table = pd.DataFrame({name: places[name].to_numpy() for name in ("lat", "lon", "country")})
     return patterns().provinces.get_indexer(pd.Index(nearest_provinces(table)))
