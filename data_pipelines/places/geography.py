@@ -42,11 +42,15 @@ def distance_km(
     return 2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.clip(haversine, 0, 1)))
 
 
+def on_sphere(lat: ArrayLike, lon: ArrayLike) -> NDArray[np.float64]:
+    """Positions on a sphere of radius 1, with x, y and z along a new last axis."""
+    phi, lam = np.radians(lat), np.radians(lon)
+    return np.stack([np.cos(phi) * np.cos(lam), np.cos(phi) * np.sin(lam), np.sin(phi)], axis=-1)
+
+
 def in_space(lat: ArrayLike, lon: ArrayLike) -> NDArray[np.float64]:
     """Positions in km from the Earth's centre, where the date line is no edge."""
-    phi, lam = np.radians(lat), np.radians(lon)
-    directions = [np.cos(phi) * np.cos(lam), np.cos(phi) * np.sin(lam), np.sin(phi)]
-    return EARTH_RADIUS_KM * np.column_stack(directions)
+    return EARTH_RADIUS_KM * np.atleast_2d(on_sphere(lat, lon))
 
 
 @cache

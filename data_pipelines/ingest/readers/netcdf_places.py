@@ -13,6 +13,7 @@ from data_pipelines.errors import Question, Remedy, UserError
 from data_pipelines.files.archives import Member
 from data_pipelines.files.text import decode
 from data_pipelines.ingest.records import Reading
+from data_pipelines.places.geography import on_sphere
 from data_pipelines.weather.checks import require_room
 
 # Our name: CF standard names, then variable names and units that give it away.
@@ -119,11 +120,6 @@ def places_in(
     return Places(stations, {str(dim): np.arange(len(stations)) for dim in lat.dims})
 
 
-def _on_sphere(lat: np.ndarray, lon: np.ndarray) -> np.ndarray:
-    phi, lam = np.radians(lat, dtype=float), np.radians(lon, dtype=float)
-    return np.stack([np.cos(phi) * np.cos(lam), np.cos(phi) * np.sin(lam), np.sin(phi)], axis=-1)
-
-
 def _nearest_cells(
     lat: xr.DataArray,
     lon: xr.DataArray,
@@ -139,9 +135,9 @@ def _nearest_cells(
     allowed, size = limits.files(), math.prod({**lat.sizes, **lon.sizes}.values())
     allowed.require(size, allowed.values, origin + " has {} grid cells", "Cut out your region")
     lat, lon = xr.broadcast(lat, lon)
-    cells = _on_sphere(lat.to_numpy(), lon.to_numpy())
+    cells = on_sphere(np.asarray(lat, float), np.asarray(lon, float))
     points = points.dropna(subset=["lat", "lon"]).drop_duplicates("station")
-    targets = _on_sphere(points["lat"].to_numpy(), points["lon"].to_numpy())
+    targets = on_sphere(points["lat"].to_numpy(float), points["lon"].to_numpy(float))
     distance, nearest = KDTree(cells.reshape(-1, 3)).query(targets)
     sides = [np.linalg.norm(np.diff(cells, axis=axis), axis=-1).max(initial=0) for axis in (0, 1)]
     # No point inside the grid is further from a cell's centre than half the longest diagonal.

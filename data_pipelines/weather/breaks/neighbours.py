@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from data_pipelines.places.geography import EARTH_RADIUS_KM
+from data_pipelines.places.geography import EARTH_RADIUS_KM, on_sphere
 from data_pipelines.weather.breaks.steps import MIN_YEARS, Floats, Mask
 
 RADIUS_KM = 500
@@ -15,8 +15,7 @@ MIN_NEIGHBOURS = 3  # the fewest among which one faulty station is outvoted
 
 def nearest_stations(lat: Floats, lon: Floats, eligible: Mask) -> NDArray[np.intp]:
     """For each station, the rows of the nearest other eligible stations, padded with −1."""
-    phi, lam = np.radians(lat), np.radians(lon)
-    points = np.column_stack([np.cos(phi) * np.cos(lam), np.cos(phi) * np.sin(lam), np.sin(phi)])
+    points = on_sphere(lat, lon)
     placed = np.isfinite(points).all(axis=1)
     pool = np.flatnonzero(placed & eligible)
     chord = 2 * np.sin(RADIUS_KM / EARTH_RADIUS_KM / 2)
