@@ -8,7 +8,7 @@ import pandas as pd
 
 from data_pipelines.ingest.log import Log
 from data_pipelines.ingest.quality import SAME_WITHIN, possible_range
-from data_pipelines.ingest.records import Records
+from data_pipelines.ingest.records import Records, station_dates
 from data_pipelines.weather.variables import VARIABLES
 
 DAY_MINUTES = 1440
@@ -24,10 +24,10 @@ def whole_days(records: Records, minutes: np.ndarray, rates: Collection[str], lo
     """
     dated = ~np.isnat(records.dates)
     records, minutes = records.take(dated), minutes[dated]
-    keys = (records.codes.astype(np.int64) << 32) + records.dates.astype(np.int64)
+    keys = station_dates(records.codes, records.dates)
     _, first, day = np.unique(keys, return_index=True, return_inverse=True)
     days = replace(records, values={}).take(first)
-    years = (days.codes.astype(np.int64) << 32) + days.dates.astype("datetime64[Y]").astype(int)
+    years = station_dates(days.codes, days.dates.astype("datetime64[Y]"))
     for name, values in records.values.items():
         is_total = name in VARIABLES and VARIABLES[name].kind == "total"
         how = _EXTREMES.get(name, "sum" if is_total and name not in rates else "mean")

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from data_pipelines.ingest.log import Log
-from data_pipelines.ingest.records import Records, Step
+from data_pipelines.ingest.records import Records, Step, station_dates
 from data_pipelines.weather.variables import FIRST_YEAR, LAST_YEAR, is_own_name
 
 _TEMPERATURES = ("temperature", "temperature_max", "temperature_min", "dew_point")
@@ -74,7 +74,7 @@ def _drop_impossible(records: Records, log: Log) -> None:
 
 def without_duplicates(records: Records, log: Log, *, are_expected: bool = False) -> Records:
     """The records sorted, with the rows of one station and date made into one."""
-    keys = (records.codes.astype(np.int64) << 32) + records.dates.astype(np.int64)
+    keys = station_dates(records.codes, records.dates)
     if (keys[1:] > keys[:-1]).all():
         return records
     order = np.argsort(keys, kind="stable")

@@ -101,6 +101,11 @@ def days_in(periods: np.ndarray) -> np.ndarray:
     return ((periods + 1).astype("datetime64[D]") - periods.astype("datetime64[D]")).astype(int)
 
 
+def station_dates(codes: np.ndarray, dates: np.ndarray) -> np.ndarray:
+    """One number for each station and date. It sorts by both, and the next date's is one more."""
+    return (codes.astype(np.int64) << 32) + dates.astype(np.int64)
+
+
 def calendar_dates(year: np.ndarray, month: np.ndarray, day: np.ndarray) -> np.ndarray:
     """Dates from their numbers, with NaT where the calendar has no such day."""
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")

@@ -8,6 +8,7 @@ import pandas as pd
 from data_pipelines.files.sheets import Sheet
 from data_pipelines.ingest.derive import wet_days
 from data_pipelines.ingest.log import Log
+from data_pipelines.ingest.records import station_dates
 from data_pipelines.ingest.table.headers import bare
 from data_pipelines.ingest.table.tables import Table
 
@@ -53,7 +54,7 @@ def apply(
         spans = pd.to_numeric(texts, errors="coerce").fillna(1).to_numpy(float)[rows]
     if not (spans > 1).any() and not flagged["total"].any():
         return
-    days = (codes.astype(np.int64) << 32) + dates.astype("datetime64[D]").astype(np.int64)
+    days = station_dates(codes, dates.astype("datetime64[D]"))
     pending = set(days[flagged["pending"]].tolist())
     for row in np.flatnonzero(flagged["total"]):
         while days[row] - int(spans[row]) in pending:
