@@ -10,6 +10,8 @@ from data_pipelines.files.sheets import Sheet
 
 MISSING_WORDS = {"", "na", "n/a", "#n/a", "n.a.", "nan", "null", "none", "missing", "m", "nd"}
 MISSING_WORDS |= {"n/d", "s/d", "-", "--", "---", "—", ".", "..", "...", "?", "*", "***", "x"}
+#: The negative numbers that people commonly write for a missing value.
+NEGATIVE_CODES = [-99, -99.9, -99.99, -999, -999.9, -9999, -9999.9, -99999]
 TRACE_WORDS = {"t", "tr", "trace"}
 
 _EXPONENT = r"(?:e[+-]?\d+)?"

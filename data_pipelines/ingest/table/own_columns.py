@@ -9,6 +9,7 @@ import numpy as np
 
 from data_pipelines import limits
 from data_pipelines.errors import UserError
+from data_pipelines.files.numbers import NEGATIVE_CODES
 from data_pipelines.files.sheets import Sheet
 from data_pipelines.ingest.options import Options
 from data_pipelines.ingest.records import Reading
@@ -25,7 +26,6 @@ _BOOKKEEPING = {"flag", "flags", "qflag", "qc", "id", "code", "attributes", "unn
 _BOOKKEEPING_ALONE = {"index", "row", "no", "nr", "n", "number", "fid", "objectid", "quality"}
 _BOOKKEEPING_ALONE |= {"status", "source", "version", "wban", "x", "y", "decade"}
 _BOOKKEEPING_ALONE |= {name.lower() for name in (*calendar.month_name, *calendar.month_abbr)}
-_MISSING_CODES = [-99, -99.9, -99.99, -999, -999.9, -9999, -9999.9, -99999]
 _LABEL_AND_UNIT = re.compile(r"(.+?)\s*[(\[]([^()\[\]]*)[)\]]", re.DOTALL)
 
 
@@ -96,7 +96,7 @@ def read_own_columns(
             reason = f"'{header}' is not all numbers, or its decimal mark is unclear"
             reading.log.add("dropped", "column", reason, 1, str(error), error.remedies)
             continue
-        coded = np.isin(values, _MISSING_CODES) | (np.abs(values) > LARGEST_OWN_VALUE)
+        coded = np.isin(values, NEGATIVE_CODES) | (np.abs(values) > LARGEST_OWN_VALUE)
         reason = f"{name} holds a code for missing, such as -999"
         reading.log.drop_where(coded, "value", reason, sheet.row_place)
         numbers[name] = np.where(coded, np.nan, values)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from data_pipelines.errors import Remedy
-from data_pipelines.files.numbers import read_degrees, read_numbers
+from data_pipelines.files.numbers import NEGATIVE_CODES, read_degrees, read_numbers
 from data_pipelines.ingest.quality import possible_range
 from data_pipelines.ingest.records import DATE_UNITS, Reading, Step, days_in
 from data_pipelines.ingest.table import assumed_units, flags
@@ -16,7 +16,7 @@ from data_pipelines.ingest.table.own_columns import Own, read_own_columns
 from data_pipelines.ingest.table.tables import Table
 from data_pipelines.ingest.units import UNITS_ON_OFFER, convert
 
-MISSING_CODES = [-99, -99.9, -99.99, -999, -999.9, -9999, -9999.9, -99999, 9999, 9999.9, 99999]
+MISSING_CODES = [*NEGATIVE_CODES, 9999, 9999.9, 99999]
 # A total can really be one of these, and so can a value in tenths or in minutes.
 _DOUBTFUL_CODES = [999, 999.9]
 # These are codes only where another variable of the row has the same, and cannot.
