@@ -37,11 +37,12 @@ def _read(member: Member, reading: Reading) -> Iterator[Records | pd.DataFrame]:
         may_have_own = (len(tables) == 1 or "station" in table.names) and is_by_year(table.columns)
         if lack := _what_is_lacking(table, may_have_own and bool(own_columns(table))):
             lacks.append(lack)
-            reason, origin = "holds no table of weather or stations", table.sheet.origin
+            origin = table.sheet.origin
             if table.across or table.names & set(TIME):
                 reason = str(lack).replace(origin, "it")
-            remedies = lack.remedies if table.across or table.names & set(TIME) else ()
-            reading.log.add("dropped", "sheet", reason, 1, origin, remedies)
+                reading.log.add("dropped", "sheet", reason, 1, origin, lack.remedies)
+            else:
+                reading.log.drop("sheet", "holds no table of weather or stations", origin)
         else:
             usable.append(table)
     if not usable:
