@@ -127,15 +127,16 @@ def show_regions(
     explain_colours(table, measure, result, region_words.weighted(weighting, result))
     if chosen or len(regions) == 1:
         chosen = chosen or regions[0]
+        row = table.loc[chosen.code]
         with st.container(border=True, key="region-details"):
-            show_figures(table.loc[chosen.code], chosen.full_name, result)
-            if table.loc[chosen.code, "tested"]:
-                show_totals(result, table.loc[chosen.code], chosen)
+            show_figures(row, chosen.full_name, result)
+            if row["tested"]:
+                show_totals(result, row, chosen)
             show_region_kinds(result, chosen, weighting)
-            if table.loc[chosen.code, "tested"]:
+            if row["tested"]:
                 show_outlook(result, lambda: station_weights(result, chosen, weighting).to_dict())
-            if table.loc[chosen.code, "tested"] and st.button("Get its report"):
-                _go_to_report(chosen, weighting)
+                if st.button("Get its report"):
+                    _go_to_report(chosen, weighting)
     _show_ranking(result, table, measure)
 
 
