@@ -54,8 +54,7 @@ def size(subject: Subject, column: str) -> tuple[str, str, str]:
 
 def damage(subject: Subject) -> str:
     (value, unit, _), figures = size(subject, "damage"), subject.figures
-    is_past = subject.result.origin == "estimated"
-    verb = [["would cost", "costs"], ["would save", "saves"]][int(figures["damage"] < 0)][is_past]
+    verb = words.saves(subject.result) if figures["damage"] < 0 else words.costs(subject.result)
     mean = "an average of " * bool(pd.isna(figures["damage_total"]) and len(subject.tested) > 1)
     said = f"the change in climate {verb} {subject.place} {mean}{value} {unit}"
     said += f" if the old {subject.result.spec.decision.choice} is kept"

@@ -66,7 +66,7 @@ def headline(result: Result, harvests: xr.Dataset, place: str = "") -> str:
             where = f" at the stations in {country}"
         else:
             where = f" in {country if len(result.table) > 1 else result.table['name'].iloc[0]}"
-    verb = "is" if result.origin in ("observed", "estimated") else "would be"
+    verb = "is" if words.is_past(result) else "would be"
     if whole["change_low"] < 0 < whole["change_high"]:
         return f"{words.span(result)}, the modelled harvest{where} shows no clear loss or gain."
     percent = signed(whole["change"]).lstrip("+−")

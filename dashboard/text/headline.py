@@ -129,8 +129,8 @@ def _harvest(result: Result) -> tuple[str, str]:
 
 def _damage(row: pd.Series, result: Result) -> tuple[str, str]:
     """The headline, and the same figure by unit, as a share and with its range."""
-    sign, would = 1 if row["damage"] > 0 else -1, words.costs(result).startswith("would")
-    verb = [["costs", "would cost"], ["saves", "would save"]][sign < 0][would]
+    sign = 1 if row["damage"] > 0 else -1
+    verb = words.saves(result) if sign < 0 else words.costs(result)
     each = f"{words.number(abs(row['damage']))} {result.unit}"
     share = f"{words.percent(abs(row['damage']) / row['stake'])} of {costs.stake(result)}"
     if pd.notna(row["damage_total"]):

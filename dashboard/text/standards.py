@@ -45,10 +45,6 @@ def is_sound(row: pd.Series) -> bool:
     return bool(trusted) and row["status"] in ("detected", "scenario")
 
 
-def _is_past(result: Result) -> bool:
-    return result.origin in ("observed", "estimated")
-
-
 def _hours(count: float) -> str:
     return "under 1" if count < 1 else f"{float(f'{count:.2g}'):,.0f}"
 
@@ -67,7 +63,7 @@ def lead(row: pd.Series, result: Result) -> str:
     decision, old, new = result.spec.decision, row["amount_before"], row["amount_after"]
     if pd.isna(new) or not is_sound(row):
         return ""
-    is_past = _is_past(result)
+    is_past = words.is_past(result)
     if isinstance(decision, Drainage):
         storm = f"The {_one_in(row['failure_before'])}-year storm"
         becomes = f"{'has' if is_past else 'would'} become {_one_in(row['failure_after'])}"
@@ -118,7 +114,7 @@ def failures(row: pd.Series, result: Result) -> str:
 
 def is_generous(row: pd.Series, result: Result) -> bool:
     """Whether the standard in force is above today's best plan, by enough to cost something."""
-    decision, is_past = result.spec.decision, _is_past(result)
+    decision, is_past = result.spec.decision, words.is_past(result)
     best = row["amount_after" if is_past else "amount_before"]
     if isinstance(decision, Cooling):
         best = decision.design_temperature(best)

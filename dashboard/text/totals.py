@@ -40,8 +40,8 @@ def totals(row: pd.Series, result: Result) -> str:
         return ""
     if result.is_observed and row["status"] != "detected":
         return _of_standard(row, result, f"{start}, keeping")
-    sign, would = -1 if damage < 0 else 1, words.costs(result).startswith("would")
-    verb = [["costs", "would cost"], ["saves", "would save"]][sign < 0][would]
+    sign = -1 if damage < 0 else 1
+    verb = words.saves(result) if sign < 0 else words.costs(result)
     text = (
         f"{start}, the change in climate {verb} {money(abs(damage))} a year"
         f"{span(row, 'damage_total', sign)} under the old plan."

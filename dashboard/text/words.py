@@ -81,9 +81,18 @@ def at(result: Result) -> str:
     return "in" if result.is_simulated else "at"
 
 
+def is_past(result: Result) -> bool:
+    """Whether the change has happened, and is not only a possible one."""
+    return result.origin in ("observed", "estimated")
+
+
 def costs(result: Result) -> str:
     """The verb: "costs" for a past change, and "would cost" for a possible one."""
-    return "costs" if result.origin in ("observed", "estimated") else "would cost"
+    return "costs" if is_past(result) else "would cost"
+
+
+def saves(result: Result) -> str:
+    return "saves" if is_past(result) else "would save"
 
 
 def status(result: Result, station: str) -> str:
