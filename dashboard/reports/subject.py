@@ -51,7 +51,7 @@ class Subject:
     @property
     def thing(self) -> str:
         """What may have changed."""
-        return f"the best {self.result.spec.decision.choice}" if self.has_action else "the weather"
+        return words.thing(self.result)
 
     @property
     def place(self) -> str:

@@ -39,8 +39,7 @@ def finding(row: pd.Series, result: Result) -> str:
         return f"It has {count}, and none {done}."
     kind = costs.verdict(row, result, main)
     if kind in ("doubtful", "unsure", "undetectable"):
-        what = f"the best {decision.choice}" if decision.has_action else "the weather"
-        return f"It is not known whether {what} really changes."
+        return f"It is not known whether {words.thing(result)} really changes."
     if not costs.is_stated(row, main):
         return "Any cost of keeping the old plan is too uncertain to state."
     if decision.has_action:
@@ -63,7 +62,7 @@ def finding(row: pd.Series, result: Result) -> str:
 def evidence(row: pd.Series, result: Result) -> str:
     """What a region's figure rests on."""
     of_provinces = result.is_simulated
-    noun, at = ("province", "in") if of_provinces else ("station", "at")
+    noun, at = words.place(result), words.at(result)
     tested = "tested " * (row["status"] != "scenario")
     text = f"From {words.counted(row['tested'], tested + noun)} of {row['stations']:,}"
     if row["tested"] > 1:

@@ -17,6 +17,7 @@ from dashboard.text.words import (
     place,
     span,
     statuses,
+    thing,
 )
 from data_pipelines.climate.shifts import moving_with
 from data_pipelines.places import geography
@@ -60,7 +61,7 @@ def change_of_plan(result: Result, *, priced: bool = True) -> str:
             return f"the size of the change in weather is not known: {grades.main_reason(weak)}"
         size = number(tested["h_divergence"].drop(weak.index).median())
         return f"the typical change in weather {where} {among} is {size} on a scale to 2"
-    subject = f"the best {decision.choice}" if decision.has_action else "the weather"
+    subject = thing(result)
     if changed.empty and len(result.changed):
         some = _part_of(len(result.changed), len(tested), among) + " tested" * observed
         return (
@@ -208,8 +209,7 @@ def station_finding(row: pd.Series, result: Result, *, priced: bool = True) -> s
     if row["reason"]:
         return f"{row['reason']}."
     if statuses(row.to_frame().T.infer_objects()).item() in ("doubtful", "unsure"):
-        what = f"the best {choice}" if result.spec.decision.has_action else "the weather"
-        return f"It is not known whether {what} really changes, so no advice is given."
+        return f"It is not known whether {thing(result)} really changes, so no advice is given."
     if not result.spec.decision.has_action:
         doubt = ", which could be chance" if row["status"] == "not_detected" else ""
         return f"{row['advice']}{doubt}."

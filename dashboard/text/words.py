@@ -77,6 +77,12 @@ def place(result: Result) -> str:
     return "province" if result.is_simulated else "station"
 
 
+def thing(result: Result) -> str:
+    """What may have changed: the best choice, or the weather where there is nothing to choose."""
+    decision = result.spec.decision
+    return f"the best {decision.choice}" if decision.has_action else "the weather"
+
+
 def at(result: Result) -> str:
     return "in" if result.is_simulated else "at"
 
