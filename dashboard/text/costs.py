@@ -46,9 +46,9 @@ def span(row: pd.Series, column: str) -> str:
 
 def context(row: pd.Series, measure: Measure, result: Result) -> str:
     """What goes with a cost: its share, its range, and whether it may be chance."""
-    name, parts = measure.column, []
-    if row["stake"] > 0 and row[name] and result.spec.decision.has_action:
-        parts.append(f"{words.percent(abs(row[name]) / row['stake'])} of {stake(result)}.")
+    name, decision, parts = measure.column, result.spec.decision, []
+    if row["stake"] > 0 and row[name] and decision.has_action:
+        parts.append(f"{words.percent(abs(row[name]) / row['stake'])} of {decision.stake}.")
     if ends := span(row, name):
         parts.append(f"{words.range_label(result)}: {ends}.")
     if name == "h_divergence" and pd.notna(row["chance_level"]):
@@ -56,10 +56,6 @@ def context(row: pd.Series, measure: Measure, result: Result) -> str:
     elif row[name] and verdict(row, result, measure) in ("luck", "not_detected"):
         parts.append("It may be chance.")
     return " ".join(parts)
-
-
-def stake(result: Result) -> str:
-    return result.spec.decision.stake
 
 
 def timings(rows: pd.DataFrame, result: Result) -> pd.Series:

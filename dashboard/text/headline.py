@@ -132,7 +132,7 @@ def _damage(row: pd.Series, result: Result) -> tuple[str, str]:
     sign = 1 if row["damage"] > 0 else -1
     verb = words.saves(result) if sign < 0 else words.costs(result)
     each = f"{words.number(abs(row['damage']))} {result.unit}"
-    share = f"{words.percent(abs(row['damage']) / row['stake'])} of {costs.stake(result)}"
+    share = f"{words.percent(abs(row['damage']) / row['stake'])} of {result.spec.decision.stake}"
     if pd.notna(row["damage_total"]):
         size, name, number = (
             f"{totals.money(abs(row['damage_total']))} a year",

@@ -8,7 +8,6 @@ from dashboard.text.measures import measures_of
 from data_pipelines.places.weights import PROVINCE_WEIGHTINGS, WEIGHTINGS
 from data_pipelines.results.result import Result
 
-STATUS_LABELS = words.STATUS_LABELS
 LEVEL_LABELS = {
     "continent": "Continents",
     "country": "Countries",
