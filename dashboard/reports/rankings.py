@@ -62,15 +62,15 @@ def _ranking(
     low, high = (found.get(f"{measure.column}_{end}") for end in ("low", "high"))
     if low is not None and high is not None and low.notna().any():
         columns.append(Column.of_ranges(words.range_label(result), low, high))
-    sure = verdicts.graded(found, measure)["grade"].str.capitalize()
-    columns.append(Column.of_text("Grade", sure, 1))
+    graded = verdicts.graded(found, measure)
+    columns.append(Column.of_text("Grade", graded["grade"].str.capitalize(), 1))
     for title, texts in more.items():
         if texts[found.index].any():
             columns.append(
                 Column.of_text(title, texts[found.index], 2 if texts.str.len().max() < 25 else 4)
             )
     notes = ["A gain is negative."] if (values < 0).any() else []
-    if len(medium := verdicts.graded(found, measure).query("grade == 'medium'")):
+    if len(medium := graded.query("grade == 'medium'")):
         notes.append(f"A medium grade is mostly because {grades.main_reason(medium)}.")
     if len(rest):
         counts = (f"{words.continued(label)}, {count:,}" for label, count in rest.items())

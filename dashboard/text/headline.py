@@ -71,7 +71,8 @@ def _of_change(view: Result) -> Headline:
     assert row is not None
     if lead := standards.lead(row, view):
         advice = [(changes.heading(view), lead)] * bool(len(view.sound))
-    timing = [costs.timing(row, view)] * bool(costs.timing(row, view)[0])
+    when, why = costs.timing(row, view)
+    timing = [(when, why)] if when else []
     if view.spec.decision.kind == "drainage" and lead:  # its costs are in points, not money
         title = statements.placed(f"{words.span(view)}, {words.continued(lead)}", view)
         alike = len(view.tested) > 1 and view.tested["damage"].round(6).nunique() == 1
@@ -83,8 +84,9 @@ def _of_change(view: Result) -> Headline:
         return Headline(title, points, doubts)
 
     title, detail = _harvest(view) if view.harvests is not None else _damage(row, view)
-    plan = f"{words.capitalised(statements.change_of_plan(view, priced=not _gain(row, view)))}."
-    plan = " ".join(filter(None, [plan, *(text for _, text in advice), _gain(row, view)]))
+    gain = _gain(row, view)
+    plan = f"{words.capitalised(statements.change_of_plan(view, priced=not gain))}."
+    plan = " ".join(filter(None, [plan, *(text for _, text in advice), gain]))
     of_advice = statements.confidence(view)
     graded = costs.both_grades(costs.confidence(row, _DAMAGE), of_advice)
     doubts = [graded, *(doubt for doubt in doubts if doubt != of_advice)]
