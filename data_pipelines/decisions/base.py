@@ -241,8 +241,7 @@ class Decision(BaseModel):
         Override this where the means can be had more cheaply than the years.
         """
         problem = self.problem(weather, setup)
-        known = weather[setup.inputs[0]].notnull().to_numpy()
-        means = climate_means(problem.losses.to_numpy(), weather, known)
+        means = climate_means(problem.losses.to_numpy(), weather, known_years(weather, setup))
         return replace(problem, losses=mean_table(means, weather, problem.losses["action"].values))
 
     @property
@@ -326,6 +325,11 @@ def between(means: xr.DataArray, amounts: Floats, amount: float) -> Floats:
     """Mean losses at an amount, on a straight line between those of the options beside it."""
     place = np.interp(amount, amounts, np.arange(len(amounts)))
     return means.to_numpy() @ (1 - abs(np.arange(len(amounts)) - place)).clip(0)
+
+
+def known_years(weather: xr.Dataset, setup: Setup) -> NDArray[np.bool_]:
+    """(station, year): the years that have their inputs. A year that lacks one lacks all."""
+    return weather[setup.inputs[0]].notnull().to_numpy()
 
 
 def climate_means(values: Floats, weather: xr.Dataset, known: NDArray[np.bool_]) -> Floats:

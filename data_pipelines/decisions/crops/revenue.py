@@ -12,7 +12,14 @@ from data_pipelines.crops import calories, season
 from data_pipelines.crops.base import CropModel
 from data_pipelines.crops.mean_model import MeanWeatherModel
 from data_pipelines.crops.stress.model import StressModel
-from data_pipelines.decisions.base import InputData, Problem, Setup, climate_means, usual
+from data_pipelines.decisions.base import (
+    InputData,
+    Problem,
+    Setup,
+    climate_means,
+    known_years,
+    usual,
+)
 from data_pipelines.decisions.crops.mean_yields import MeanYields
 from data_pipelines.decisions.crops.seasonal_yields import SeasonalYields
 from data_pipelines.decisions.crops.settings import CropSettings
@@ -105,7 +112,7 @@ class CropDecision(CropSettings):
         if self.risk_aversion:
             value -= self.risk_aversion * (usual(value, weather)[:, None] - value).clip(0)
 
-        known = weather[setup.inputs[0]].notnull().to_numpy()
+        known = known_years(weather, setup)
         means = climate_means(grown.yields, weather, known)  # (station, climate, crop)
         found = _UNKNOWN | grown.facts
         found |= {

@@ -18,6 +18,7 @@ from data_pipelines.decisions.base import (
     Setup,
     Variation,
     climate_means,
+    known_years,
     loss_table,
     parameter,
     said_where,
@@ -214,7 +215,7 @@ class Formula(Decision):
         return np.where(problem.applies[:, None, None], problem.losses, np.nan)
 
     def current_losses(self, means: xr.DataArray, weather: xr.Dataset, setup: Setup) -> Floats:
-        known = weather[setup.inputs[0]].notnull().to_numpy()
+        known = known_years(weather, setup)
         return climate_means(self._yearly_current(weather, setup), weather, known)[..., 0]
 
     def failures(self, old_plans: Floats, weather: xr.Dataset, setup: Setup) -> Floats | None:
@@ -224,7 +225,7 @@ class Formula(Decision):
         losses = self._yearly_current(weather, setup)
         first = pd.DataFrame(losses[:, weather["climate"].to_numpy() == 0, 0])
         bad = first.quantile(0.9, axis=1).to_numpy()[:, None, None]
-        known = weather[setup.inputs[0]].notnull().to_numpy()
+        known = known_years(weather, setup)
         return climate_means((losses > bad) + 0 * losses, weather, known)[..., 0]
 
     def cautions(self, before: Floats, after: Floats, problem: Problem, setup: Setup) -> Checks:

@@ -20,6 +20,7 @@ from data_pipelines.decisions.base import (
     Problem,
     Setup,
     climate_means,
+    known_years,
     loss_table,
     mean_table,
     parameter,
@@ -232,7 +233,7 @@ class EnergyCapacity(Decision):
         return self._checked(losses, weather, setup)
 
     def mean_problem(self, weather: xr.Dataset, setup: Setup) -> Problem:
-        known = weather["wind_speed"].notnull().to_numpy()
+        known = known_years(weather, setup)
         together = climate_means(self._together(weather, setup), weather, known)
         return self._checked(mean_table(self._losses(together), weather, _NAMES), weather, setup)
 
