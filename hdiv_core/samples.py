@@ -15,6 +15,7 @@ _NUMBERS = ("integer", "floating", "mixed-integer-float")
 
 def unmasked(*paired: Any) -> tuple[Any, ...]:
     """Arguments whose rows belong together, without the rows that are masked in any of them."""
+    paired = tuple(np.ma.asarray(a) if _has_masked_rows(a) else a for a in paired)
     masks = [np.ma.getmaskarray(a) for a in paired if np.ma.is_masked(a) and np.ndim(a)]
     if not masks or len({np.shape(a)[:1] for a in paired if a is not None}) > 1:
         return paired  # the caller names unequal lengths
@@ -97,6 +98,10 @@ def finite(value: Any, what: str) -> float:
             "floating point, or a function that was passed in returns no finite number."
         )
     return float(value)
+
+
+def _has_masked_rows(values: object) -> bool:
+    return isinstance(values, list | tuple) and any(map(np.ma.is_masked, values))
 
 
 def _as_array(values: Any, name: str) -> NDArray[Any]:

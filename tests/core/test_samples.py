@@ -34,6 +34,7 @@ def test_masked_rows_are_left_out(name):
     spoiled[:9, 1] = -9999
     expected = call(X[9:], Y if name in TWO else Y[9:])
     assert call(np.ma.masked_equal(spoiled, -9999), Y) == pytest.approx(expected)
+    assert call(list(np.ma.masked_equal(spoiled, -9999)), Y) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("kind", [np.uint8, np.float16, object])
