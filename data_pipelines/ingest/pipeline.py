@@ -160,18 +160,20 @@ def _list_beside(files: Sequence[Path], options: Options, log: Log) -> pd.DataFr
 
 def _add_midpoint(weather: xr.Dataset, log: Log) -> None:
     """Give a mean temperature to extremes that came in files or sheets of their own."""
-    if "temperature" in weather:
+    if "temperature_max" not in weather or "temperature_min" not in weather:
+        return
+    wanted = (weather["temperature_max"] + weather["temperature_min"]).notnull().any("year")
+    for name in {"temperature", "temperature_monthly"} & set(weather.data_vars):
+        wanted &= weather[name].isnull().all(weather[name].dims[1:])
+    if not wanted.any():
         return
     for suffix in ("", "_monthly"):
         highest, lowest = (weather.get(f"temperature_{end}{suffix}") for end in ("max", "min"))
         if highest is not None and lowest is not None and (highest + lowest).notnull().any():
-            weather[f"temperature{suffix}"] = (highest + lowest) / 2
-    if "temperature" in weather:
-        count = int(weather["temperature"].notnull().any("year").sum())
-        reason = "temperature is the midpoint of the maximum and the minimum"
-        log.assume("station", reason, "from separate tables", count)
-    elif "temperature_monthly" in weather:
-        del weather["temperature_monthly"]
+            name = f"temperature{suffix}"
+            weather[name] = ((highest + lowest) / 2).where(wanted, weather.get(name, np.nan))
+    reason = "temperature is the midpoint of the maximum and the minimum"
+    log.assume("station", reason, "from separate tables", int(wanted.sum()))
 
 
 def _weather(

@@ -267,3 +267,13 @@ def test_999_is_a_code_unless_it_is_at_home_among_the_totals(read, usual, march,
     rows = [f"2018-{month:02},{march if month == 3 else usual}" for month in range(1, 13)]
     rain = read("\n".join(["date,temperature,precipitation", *rows]))["precipitation"].item()
     assert pd.isna(rain) if total is None else rain == pytest.approx(total)
+
+
+def test_extremes_in_files_of_their_own_give_a_mean_beside_another_stations(write):
+    files = [
+        write("station,year,tmax\na,2001,24\nb,2001,30\n", "one.csv"),
+        write("station,year,tmin\na,2001,10\nb,2001,20\n", "two.csv"),
+        write("station,year,temperature\nb,2001,23\n", "three.csv"),
+    ]
+    assert ingest(files[:2])["temperature"].values.tolist() == [[17], [25]]
+    assert ingest(files)["temperature"].values.tolist() == [[17], [23]]
