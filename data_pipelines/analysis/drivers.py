@@ -51,7 +51,7 @@ def each_member(climates: Climates, prepared: Preparation) -> pd.DataFrame:
         "moved": np.abs(new - old).sum(axis=1) / 2,
         "action": [decision.name_plan(plan, options) for plan in new],
         "advice": [decision.advise(*plans, options) for plans in zip(old, new, strict=True)],
-        **caution_columns(cautions.items(), len(old)),
+        **caution_columns([*cautions.items(), *outcome.problem.cautions.items()], len(old)),
     }
     return pd.DataFrame(found, trials.to_numpy()[outcome.applies]).reindex(trials.to_numpy())
 

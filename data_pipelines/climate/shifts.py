@@ -147,7 +147,7 @@ def move_means(weather: xr.Dataset, source: xr.Dataset, target: xr.Dataset) -> x
         if "year" not in source[name].dims:
             continue
         old, new = source[name].mean("year"), target[name].mean("year")
-        if name.startswith(("temperature", "humidity", "hottest_day")):
+        if name.startswith(("temperature", "humidity", "hottest_day")) and not is_own_name(name):
             moved[name] = weather[name] + (new - old)
         else:
             is_amount = old > 0

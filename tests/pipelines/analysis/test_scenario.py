@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import xarray as xr
 
 from dashboard.text import statements
 from data_pipelines.analysis import drivers
@@ -185,3 +186,20 @@ def test_a_test_that_could_detect_nothing_says_so(settings):
 def test_a_list_of_two_years_is_not_taken_for_a_period():
     with pytest.raises(UserError, match='Write "1981-1999"'):
         make_spec({"before": [1981, 1999]})
+
+
+def test_further_warming_is_flagged_once_it_leaves_the_table():
+    table = {"kind": "table", "variable": "temperature", "points": [8, 13]}
+    spec = make_spec({"decision": table | {"payoffs": {"cool": [2, 0], "warm": [0, 1]}}})
+    dataset = made_up(temperature=np.where(LATER, 11, 10))
+    flags = drivers.warming_response(InputData(dataset), spec, "000")["flags"]
+    assert (flags[1.0], flags[6.0]) == ("", "beyond_table")
+
+
+def test_an_own_amount_moves_by_the_ratio_whatever_its_name():
+    def weather(value):
+        return xr.Dataset(dict.fromkeys(("deficit", "humidity_deficit"), ("year", value)))
+
+    moved = shifts.move_means(weather([1.0, 9.0]), weather([5.0, 5.0]), weather([1.0, 1.0]))
+    assert moved["humidity_deficit"].values == pytest.approx([0.2, 1.8])
+    assert moved["deficit"].values == pytest.approx([0.2, 1.8])
