@@ -105,7 +105,6 @@ class Training:
         self.normals = table[year.isin(self.years)].groupby("country").mean()
         span = range(self.years[0] - 1, self.years[-1] + 2)
         self.fields: dict[str, Fields] = {}
-        self.weather: dict[str, Floats] = {}
         self.panels: dict[str, Panel] = {}
         for code, crop in self.harvests.crops.items():
             grown = rows[rows["crop_code"] == code]
@@ -117,7 +116,7 @@ class Training:
             months[:, :, 1] = months[:, :, 1].clip(0)  # a mean of departures can overshoot
             normals = self.normals.loc[countries].to_numpy().reshape(-1, 2, 12)
             fields = national_fields(crop, countries, normals)
-            self.fields[crop], self.weather[crop] = fields, months
+            self.fields[crop] = fields
             self.panels[crop] = crop_panel(crop, grown, fields, months, self.years)
 
 
