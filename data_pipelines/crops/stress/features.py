@@ -90,15 +90,16 @@ def season_terms(
     moisture = supply / mean(demand, start, end)
     hot = mean(expected_excess(warmth[:, inside] - traits.heat_threshold), start, end, inside)
     rainfed = 1 - DRY_RELIEF * irrigated[:, None]
+    mean_temperature = mean(warmth, start, end)
     terms = [
-        mean(warmth, start, end) - hot,
+        mean_temperature - hot,
         (1 - HEAT_RELIEF * irrigated[:, None]) * 0.3 * np.log1p(hot / 0.3),
         rainfed * np.log1p(1 / moisture),
         rainfed * np.log1p(mean(demand, middle, end) / late_supply),
         np.log1p(moisture**2),
         mean(expected_excess(traits.cold_threshold - warmth[:, inside]), start, end, inside),
         mean(expected_excess(FROST - warmth[:, ahead]), earlier, start, ahead),
-        mean(warmth, start, end),
+        mean_temperature,
         np.log(moisture),
     ]
     return np.stack(terms, axis=-1, dtype=_SINGLE)
