@@ -53,8 +53,6 @@ def _is_replaceable(path: Path, rebuilds_dataset: bool) -> bool:
 
     if kind := stored_kind(path):
         return kind != "dataset" or rebuilds_dataset
-    if path.suffix.lower() in (".geojson", ".gpkg"):
-        return True
     texts = zipfile.Path(path, "xl/sharedStrings.xml") if zipfile.is_zipfile(path) else path
     if not texts.exists():
         return False

@@ -105,3 +105,18 @@ for path in map(pathlib.Path, sys.argv[2:]):
     ]
     assert sorted(tmp_path.glob("*.*")) == paths
     assert {path.read_text() for path in paths} == {"earlier"}
+
+
+def test_own_zones_among_the_inputs_are_not_written_over(hdiv, folder):
+    zones, text = folder / "zones.geojson", '{"type": "FeatureCollection", "features": []}'
+    zones.write_text(text)
+    assert (
+        "also an input" in hdiv("run", "--decision", "any-change", "--data", "in", "-o", zones).err
+    )
+    assert zones.read_text() == text
+
+
+@pytest.mark.parametrize("out", ["in/map.geojson", "in/map.gpkg"])
+def test_an_earlier_map_among_the_inputs_is_replaced(hdiv, folder, out):
+    for _ in range(2):
+        assert hdiv("run", "--decision", "any-change", "--data", "in", "-o", out).code == 0
