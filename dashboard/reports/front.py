@@ -138,7 +138,8 @@ def _doubts(subject: Subject, alone: bool) -> list[str]:
     basis = [*statements.left_out(local), origin_note(subject) * alone]
     if len(subject.tested) > 1 and not subject.is_uniform:
         basis.insert(0, f"Averages are taken with {weightings_of(local)[subject.weighting]}.")
-    groups = [[*grade, reruns.robustness(subject.sensitivity)], basis, [local.spec.decision.limits]]
+    grade.append(reruns.robustness(subject.sensitivity, subject.noun))
+    groups = [grade, basis, [local.spec.decision.limits]]
     return [text for group in groups if (text := " ".join(filter(None, group)))]
 
 

@@ -17,7 +17,7 @@ def sensitivity(subject: Subject) -> list[Block]:
     heading, found = Heading("Sensitivity", 2), subject.sensitivity
     if found is None:
         return []
-    if not (verdict := reruns.robustness(found)):
+    if not (verdict := reruns.robustness(found, subject.noun)):
         return [heading, Paragraph("No rerun with other periods or assumptions was possible here.")]
     trials = found.trials[found.trials["tested"] > 0]
     columns = [
