@@ -89,7 +89,8 @@ def rename_dataset(entry: library.Entry, title: str) -> None:
 
 
 def remove_dataset(entry: library.Entry) -> None:
-    """Delete a stored dataset, or forget an upload."""
+    """Delete the stored dataset in use, or forget the upload, along with what was pinned on it."""
+    visit().pinned = None
     if entry.path:
         library.remove(entry.path)
     else:

@@ -6,6 +6,7 @@ from streamlit.testing.v1 import AppTest
 
 from data_pipelines import library
 from data_pipelines.ingest import ingest
+from data_pipelines.spec.spec import make_spec
 from data_pipelines.weather.dataset import save_dataset
 from tests.mirror import mirror  # noqa: F401
 from tests.pages import Page
@@ -193,3 +194,15 @@ def test_all_that_is_left_out_is_listed_and_a_large_loss_comes_first(tmp_path):
         "2001,2003",
         "temperature: a month is missing",
     ]
+
+
+def test_keeping_an_upload_keeps_the_choices_and_removing_it_drops_the_pin(home, office_table):
+    page = Page("data")
+    upload(page, office_table)
+    visit = page.app.session_state["visit"]
+    visit.draft["min_years"], visit.pinned = 7, make_spec({"decision": {"kind": "any-change"}})
+    page.click("Keep it on this computer")
+    assert (visit.draft.get("min_years"), visit.uploads) == (7, {})
+    assert visit.pinned is not None
+    page.click("Remove it")
+    assert visit.pinned is None

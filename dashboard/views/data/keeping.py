@@ -22,7 +22,7 @@ def offer_keeping() -> None:
                 "Keep it on this computer", icon=":material/save:"
             ):
                 library.store(upload)
-                session.remove_dataset(entry)
+                del session.visit().uploads[entry.identity]
                 st.rerun()
             offer_file(
                 "Download it as a dataset",
