@@ -83,8 +83,9 @@ def draw_a_zone(visitor):
     for right, down in ((70, -40), (70, 15), (-40, 15)):
         mouse.move(x + right, y + down, steps=2)
     mouse.up()
-    assert re.search(r"tested stations? of 4\b", visitor.text("selection-details"))
+    visitor.page.locator(".st-key-selection-details").wait_for()
     visitor.settle()
+    assert re.search(r"tested stations? of 4\b", visitor.text("selection-details"))
 
 
 def enter_our_own_loss(visitor):
