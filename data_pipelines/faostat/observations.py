@@ -92,7 +92,7 @@ class _Collector:
     def add(self, sheet: Sheet, last_width: int | None) -> None:
         layout = self.layout
         rows = np.any([sheet.filled(column) for _, column in layout.area + layout.item], axis=0)
-        rows &= ~sheet.cells.eq(sheet.header).all(axis=1).to_numpy()
+        rows &= ~np.all([sheet.cells[at] == name for at, name in enumerate(sheet.header)], axis=0)
         whole = min(layout.width, layout.values[-1].index + 2)
         if last_width is not None and last_width < whole and rows.any():
             rows[np.flatnonzero(rows)[-1]] = False

@@ -30,6 +30,23 @@ def test_western_headers_above_many_numbers(header):
     assert decode(text.encode("cp1252"), "a.csv")[0] == text
 
 
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp950", "臺北 高雄 臺中 花蓮"),
+        ("cp932", "六日町 東京 大阪 札幌"),
+        ("cp1252", "AÑO MÁXIMA"),
+        ("cp1252", "ANNÉE TEMPÉRATURE OUÉMÉ"),
+        ("cp1252", "USULUTÁN ÁLAVA"),
+        ("cp1254", "İZMİR MUĞLA ESKİŞEHİR"),
+        ("utf-8", "AÑO MÁXIMA ÉVORA"),
+    ],
+)
+def test_capitals_are_not_taken_for_another_script(encoding, names):
+    text = "".join(f"{name};2001\r\n" for name in names.split())
+    assert decode(text.encode(encoding), "a.csv")[0] == text
+
+
 def test_an_accent_far_down_is_seen():
     text = "station,year\n" + "Alder,2001\n" * 50_000 + "Köln,2001\n"
     assert decode(text.encode("cp1252"), "a.csv")[0] == text

@@ -104,6 +104,7 @@ def test_the_same_zones_keep_their_verdicts_and_others_do_not(analysed, tmp_path
         ("cp949", ["영산강 유역", "섬진강"]),
         ("utf-8", ["영산강 유역", "Östlich"]),
         ("cp1252", ["Región Norte", "São João"]),
+        ("cp950", ["淡水河流域", "高屏溪"]),
         ("cp1251", ["Верхняя Волга", "Нижний Дон"]),
     ],
 )
