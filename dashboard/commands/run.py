@@ -140,15 +140,18 @@ def _summary(result: "Result") -> list[str]:
     from data_pipelines.analysis.by_region import overall_figures
 
     lead, said, row = [], [], overall_figures(result)
+    after = statements.qualifications(result)
     if row is not None and costs.is_stated(row, MEASURES["damage"]):
         lead = [*harvests.summary(result), standards.lead(row, result)]
         said, (when, why) = totals.findings(row, result), costs.timing(row, result)
         said += [f"{when}. {why}"] * bool(when)
         if said and row["tested"] > 1:
-            together = f"The {words.counted(row['tested'], words.place(result))} together."
-            said.insert(
-                0, f"{together} {grades.confidence(row) * (not result.is_observed)}".strip()
-            )
-    return list(
-        filter(None, [*lead, statements.finding(result), *said, *statements.qualifications(result)])
-    )
+            places = words.counted(row["tested"], words.place(result))
+            said[0] = f"Taking the {places} together: {words.continued(said[0])}"
+        if said and not result.is_observed:
+            # The figures are of the whole, so its grades replace the typical one of its parts.
+            typical = statements.confidence(result)
+            of_advice = grades.confidence(row) if standards.is_sound(row) else typical
+            said.append(costs.both_grades(costs.confidence(row, MEASURES["damage"]), of_advice))
+            after = [sentence for sentence in after if sentence != typical]
+    return list(filter(None, [*lead, statements.finding(result), *said, *after]))

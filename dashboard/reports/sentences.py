@@ -60,8 +60,7 @@ def damage(subject: Subject) -> str:
     said += f" if the old {subject.result.spec.decision.choice} is kept"
     if subject.harvests is not None:
         change = overall(subject.harvests)["change"]
-        way = "lower" if change < 0 else "higher"
-        said += f", with the modelled harvest {harvests.signed(change).lstrip('+−')} {way}"
+        said += f", with the modelled harvest {harvests.compared(change)}"
     return f"{said}."
 
 

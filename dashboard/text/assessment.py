@@ -59,15 +59,16 @@ def headline(assessment: Assessment) -> str:
         f"than in {words.period(spec.before)} ({low:.1f} to {high:.1f} °C)"
     )
     costly = [sector for sector in assessment.ranked if sector.figures["damage_total"] > 0]
-    exposed, total = sea_warning(assessment), sum(s.figures["damage_total"] for s in costly)
+    exposed = assessment.area.lies_low or assessment.area.is_insular
+    total = sum(sector.figures["damage_total"] for sector in costly)
     if exposed and (not costly or _is_dwarfed(assessment, total)):
         return f"{start}; no overall cost is given, as the rising sea and storms are not modelled."
     if not costly:
         return f"{start}; none of the sectors modelled here shows a firm cost, but others may."
     top = costly[0]
     size = f"{usd(top.figures['damage_total'])} a year at today's prices"
-    if top.result.harvests is not None:
-        size = f"{_yield_change(top).lstrip('−')} of the modelled harvest, or {size}"
+    if top.result.harvests is not None and _yield_change(top) <= -harvests.NO_CHANGE:
+        size = f"{harvests.unsigned(_yield_change(top))} of the modelled harvest, or {size}"
     loss = _LOSSES.get(top.kind, SECTORS[top.kind].lower())
     if exposed:
         return (
@@ -92,16 +93,19 @@ def _is_dwarfed(assessment: Assessment, total: float) -> bool:
 
 
 def sea_warning(assessment: Assessment) -> str:
-    """A warning about the sea for a low-lying or island place, or ""."""
+    """A warning about the sea for a low-lying place, an island or a country with a coast, or ""."""
     area, end = assessment.area, "could cost more than all the sectors counted here."
     if area.lies_low:
         return f"Many people here live on low land. The rising sea, storms and floods {end}"
-    return f"On islands, the rising sea, storms and the loss of fisheries {end}" * area.is_insular
+    if area.is_insular:
+        return f"On islands, the rising sea, storms and the loss of fisheries {end}"
+    coast = "On the coast, the rising sea and storms would add costs that are not counted here."
+    return coast * area.is_coastal_country
 
 
-def _yield_change(sector: Sector) -> str:
+def _yield_change(sector: Sector) -> float:
     assert sector.within.harvests is not None
-    return harvests.signed(overall(sector.within.harvests)["change"])
+    return float(overall(sector.within.harvests)["change"])
 
 
 def amount(sector: Sector) -> str:
@@ -153,8 +157,7 @@ def finding(sector: Sector) -> str:
         case "crop-shares":
             assert sector.within.harvests is not None
             change, worst = _yield_change(sector), harvests.worst_crop(sector.within.harvests)
-            way = "lower" if change.startswith("−") else "higher"
-            said = f"Yields of the modelled crops would be {change.lstrip('+−')} {way}. {worst}"
+            said = f"Yields of the modelled crops would be {harvests.compared(change)}. {worst}"
         case "water" if max(old, new) < 0.5:
             said = "Towns on local rivers would still need next to no drought-proof supply."
         case "water":

@@ -18,6 +18,8 @@ HELD_FIXED = (
 )
 #: A change below this share of the harvest is no basis for a ratio.
 SMALL_CHANGE = 0.005
+#: A change below this share of the harvest would be printed as 0%.
+NO_CHANGE = 0.0005
 #: A season is named without "varies" when this share of the crop has it.
 ONE_SEASON = 0.75
 
@@ -31,10 +33,21 @@ def amount(value: float) -> str:
     return words.number(size)
 
 
+def unsigned(share: float) -> str:
+    """Such as "8.2%" or "14%"."""
+    return f"{abs(share):.{0 if abs(share) >= 0.0995 else 1}%}"
+
+
 def signed(share: float) -> str:
     """Such as "−8.2%" or "+14%"."""
-    digits = 0 if abs(share) >= 0.0995 else 1
-    return f"{share:+.{digits}%}".replace("-", "−") if abs(share) >= 0.0005 else "0%"
+    return f"{'−' if share < 0 else '+'}{unsigned(share)}" if abs(share) >= NO_CHANGE else "0%"
+
+
+def compared(share: float) -> str:
+    """Such as "8.2% lower" or "almost unchanged"."""
+    if abs(share) < NO_CHANGE:
+        return "almost unchanged"
+    return f"{unsigned(share)} {'lower' if share < 0 else 'higher'}"
 
 
 def _total(value: float, result: Result) -> str:
@@ -69,10 +82,9 @@ def headline(result: Result, harvests: xr.Dataset, place: str = "") -> str:
     verb = "is" if words.is_past(result) else "would be"
     if whole["change_low"] < 0 < whole["change_high"]:
         return f"{words.span(result)}, the modelled harvest{where} shows no clear loss or gain."
-    percent = signed(whole["change"]).lstrip("+−")
     return (
-        f"{words.span(result)}, the modelled harvest{where} {verb} {percent} "
-        f"{'lower' if lost else 'higher'}: a {'loss' if lost else 'gain'} of {size}."
+        f"{words.span(result)}, the modelled harvest{where} {verb} {compared(whole['change'])}: "
+        f"a {'loss' if lost else 'gain'} of {size}."
     )
 
 
@@ -96,8 +108,9 @@ def worst_crop(harvests: xr.Dataset) -> str:
     if len(crops) < 2 or losses.max() <= 0:
         return ""
     name = losses.idxmax()
-    change = signed(crops.loc[name, "change"]).lstrip("−")
-    return f"The largest loss is in {name.lower()}, with {change} less on a hectare."
+    if (change := crops.loc[name, "change"]) > -NO_CHANGE:
+        return ""
+    return f"The largest loss is in {name.lower()}, with {unsigned(change)} less on a hectare."
 
 
 def recovered(result: Result, harvests: xr.Dataset) -> str:
@@ -107,9 +120,12 @@ def recovered(result: Result, harvests: xr.Dataset) -> str:
         return ""
     low, high = decision.parameters()["elasticity"].plausible or (0, 0)
     gains = [sums.recoverable(harvests, each) for each in (decision.elasticity, low, high)]
-    if gains[0] < 1e-5 * whole["value"] * abs(whole["change"]) + 1e-9:
+    is_loss = whole["change"] < -SMALL_CHANGE
+    if is_loss and max(gains) < 0.01 * whole["loss"]:
+        return "Moving land between crops would recover under 1% of that loss."
+    if not is_loss and max(gains) <= 1e-4 * whole["value"]:
         return "Moving land between the main crops would gain next to nothing."
-    if whole["change"] < -SMALL_CHANGE:
+    if is_loss:
         found, least, most = (words.percent(gain / whole["loss"]) for gain in gains)
         start = f"Moving land between crops would recover {found} of that loss"
     else:

@@ -79,10 +79,10 @@ def century_caption(outlook: WeatherOutlook) -> str:
 def seasons_caption(outlook: WeatherOutlook) -> str:
     change = outlook.seasons["mean"] - outlook.seasons["today"]
     month = int(change.abs().idxmax())
-    size = f"{_signed(change[month], 1)} °C"
-    if outlook.variable != "temperature":
-        size = f"{_signed(change[month], 0)} mm"
-    largest = f"{calendar.month_name[month]} changes most, by {size}. " if size[0] != "0" else ""
+    digits, unit = (1, "°C") if outlook.variable == "temperature" else (0, "mm")
+    size = f"{_signed(change[month], digits)} {unit}"
+    largest = f"{calendar.month_name[month]} changes most, by {size}. "
+    largest *= bool(round(change[month], digits))
     return f"{largest}The band holds the {words.continued(MODEL_RANGE)}."
 
 

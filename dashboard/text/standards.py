@@ -23,7 +23,7 @@ _STANDARDS = {
 }
 #: What fails where no standard is stated, and how it fails.
 _FAILURES = {
-    "cooling": ("the old design temperature", "{} is passed in"),
+    "cooling": ("the old design temperature", "{} is exceeded in"),
     "water": ("the old backup", "with {}, supply falls short of demand in"),
     "drainage": ("", "{} overflows in"),
     "table": ("", "another option beats {} in"),

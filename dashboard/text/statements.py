@@ -60,13 +60,14 @@ def change_of_plan(result: Result, *, priced: bool = True) -> str:
         if 2 * len(weak := tested[~is_sound(tested)]) > len(tested):
             return f"the size of the change in weather is not known: {grades.main_reason(weak)}"
         size = number(tested["h_divergence"].drop(weak.index).median())
-        return f"the typical change in weather {where} {among} is {size} on a scale to 2"
+        scale = "on a scale from 0 (the same weather) to 2 (nothing in common)"
+        return f"the typical change in weather {where} {among} is {size}, {scale}"
     subject = thing(result)
     if changed.empty and len(result.changed):
         some = _part_of(len(result.changed), len(tested), among) + " tested" * observed
         return (
             f"no change in {subject} can be stated with confidence. "
-            f"The numbers differ {where} {some}, but {grades.main_reason(result.changed)}"
+            f"A change shows {where} {some}, but {grades.main_reason(result.changed)}"
         )
     if changed.empty:
         return _no_change(result, subject, among)

@@ -46,13 +46,15 @@ def totals(row: pd.Series, result: Result) -> str:
         f"{start}, the change in climate {verb} {money(abs(damage))} a year"
         f"{span(row, 'damage_total', sign)} under the old plan."
     )
-    if row["regret_total"] > 0 and standards.is_sound(row):
+    if is_advised := row["regret_total"] > 0 and standards.is_sound(row):
         text += (
             f" The best plan would {'gain a further' if sign < 0 else 'win back'} "
             f"{money(row['regret_total'])} a year{span(row, 'regret_total')}."
         )
     if pd.notna(row["damage_total_low"]):
         text += f" Brackets hold the middle 90% of the {words.members(result)}."
+        if is_advised and row["regret_total_low"] < 0:
+            text += " In some of them the old plan does better."
     return f"{text} {_of_standard(row, result, 'Keeping')}".strip()
 
 

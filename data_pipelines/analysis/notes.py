@@ -66,7 +66,7 @@ def with_notes(prepared: "Preparation") -> Setup:
     if prepared.held:
         labels = listed([setup.variables[name].in_sentence for name in prepared.held])
         why = "no projection" if spec.projection else "no estimate of past change"
-        notes.append(f"There is {why} for {labels}, which is held as it was.")
+        notes.append(f"There is {why} for {labels}, so that part of the weather is held as it was.")
     if spec.region and prepared.is_observed:
         notes.append("The q-values are over the stations of this region alone.")
     return replace(setup, notes=[*notes, *setup.notes], sources=[*sources, *setup.sources])

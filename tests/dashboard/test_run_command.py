@@ -98,3 +98,18 @@ def test_a_mistake_gives_one_message_and_no_output(hdiv, files, monkeypatch, arg
     assert message in done.err
     assert len(done.err.splitlines()) == 1
     assert {path: path.read_bytes() for path in files.iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    ("kind", "region", "projected"),
+    [("crop-shares", "Kenya", True), ("water", "Haiti", True), ("cooling", "Haiti", False)],
+)
+def test_a_summary_grades_its_figures_once(hdiv, tmp_path, kind, region, projected):
+    (tmp_path / "s.toml").write_text('[projection]\npathway = "ssp245"' * projected)
+    options = "--data", "world", "--region", region, "--decision", kind
+    lines = hdiv("run", tmp_path / "s.toml", *options, "-o", tmp_path / "r.csv").out.splitlines()
+    assert sum("confidence:" in line for line in lines) == 1
+    assert not any(line.endswith("together.") for line in lines)
+    (whole,) = (line for line in lines if "provinces together: " in line)
+    assert whole.partition(": ")[2][0].islower()
+    assert ("the old plan does better" in " ".join(lines)) == ("(−" in " ".join(lines))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from dashboard.figures.basemap import View
-from dashboard.text import statements, words
+from dashboard.text import harvests, statements, words
 from tests.weather import made_up, run, series
 
 SQUARED = {"loss": "(temperature - a)**2", "actions": list(range(20)), "unit": "USD"}
@@ -69,3 +69,17 @@ def test_a_view_spans_the_date_line():
     assert view.east - view.west < 15
     assert 0 < x[1] - x[0] < 3
     assert View.around([0, 0, 0, 0], [-120, -30, 60, 150]).is_world
+
+
+@pytest.mark.parametrize(
+    ("share", "text"),
+    [
+        (-0.082, "8.2% lower"),
+        (0.14, "14% higher"),
+        (0.0006, "0.1% higher"),
+        (0.0004, "almost unchanged"),
+        (-0.0004, "almost unchanged"),
+    ],
+)
+def test_a_change_in_yield(share, text):
+    assert harvests.compared(share) == text

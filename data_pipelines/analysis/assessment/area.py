@@ -25,8 +25,11 @@ SLIVER = 0.02
 OWN_YEARS, OWN_COVERAGE = 20, 0.5
 #: A place lies low when provinces below this height have this share of its people.
 LOW_METRES, LOW_SHARE = 25, 0.25
-#: Their low land drains to the Caspian, which does not rise with the oceans.
-_CASPIAN = ("AZE", "KAZ", "TKM")
+#: The countries without a coast on the oceans. The outlines cannot tell a lake's shore from one.
+_LANDLOCKED = (
+    "AFG AND ARM AUT AZE BDI BFA BLR BOL BTN BWA CAF CHE CZE ETH HUN KAZ KGZ LAO LIE LSO LUX MDA "
+    "MKD MLI MNG MWI NER NPL PRY RWA SMR SRB SSD SVK SWZ TCD TJK TKM UGA UZB VAT XKX ZMB ZWE"
+)
 #: In square degrees, the most land of an island state (not Australia), and of a small one.
 _ISLAND, _SMALL_ISLAND = 100, 3
 
@@ -52,12 +55,16 @@ class Area:
         countries = known_regions("province")["parent"][self.shares.index]
         return str(self.people.groupby(countries).sum().idxmax())
 
+    @property
+    def is_coastal_country(self) -> bool:
+        return self.region.level == "country" and self.region.code not in _LANDLOCKED.split()
+
     @cached_property
     def lies_low(self) -> bool:
         heights = world_dataset(self.shares.index.tolist())["elevation"].to_series()
         people = pd.Series(self.weights)
         low = people[heights < LOW_METRES].sum() >= LOW_SHARE * people.sum()
-        return bool(low) and self.country not in _CASPIAN
+        return bool(low) and self.country not in _LANDLOCKED.split()
 
     @cached_property
     def is_insular(self) -> bool:

@@ -131,7 +131,7 @@ class CropShares(CropDecision):
             return None
         return Exposure(
             "hectares",
-            "The total is for the modelled crops alone, at today's yields and prices.",
+            "The total is for the modelled crops alone, at today's yields.",
             "Hectares are FAO's harvested areas, spread over provinces by crop maps of about 2000.",
         )
 

@@ -3,6 +3,7 @@ import json
 import re
 import shlex
 from dataclasses import replace
+from types import SimpleNamespace
 
 import docx
 import pytest
@@ -72,6 +73,14 @@ def test_an_island_or_a_delta_is_warned_of_the_sea(fiji):
     places = "Tuvalu", "Bangladesh", "Jamaica", "Kenya", "Azerbaijan", "Australia"
     warned = [a.lies_low or a.is_insular for a in map(find_area, places)]
     assert warned == [True, True, True, False, False, False]
+
+
+def test_every_country_with_a_coast_is_warned_of_the_sea():
+    def is_warned(name):
+        return bool(text.sea_warning(SimpleNamespace(area=find_area(name))))
+
+    assert all(map(is_warned, ["Haiti", "Indonesia", "Hong Kong", "Mozambique", "Jordan"]))
+    assert not any(map(is_warned, ["Uganda", "Kazakhstan", "Switzerland", "Nebraska"]))
 
 
 def test_word_has_styles_and_tables_and_one_page_break(fiji):

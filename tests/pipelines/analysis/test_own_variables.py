@@ -103,4 +103,4 @@ def test_the_extremes_move_with_the_climate():
     assert row["hottest_day_after"] == pytest.approx(35 + july)
     expected = (100 * 1.07 ** change["global_warming"]).mean().item()
     assert row["wettest_day_after"] == pytest.approx(expected)
-    assert "no projection for longest dry spell, which is held" in result.about["comment"]
+    assert "no projection for longest dry spell, so that part" in result.about["comment"]
