@@ -179,6 +179,7 @@ def _csv_sheet(
             na_filter=False,
             skip_blank_lines=False,
             skipinitialspace=True,
+            low_memory=len(body) > 10 * limits.MB,  # chunks' categories are slow to join
         )
     except csv.Error as error:
         raise UserError(f"{origin} is not a table: {error}.") from error
