@@ -6,8 +6,7 @@ from typing import Any
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
-from dashboard import session
-from dashboard.widgets.messages import show_error
+from dashboard.views.overview import first_screen
 from data_pipelines.errors import UserError
 
 st.set_page_config(page_title="hdiv", page_icon=Path(__file__).with_name("icon.svg"), layout="wide")
@@ -36,6 +35,13 @@ page = st.navigation(
     },
     position="top",
 )
+if page.title == "Overview" and not st.query_params:
+    first_screen.show()
+
+# After a start these take about a second to load, and the first screen need not wait for them.
+from dashboard import session  # noqa: E402
+from dashboard.widgets.messages import show_error  # noqa: E402
+
 try:
     session.start()
     page.run()

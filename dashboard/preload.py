@@ -13,8 +13,7 @@ def start() -> None:
 def _preload() -> None:
     while not runtime.exists():  # the server first, since the browser waits for it
         time.sleep(0.05)
-    from dashboard.views.overview import provinces, stations
+    from dashboard.figures.atlas_map import atlas_map
+    from dashboard.text.atlas import FIRST_LAYER
 
-    provinces.province_map(provinces.FIRST_LAYER)
-    for key in stations.WORLD_MAPS:
-        stations.world_map(key)
+    atlas_map(FIRST_LAYER)

@@ -1,18 +1,12 @@
-"""Whether every country's brief builds in two pages, and what ``hdiv brief Kenya`` costs.
+"""Whether every country's brief builds in two pages.
 
-    python -m measurements.briefs pages FOLDER   # resumes: a country with a file there is skipped
-    python -m measurements.briefs speed
+    python -m measurements.briefs FOLDER   # resumes: a country with a file there is skipped
 
-``pages`` leaves a PDF for each country and a Word file for every tenth. If LibreOffice has made
-those into PDFs in FOLDER/word, their pages are counted too. ``speed`` sets the command's processor
-time against that of importing NumPy, pandas and xarray.
+It leaves a PDF for each country and a Word file for every tenth. If LibreOffice has made those into
+PDFs in FOLDER/word, their pages are counted too.
 """
 
-import os
-import statistics
-import subprocess
 import sys
-import tempfile
 from collections import Counter
 from pathlib import Path
 
@@ -24,8 +18,6 @@ from data_pipelines.analysis.assessment.area import find_area
 from data_pipelines.analysis.assessment.whole import assess
 from data_pipelines.climate.projection import Projection
 from data_pipelines.places.catalogue import known_regions
-
-RUNS = 3
 
 
 def pages(folder: Path) -> None:
@@ -47,24 +39,5 @@ def pages(folder: Path) -> None:
         print(f"{kind}, of {len(countries)} countries, by number of pages: {dict(counts)}")
 
 
-def processor_time(*arguments: str | Path) -> float:
-    before = os.times()
-    subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL)
-    after = os.times()
-    used = after.children_user + after.children_system
-    return used - before.children_user - before.children_system
-
-
-def speed() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        command = "-m", "dashboard", "brief", "Kenya", "-o", Path(folder, "kenya.pdf")
-        runs = [
-            (processor_time(*command), processor_time("-c", "import numpy, pandas, xarray"))
-            for _ in range(RUNS)
-        ]
-    brief, imports = map(statistics.median, zip(*runs, strict=True))
-    print(f"Brief {brief:.2f} s, imports {imports:.2f} s: {brief / imports:.1f} times as long")
-
-
 if __name__ == "__main__":
-    pages(Path(sys.argv[2])) if sys.argv[1] == "pages" else speed()
+    pages(Path(sys.argv[1]))

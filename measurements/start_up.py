@@ -23,7 +23,7 @@ from playwright.sync_api import Page, sync_playwright
 REPEATS = 5
 HDIV = [sys.executable, "-m", "dashboard"]
 IMPORTS = "Importing NumPy, pandas and xarray"
-_MAP_DRAWN = "document.querySelector('.st-key-provinces .js-fill')"
+_MAP_DRAWN = "document.querySelector('.st-key-provinces .provinces path')"
 
 
 @contextmanager

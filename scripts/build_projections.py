@@ -13,7 +13,8 @@ from scipy import ndimage, sparse
 from scipy.interpolate import RegularGridInterpolator
 from scipy.special import ndtri
 
-from data_pipelines.climate.projection import LAST_OBSERVED, PATHWAYS
+from data_pipelines.climate.pathways import PATHWAYS
+from data_pipelines.climate.projection import LAST_OBSERVED
 from data_pipelines.climate.projection_patterns import FILE, PRECISION, YEARS
 from data_pipelines.weather.sun import DAYS_IN_MONTH
 from hdiv_core.arrays import Floats

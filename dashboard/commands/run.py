@@ -135,7 +135,16 @@ def _with_waiting(
 
 
 def _summary(result: "Result") -> list[str]:
-    from dashboard.text import costs, grades, harvests, standards, statements, totals, words
+    from dashboard.text import (
+        costs,
+        grades,
+        harvests,
+        phrases,
+        standards,
+        statements,
+        totals,
+        words,
+    )
     from dashboard.text.measures import MEASURES
     from data_pipelines.analysis.by_region import overall_figures
 
@@ -147,7 +156,7 @@ def _summary(result: "Result") -> list[str]:
         said += [f"{when}. {why}"] * bool(when)
         if said and row["tested"] > 1:
             places = words.counted(row["tested"], words.place(result))
-            said[0] = f"Taking the {places} together: {words.continued(said[0])}"
+            said[0] = f"Taking the {places} together: {phrases.continued(said[0])}"
         if said and not result.is_observed:
             # The figures are of the whole, so its grades replace the typical one of its parts.
             typical = statements.confidence(result)

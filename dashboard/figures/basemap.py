@@ -1,7 +1,10 @@
 """The ground under the stations, from the bundled outlines: no map server is asked."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
 import geopandas as gpd
 import numpy as np
@@ -11,7 +14,9 @@ import shapely
 from numpy.typing import ArrayLike
 
 from data_pipelines.places import geography
-from hdiv_core.arrays import Floats
+
+if TYPE_CHECKING:  # the first map is drawn before the core is loaded
+    from hdiv_core.arrays import Floats
 
 #: Stations spread over more longitude than this get a map of the world.
 _WORLD_FROM = 185
@@ -37,7 +42,7 @@ class View:
     north: float = 84
 
     @classmethod
-    def around(cls, lat: ArrayLike, lon: ArrayLike, *, widest: float = _WORLD_FROM) -> "View":
+    def around(cls, lat: ArrayLike, lon: ArrayLike, *, widest: float = _WORLD_FROM) -> View:
         lats, lons = np.asarray(lat), np.sort((np.asarray(lon) + 180) % 360 - 180)
         gaps = np.diff(lons, append=lons[0] + 360)
         west, width = lons[(gaps.argmax() + 1) % len(lons)], 360 - gaps.max()
@@ -54,7 +59,7 @@ class View:
     def project(self, lat: ArrayLike, lon: ArrayLike) -> tuple[Floats, Floats]:
         """Stations' places on the page, which has the same scale both ways."""
         middle = (self.west + self.east) / 2
-        return self._flatten(np.asarray(lat), (np.asarray(lon) - middle + 180) % 360 - 180 + middle)
+        return self.flatten(np.asarray(lat), (np.asarray(lon) - middle + 180) % 360 - 180 + middle)
 
     def unproject(self, points: Floats) -> Floats:
         """From rows of x and y on the page to rows of longitude and latitude, kept on the globe."""
@@ -66,10 +71,10 @@ class View:
             )
         else:
             lat = y.clip(-90, 90)
-        middle, one_degree = (self.west + self.east) / 2, self._flatten(lat, np.ones(len(y)))[0]
+        middle, one_degree = (self.west + self.east) / 2, self.flatten(lat, np.ones(len(y)))[0]
         return np.column_stack([(x / one_degree).clip(middle - 180, middle + 180), lat])
 
-    def _flatten(self, lat: Floats, lon: Floats) -> tuple[Floats, Floats]:
+    def flatten(self, lat: Floats, lon: Floats) -> tuple[Floats, Floats]:
         if self.is_world:
             x, y = _equal_earth()(lon.tolist(), lat.tolist())
             return np.array(x), np.array(y)
@@ -77,7 +82,7 @@ class View:
 
     def ranges(self) -> tuple[list[float], list[float]]:
         lat = np.array([0, 0, self.south, self.north], dtype=float)
-        x, y = self._flatten(lat, np.array([self.west, self.east, 0, 0], dtype=float))
+        x, y = self.flatten(lat, np.array([self.west, self.east, 0, 0], dtype=float))
         return x[:2].tolist(), y[2:].tolist()
 
 
@@ -121,7 +126,7 @@ def trace_outlines(
         for ring in shapely.segmentize(outlines, 3):
             points += [shapely.get_coordinates(ring) + np.array([turn, 0]), [[np.nan, np.nan]]]
     lon, lat = np.vstack(points or [[[np.nan, np.nan]]]).T
-    x, y = view._flatten(lat, lon)
+    x, y = view.flatten(lat, lon)
     return np.where(np.isnan(lon), np.nan, x), np.where(np.isnan(lon), np.nan, y)
 
 

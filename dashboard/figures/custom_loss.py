@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 import xarray as xr
 
 from dashboard.figures import style
-from dashboard.text import words
+from dashboard.text import phrases
 from dashboard.text.markup import chart_text
 from data_pipelines.decisions.base import Setup
 from data_pipelines.decisions.custom.formula import MAX_LOSS, Formula
@@ -39,7 +39,7 @@ def formula_preview(formula: Formula, dataset: xr.Dataset, setup: Setup) -> go.F
             y=curve[order],
             mode="lines" if len(actions) > 12 else "lines+markers",
             line_color=colour,
-            name=chart_text(f"{place}, {words.number(means[station])} {about.unit}"),
+            name=chart_text(f"{place}, {phrases.number(means[station])} {about.unit}"),
         )
     return figure.update_layout(legend_title=chart_text(about.label))
 

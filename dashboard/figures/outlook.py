@@ -9,7 +9,7 @@ from plotly.colors import hex_to_rgb
 
 from dashboard.figures import style
 from dashboard.text import outlook as text
-from dashboard.text import words
+from dashboard.text import phrases
 from dashboard.text.markup import chart_text
 from data_pipelines.analysis.outlook.place import pathway_of
 from data_pipelines.analysis.outlook.plane import Plane
@@ -130,7 +130,7 @@ def seasons(outlook: WeatherOutlook) -> go.Figure:
         mode="lines+markers",
         line={"color": style.TEXT, "width": 1.5},
         marker_size=5,
-        name=words.period(outlook.spec.before),
+        name=phrases.period(outlook.spec.before),
         hovertemplate=f"%{{x}}: %{{y:,.1f}} {about.unit}<extra></extra>",
     )
     look = {"line": {"color": colour, "width": 3}, "name": text.target(outlook.spec)}

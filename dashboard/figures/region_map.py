@@ -8,7 +8,7 @@ import shapely
 
 from dashboard.figures.area_map import LOSSES, UNKNOWN, Classes, area_map, round_classes, view_over
 from dashboard.figures.basemap import View
-from dashboard.text import verdicts, words
+from dashboard.text import phrases, verdicts
 from dashboard.text.markup import wrapped
 from dashboard.text.measures import Measure
 from data_pipelines.places.catalogue import Region, known_regions
@@ -56,7 +56,7 @@ def classes_of(values: pd.Series, measure: Measure) -> Classes:
     """Colour classes for the values, or a single class if they are all equal."""
     known = values.dropna()
     if len(known) and known.min() > 0 and known.max() <= 1.001 * known.min():
-        return Classes([], [LOSSES[2]], [words.number(known.min())])
+        return Classes([], [LOSSES[2]], [phrases.number(known.min())])
     return round_classes(values, measure.negative)
 
 

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 from scipy.special import xlogy
 
 from dashboard.figures import style
-from dashboard.text import words
+from dashboard.text import phrases
 from dashboard.text.markup import chart_text
 from data_pipelines.analysis.evidence import Evidence, Record
 from data_pipelines.weather.variables import Variable
@@ -157,7 +157,7 @@ def chance(shuffled: Floats, observed: float, level: float, label: str) -> go.Fi
             y=[0, heights.max()],
             mode="lines",
             line={"color": colour, "dash": dash},
-            name=f"{name}: {words.number(value)}",
+            name=f"{name}: {phrases.number(value)}",
             hoverinfo="skip",
         )
     return figure.update_layout(bargap=0.05, xaxis_exponentformat="none")

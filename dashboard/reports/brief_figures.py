@@ -16,7 +16,8 @@ from dashboard.text import outlook as text
 from data_pipelines.analysis.assessment.whole import Assessment
 from data_pipelines.analysis.outlook.place import pathway_of
 from data_pipelines.analysis.outlook.weather import WeatherOutlook
-from data_pipelines.climate.projection import FIRST_YEAR, LAST_OBSERVED, LAST_YEAR, PATHWAYS
+from data_pipelines.climate.pathways import PATHWAYS
+from data_pipelines.climate.projection import FIRST_YEAR, LAST_OBSERVED, LAST_YEAR
 from data_pipelines.places.catalogue import known_regions
 from data_pipelines.weather.periods import parse_years
 

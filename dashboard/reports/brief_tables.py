@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from dashboard.reports.document import Column, Table
-from dashboard.text import harvests, words
+from dashboard.text import harvests, phrases, words
 from data_pipelines.analysis.assessment.whole import SECTORS, Assessment
 from data_pipelines.results.harvests import OTHERS, by_crop
 from data_pipelines.wording import counted, listed
@@ -18,7 +18,7 @@ _SHORT_NAMES = {"crop-shares": "Crops", "water": "Water", "cooling": "Offices"}
 
 def _money(title: str, usd: pd.Series, scale: float) -> Column:
     def two_digits(value: float) -> str:
-        return words.number(float(f"{value:.2g}")) if abs(value) >= 0.05 else "≈0"
+        return phrases.number(float(f"{value:.2g}")) if abs(value) >= 0.05 else "≈0"
 
     return replace(Column.of_numbers(title, usd / scale, two_digits), width=1.1)
 

@@ -11,7 +11,7 @@ from typing import Literal
 import pandas as pd
 from matplotlib.figure import Figure
 
-from dashboard.text import words
+from dashboard.text import phrases
 
 #: The width of the text on the page, in centimetres.
 TEXT_WIDTH = 17.0
@@ -69,7 +69,7 @@ class Column:
 
     @classmethod
     def of_numbers(
-        cls, title: str, values: Iterable[float], form: Callable[[float], str] = words.number
+        cls, title: str, values: Iterable[float], form: Callable[[float], str] = phrases.number
     ) -> "Column":
         numbers = [float(value) for value in values]
         texts = [NO_NUMBER if pd.isna(value) else form(value) for value in numbers]

@@ -8,7 +8,7 @@ from dashboard.reports import charts
 from dashboard.reports.document import Block, Chart, Column, Heading, Paragraph, Table
 from dashboard.reports.subject import DAMAGE, Subject
 from dashboard.text import harvests as harvest_words
-from dashboard.text import standards, totals, words
+from dashboard.text import phrases, standards, totals, words
 from dashboard.text.measures import MEASURES
 from data_pipelines.decisions.any_change import change_in_words
 
@@ -72,7 +72,7 @@ def costs(subject: Subject) -> list[Block]:
     if not subject.has_action:
         if not subject.states(subject.of_plan):
             return []
-        size = f"{_averaged(subject)}, the index is {words.number(figures['h_divergence'])}."
+        size = f"{_averaged(subject)}, the index is {phrases.number(figures['h_divergence'])}."
         said = f"{size} {_test(subject)}".strip()
         return [Heading("How large the change is", 2), Paragraph(said)]
     names = ["damage", "regret", "impact", "information_value", "h_divergence"]
@@ -110,11 +110,11 @@ def _test(subject: Subject) -> str:
     if pd.isna(figures["p_value"]):
         return ""
     what = "a cost of one plan for both periods" if subject.has_action else "an index"
-    verdict = words.continued(words.STATUS_LABELS[subject.verdict])
+    verdict = phrases.continued(words.STATUS_LABELS[subject.verdict])
     return (
-        f"Chance alone gives {what} above {words.number(figures['chance_level'])} "
+        f"Chance alone gives {what} above {phrases.number(figures['chance_level'])} "
         f"{subject.result.unit} one time in twenty. Verdict: {verdict} "
-        f"(p = {words.number(figures['p_value'])}; q = {words.number(figures['q_value'])}, "
+        f"(p = {phrases.number(figures['p_value'])}; q = {phrases.number(figures['q_value'])}, "
         "where 0.10 or less counts as detected)."
     )
 

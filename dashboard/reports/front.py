@@ -15,7 +15,7 @@ from dashboard.reports.document import (
 from dashboard.reports.ground import BORDERS
 from dashboard.reports.subject import DAMAGE, Subject
 from dashboard.text import changes as change_words
-from dashboard.text import costs, reruns, standards, statements, words
+from dashboard.text import costs, phrases, reruns, standards, statements, words
 from dashboard.text.measures import Measure
 from data_pipelines.places.boundaries import SELECTION
 from data_pipelines.places.weights import weightings_of
@@ -82,7 +82,7 @@ def _size(subject: Subject, measure: Measure) -> KeyFigure:
 def _count(subject: Subject) -> KeyFigure:
     changed, noun, detail = subject.changed, subject.noun, ""
     if len(changed):
-        typical = words.number(changed[subject.of_plan.column].median())
+        typical = phrases.number(changed[subject.of_plan.column].median())
         what = f"cost is {typical} {subject.unit}" if subject.has_action else f"index is {typical}"
         detail = f"There, the {'typical ' * (len(changed) > 1)}{what}."
     label = f"{noun.capitalize()}s where {subject.thing} changes"

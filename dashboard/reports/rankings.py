@@ -4,7 +4,7 @@ import pandas as pd
 
 from dashboard.reports.document import Block, Column, Heading, Table
 from dashboard.reports.subject import DAMAGE, Subject
-from dashboard.text import grades, verdicts, words
+from dashboard.text import grades, phrases, verdicts, words
 from data_pipelines.places import geography
 
 _PRINTED = 15
@@ -73,7 +73,7 @@ def _ranking(
     if len(medium := graded.query("grade == 'medium'")):
         notes.append(f"A medium grade is mostly because {grades.main_reason(medium)}.")
     if len(rest):
-        counts = (f"{words.continued(label)}, {count:,}" for label, count in rest.items())
+        counts = (f"{phrases.continued(label)}, {count:,}" for label, count in rest.items())
         notes.append(f"Not ranked: {'; '.join(counts)}.")
     title = f"{measure.label}, in {subject.place}"
     return [
@@ -83,4 +83,4 @@ def _ranking(
 
 
 def _rounded(value: float) -> str:
-    return words.number(float(f"{value:.2g}"))
+    return phrases.number(float(f"{value:.2g}"))

@@ -4,7 +4,7 @@ import pandas as pd
 
 from dashboard.reports.document import Block, Column, Heading, Paragraph, Table
 from dashboard.reports.subject import Subject
-from dashboard.text import reruns, statements, words
+from dashboard.text import phrases, reruns, statements, words
 from dashboard.text.crop_models import VERDICTS
 from data_pipelines.analysis.sensitivity import Sensitivity
 from data_pipelines.crops.base import MIN_SKILL
@@ -45,9 +45,9 @@ def _span(found: Sensitivity, subject: Subject) -> str:
         return ""
     most = reruns.setting_name(influence.index[0])
     return (
-        f" The average cost of keeping the old plan, {words.number(subject.figures['regret'])} "
-        f"{subject.unit} as set, runs from {words.number(costs.min())} to "
-        f"{words.number(costs.max())} in the reruns. {most} matters most."
+        f" The average cost of keeping the old plan, {phrases.number(subject.figures['regret'])} "
+        f"{subject.unit} as set, runs from {phrases.number(costs.min())} to "
+        f"{phrases.number(costs.max())} in the reruns. {most} matters most."
     )
 
 

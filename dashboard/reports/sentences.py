@@ -4,7 +4,7 @@ import pandas as pd
 
 from dashboard.reports.subject import DAMAGE, Subject
 from dashboard.text import changes as change_words
-from dashboard.text import costs, grades, harvests, standards, statements, totals, words
+from dashboard.text import costs, grades, harvests, phrases, standards, statements, totals, words
 from data_pipelines.results.harvests import overall
 
 
@@ -17,7 +17,7 @@ def finding(subject: Subject) -> str:
         plan = words.capitalised(_what_happened(subject, named=False))
         return f"{span}, {damage(subject)} {plan}."
     if subject.is_uniform and lead:
-        return f"{span}, in {subject.place}, {words.continued(lead)}"
+        return f"{span}, in {subject.place}, {phrases.continued(lead)}"
     return " ".join(filter(None, [f"{span}, {_what_happened(subject)}.", _price(subject)]))
 
 
@@ -39,7 +39,7 @@ def _no_finding(subject: Subject) -> str:
 
 def size(subject: Subject, column: str) -> tuple[str, str, str]:
     """A cost without its sign, its unit and its range: in all if it has a total, else by unit."""
-    figures, unit, form = subject.figures, subject.unit, words.number
+    figures, unit, form = subject.figures, subject.unit, phrases.number
     if pd.notna(figures.get(f"{column}_total")) and not subject.is_observed:
         column, unit = f"{column}_total", "USD a year"
         form = lambda value: totals.money(value).removesuffix(" USD")  # noqa: E731
@@ -148,9 +148,9 @@ def confidence(subject: Subject) -> str:
         return costs.both_grades(costs.confidence(figures, DAMAGE), advice)
     if subject.states(subject.of_plan):
         return advice
-    whole = f"For {subject.place} as a whole, {words.continued(advice)}"
+    whole = f"For {subject.place} as a whole, {phrases.continued(advice)}"
     if local := statements.confidence(subject.local):
-        return f"{whole} For the {subject.noun}s that change, {words.continued(local)}"
+        return f"{whole} For the {subject.noun}s that change, {phrases.continued(local)}"
     return advice
 
 

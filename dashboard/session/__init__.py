@@ -40,7 +40,7 @@ from dashboard.session.data import (
     uses_world,
 )
 from dashboard.session.gate import heavy_work, read_only, working
-from dashboard.session.place import assessment, open_place, place_area
+from dashboard.session.place import assessment, open_place, place_area, place_projection
 from dashboard.session.report import CURRENT, end_look_up, region_key, report_choice, report_on
 from dashboard.session.results import (
     add_sensitivity,
@@ -54,7 +54,7 @@ from dashboard.session.results import (
     with_zones,
 )
 from dashboard.session.saved import keep_result, open_saved, opened, saved_result
-from dashboard.session.state import Zones, visit
+from dashboard.visit import Zones, visit
 
 __all__ = [
     "CURRENT",
@@ -95,6 +95,7 @@ __all__ = [
     "opened",
     "pin",
     "place_area",
+    "place_projection",
     "publish",
     "publish_place",
     "publish_report",

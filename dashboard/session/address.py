@@ -19,10 +19,11 @@ import streamlit as st
 from dashboard.session.cache import cached
 from dashboard.session.choices import current_spec, load, pin
 from dashboard.session.data import dataset_identity, find_dataset, is_shared, pinned, use_dataset
+from dashboard.session.place import place_projection
 from dashboard.session.report import CURRENT, report_choice, report_on
 from dashboard.session.results import ask_for_sensitivity, has_sensitivity
 from dashboard.session.saved import open_saved
-from dashboard.session.state import Zones, visit
+from dashboard.visit import Zones, visit
 from data_pipelines.analysis.assessment.area import Area
 from data_pipelines.errors import UserError
 from data_pipelines.limits import MAX_NAME_LENGTH
@@ -47,7 +48,7 @@ def start() -> None:
         if "place" in query:
             state.place = query["place"][:MAX_NAME_LENGTH]
             ahead = make_spec({"projection": {n: query.get(n) for n in ("pathway", "period")}})
-            state.ahead = ahead.projection or state.ahead
+            state.ahead = ahead.projection
         if link and not find_dataset(link.dataset_identity):
             st.button("Use its settings on another dataset", on_click=load, args=[link.spec])
             raise UserError(
@@ -133,7 +134,7 @@ def publish_place(area: Area) -> None:
     """Put a place's page in the address bar. A zone goes by its name, with the boundaries."""
     region = area.region
     place = {"place": region.name if region.level == "own" else region.code}
-    st.query_params.from_dict(place | visit().ahead.model_dump(exclude_none=True) | _shapes())
+    st.query_params.from_dict(place | place_projection().model_dump(exclude_none=True) | _shapes())
 
 
 def publish_report() -> None:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from dashboard.session.gate import heavy_work
 from dashboard.session.keys import key_of
 from dashboard.session.sized_cache import SizedCache
-from dashboard.session.state import visit
+from dashboard.visit import visit
 from data_pipelines import limits
 
 T = TypeVar("T")

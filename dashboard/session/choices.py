@@ -14,7 +14,7 @@ import streamlit as st
 
 from dashboard.session.data import pinned, refusals, use_dataset, usual_periods
 from dashboard.session.saved import opened
-from dashboard.session.state import visit
+from dashboard.visit import visit
 from data_pipelines.spec.spec import Spec, make_spec
 
 #: On the sample, this one has a finding that matters.

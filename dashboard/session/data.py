@@ -9,7 +9,7 @@ import xarray as xr
 
 from dashboard.session.cache import cached
 from dashboard.session.keys import key_of
-from dashboard.session.state import visit
+from dashboard.visit import visit
 from data_pipelines import library, limits
 from data_pipelines.climate.world import world_dataset
 from data_pipelines.crops.model import bundled_models, companion_path

@@ -3,7 +3,7 @@
 from dashboard.session.cache import cached
 from dashboard.session.data import dataset_version, datasets, open_entry
 from dashboard.session.gate import working
-from dashboard.session.state import visit
+from dashboard.visit import visit
 from data_pipelines.analysis.assessment.area import Area, find_area
 from data_pipelines.analysis.assessment.whole import Assessment, assess
 from data_pipelines.climate.projection import Projection
@@ -16,6 +16,10 @@ def open_place(name: str) -> None:
     state = visit()
     state.place, state.next_place = name, None
     state.searches += 1
+
+
+def place_projection() -> Projection:
+    return visit().ahead or Projection.model_validate({})
 
 
 def place_area(name: str) -> Area:

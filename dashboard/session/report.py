@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from dashboard.session.data import dataset_identity
 from dashboard.session.keys import key_of
-from dashboard.session.state import ReportChoice, visit
+from dashboard.visit import ReportChoice, visit
 from data_pipelines.places.boundaries import SELECTION
 from data_pipelines.places.catalogue import Region
 

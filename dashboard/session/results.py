@@ -13,7 +13,7 @@ from dashboard.session.data import data_key, input_data, is_shared, pinned
 from dashboard.session.gate import working
 from dashboard.session.keys import key_of
 from dashboard.session.saved import opened
-from dashboard.session.state import visit
+from dashboard.visit import visit
 from data_pipelines.analysis.by_region import with_boundaries, with_regions
 from data_pipelines.analysis.sensitivity import with_sensitivity
 from data_pipelines.analysis.stations import analyse

@@ -1,6 +1,6 @@
 """The saved results that a visitor can open: the bundled ones and uploads."""
 
-from dashboard.session.state import visit
+from dashboard.visit import visit
 from data_pipelines.limits import MAX_RESULTS_HELD
 from data_pipelines.results.result import Result
 from data_pipelines.results.world_results import WORLD_RESULTS, bundled_result

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dashboard.testbench.findings import Findings, gap
-from dashboard.text import words
+from dashboard.text import phrases
 from data_pipelines.testbench.user_tables.columns import quoted
 from data_pipelines.testbench.user_tables.outcome import LEVEL, Outcome
 from data_pipelines.wording import counted
@@ -65,13 +65,13 @@ def verdict(outcome: Outcome, found: Findings) -> Verdict:
 def _how_often(outcome: Outcome) -> str:
     p, null = outcome.result.pvalue, outcome.result.null_distribution
     if null is not None and p * (len(null) + 1) < 1.5:
-        return f"1 time in {len(null) + 1:,} or less (p ≤ {words.number(p).rstrip('0')})"
+        return f"1 time in {len(null) + 1:,} or less (p ≤ {phrases.number(p).rstrip('0')})"
     if p < 1e-4:
         return "less than 1 time in 10,000 (p < 0.0001)"
     if p > 0.995:
         return "almost every time (p ≈ 1)"
-    often = f"{p * 100:.0f} times in 100" if p >= 0.015 else f"1 time in {words.number(1 / p)}"
-    return f"about {often} (p = {words.number(p)})"
+    often = f"{p * 100:.0f} times in 100" if p >= 0.015 else f"1 time in {phrases.number(1 / p)}"
+    return f"about {often} (p = {phrases.number(p)})"
 
 
 def _amounts(values: np.ndarray, spread: float) -> list[str]:
@@ -122,7 +122,7 @@ def _relation(outcome: Outcome, found: Findings) -> str:
     else:
         shape = (
             f"Where '{a}' is higher, '{b}' tends to be {'higher' if agreement > 0 else 'lower'} "
-            f"(rank correlation {words.number(agreement)})."
+            f"(rank correlation {phrases.number(agreement)})."
         )
     return f"{shape} That does not show that one causes the other."
 

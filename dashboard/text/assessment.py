@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from dashboard.text import grades, harvests, words
+from dashboard.text import grades, harvests, phrases, words
 from data_pipelines.analysis.assessment.sectors import Action, Sector
 from data_pipelines.analysis.assessment.whole import SECTORS, WAIT, Assessment
 from data_pipelines.results.harvests import overall
@@ -35,17 +35,17 @@ def place_name(assessment: Assessment) -> str:
 
 def usd(amount: float) -> str:
     """Such as "200 million USD", without a sign."""
-    return f"{harvests.amount(amount)} USD"
+    return f"{phrases.amount(amount)} USD"
 
 
 def usd_range(figures: pd.Series, name: str) -> str:
     """The models' range of a total, such as "90 million to 310 million"."""
     low, high = figures[f"{name}_low"], figures[f"{name}_high"]
     if high <= 0:
-        return f"{harvests.amount(high)} to {harvests.amount(low)}"
+        return f"{phrases.amount(high)} to {phrases.amount(low)}"
     if low < 0:
-        return f"a gain of {harvests.amount(low)} to a cost of {harvests.amount(high)}"
-    return f"{harvests.amount(low)} to {harvests.amount(high)}"
+        return f"a gain of {phrases.amount(low)} to a cost of {phrases.amount(high)}"
+    return f"{phrases.amount(low)} to {phrases.amount(high)}"
 
 
 def headline(assessment: Assessment) -> str:
@@ -56,7 +56,7 @@ def headline(assessment: Assessment) -> str:
     )
     start = (
         f"In {words.second_climate(spec)}, {place} is projected to be about {mean:.1f} °C warmer "
-        f"than in {words.period(spec.before)} ({low:.1f} to {high:.1f} °C)"
+        f"than in {phrases.period(spec.before)} ({low:.1f} to {high:.1f} °C)"
     )
     costly = [sector for sector in assessment.ranked if sector.figures["damage_total"] > 0]
     exposed = assessment.area.lies_low or assessment.area.is_insular
@@ -148,7 +148,7 @@ def finding(sector: Sector) -> str:
     if not sector.is_sound:
         reason = grades.reason(figures["flags"])
         if "thin_coverage" in figures["flags"].split():
-            usual = words.continued(table["reason"][table["reason"] != ""].mode()[0])
+            usual = phrases.continued(table["reason"][table["reason"] != ""].mode()[0])
             reason = f"the model does not apply where most people live ({usual})"
         return f"No figure is given, because {reason}."
     old, new = figures["amount_before"], figures["amount_after"]
@@ -180,7 +180,7 @@ def finding(sector: Sector) -> str:
                 "follows global warming, and is the same everywhere."
             )
         case _:
-            said = f"The cost changes by {words.number(figures['damage'])} {sector.result.unit}."
+            said = f"The cost changes by {phrases.number(figures['damage'])} {sector.result.unit}."
     left_out = 1 - sector.coverage
     rest = f" Provinces with {left_out:.0%} of the people are left out." * (left_out >= 0.05)
     return said.strip() + rest
@@ -210,7 +210,7 @@ def advice(sector: Sector) -> str:
     if action.provinces["advice"].nunique() == 1 and action.share > 0.99:
         return f"{first['advice']}."
     alike = f" The same kind of change pays in {counted(others, 'more province')}."
-    return f"In {first['name']}, {words.continued(first['advice'])}.{alike * (others > 0)}"
+    return f"In {first['name']}, {phrases.continued(first['advice'])}.{alike * (others > 0)}"
 
 
 def gain(sector: Sector) -> str:

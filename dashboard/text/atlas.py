@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from dashboard.text import harvests, words
-from data_pipelines.spec.spec import make_spec
+from dashboard.text.phrases import amount, period, under_pathway
 
 
 @dataclass(frozen=True)
@@ -41,14 +40,23 @@ LAYERS = {
         (0, 25, 50, 100, 150, 250),
     ),
 }
+FIRST_LAYER = next(iter(LAYERS))
 UNKNOWN = "No firm finding"
+
+
+def province(value: float, kind: str) -> str:
+    """What the map says of one province."""
+    if pd.isna(value):
+        return UNKNOWN
+    return (LAYERS[kind].gain if value < 0 else LAYERS[kind].loss).format(abs(value))
 
 
 def finding(table: pd.DataFrame, kind: str) -> str:
     """The world as a whole, in one sentence."""
     facts = table.attrs["sectors"][kind]
-    start = f"In {words.second_climate(make_spec(table.attrs['spec']))}"
-    people = harvests.amount(facts["people_harmed"])
+    ahead = table.attrs["spec"]["projection"]
+    start = f"In {under_pathway(ahead['period'], ahead['pathway'])}"
+    people = amount(facts["people_harmed"])
     if kind == "water":
         return (
             f"{start}, towns on local rivers would need more drought-proof supply in provinces "
@@ -62,13 +70,13 @@ def finding(table: pd.DataFrame, kind: str) -> str:
     most, mean, least = (f"{-100 * facts[f'change{end}']:.1f}" for end in ("_low", "", "_high"))
     return (
         f"{start}, the world's harvest of the main crops would be {mean}% lower ({least} to "
-        f"{most}% across climate models): {harvests.amount(facts['loss_total'])} USD a year."
+        f"{most}% across climate models): {amount(facts['loss_total'])} USD a year."
     )
 
 
 def caption(table: pd.DataFrame) -> str:
     return (
-        f"Against {words.period(table.attrs['spec']['before'])}, on simulated years under 26 "
+        f"Against {period(table.attrs['spec']['before'])}, on simulated years under 26 "
         "climate models, without adaptation or any effect of carbon dioxide on plants. Grey is "
         "where the models disagree, or the sector's model does not apply, as where next to "
         "nothing is farmed. Click a province to open its country."

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from dashboard.text import words
+from dashboard.text import phrases, words
 from dashboard.text.measures import measures_of
 from data_pipelines.results.result import Result
 
@@ -21,7 +21,7 @@ def changes(result: Result, most: int) -> list[str]:
 
 def _change_at(rows: pd.DataFrame, result: Result) -> str:
     typical, at = rows.iloc[len(rows) // 2], words.at(result)
-    advice = words.continued(typical["advice"])
+    advice = phrases.continued(typical["advice"])
     others = words.counted(len(rows) - 1, f"more {words.place(result)}")
     same = "in the same direction " if typical["direction"] else ""
     alike = f", and {same}{at} {others}" if len(rows) > 1 else ""

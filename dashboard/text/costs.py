@@ -5,7 +5,7 @@ Each function takes a station's or a region's row, and gives "" where it has not
 
 import pandas as pd
 
-from dashboard.text import grades, verdicts, words
+from dashboard.text import grades, phrases, verdicts, words
 from dashboard.text.measures import MEASURES, Measure
 from data_pipelines.results.result import Result
 
@@ -35,13 +35,13 @@ def both_grades(damage: str, advice: str) -> str:
     """One sentence of ``confidence`` for the damage and the advice, or one each if they differ."""
     if damage == advice or not (damage and advice):
         return damage or advice
-    return f"The damage has {words.continued(damage)} The advice has {words.continued(advice)}"
+    return f"The damage has {phrases.continued(damage)} The advice has {phrases.continued(advice)}"
 
 
 def span(row: pd.Series, column: str) -> str:
     """Such as "0.2 to 1.4", or "" where there is none."""
     low, high = row.get(f"{column}_low"), row.get(f"{column}_high")
-    return "" if pd.isna(low) else f"{words.number(low)} to {words.number(high)}"
+    return "" if pd.isna(low) else f"{phrases.number(low)} to {phrases.number(high)}"
 
 
 def context(row: pd.Series, measure: Measure, result: Result) -> str:
@@ -52,7 +52,7 @@ def context(row: pd.Series, measure: Measure, result: Result) -> str:
     if ends := span(row, name):
         parts.append(f"{words.range_label(result)}: {ends}.")
     if name == "h_divergence" and pd.notna(row["chance_level"]):
-        parts.append(f"Chance alone can give {words.number(row['chance_level'])}.")
+        parts.append(f"Chance alone can give {phrases.number(row['chance_level'])}.")
     elif row[name] and verdict(row, result, measure) in ("luck", "not_detected"):
         parts.append("It may be chance.")
     return " ".join(parts)
@@ -82,7 +82,7 @@ def timing(row: pd.Series, result: Result) -> tuple[str, str]:
         return label, f"{agreement(row, result)}, and knowing {known} would {added}."
     return label, (
         f"No one plan does much better than the old across the {words.members(result)}, but "
-        f"knowing {known} would be worth {words.number(worth)} {result.unit}."
+        f"knowing {known} would be worth {phrases.number(worth)} {result.unit}."
     )
 
 

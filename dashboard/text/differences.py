@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from dashboard.text import words
-from data_pipelines.climate.projection import PATHWAYS
+from dashboard.text import phrases, words
+from data_pipelines.climate.pathways import PATHWAYS
 from data_pipelines.decisions.base import Decision
 from data_pipelines.spec.spec import Spec
 
@@ -54,7 +54,7 @@ def _settings(spec: Spec) -> dict[str, str]:
     for table in ("scenario", "projection", "scaling"):
         fields |= {f"{table}.{k}": value for k, value in fields.pop(table, {}).items() if value}
     said = {path: _value(value, PATHWAYS) for path, value in fields.items()}
-    said |= {name: words.period(fields[name]) for name in ("before", "after") if name in fields}
+    said |= {name: phrases.period(fields[name]) for name in ("before", "after") if name in fields}
     labelled = {_LABELS.get(path, words.capitalised(path)): text for path, text in said.items()}
     return {"Decision": spec.decision.title} | labelled | _assumptions(spec.decision)
 

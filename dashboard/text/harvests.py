@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from dashboard.text import words
+from dashboard.text import phrases, words
+from dashboard.text.phrases import amount
 from data_pipelines.crops.season import name_season
 from data_pipelines.crops.stress.traits import UNDERSTATED
 from data_pipelines.decisions.crops.shares import CropShares
@@ -22,15 +23,6 @@ SMALL_CHANGE = 0.005
 NO_CHANGE = 0.0005
 #: A season is named without "varies" when this share of the crop has it.
 ONE_SEASON = 0.75
-
-
-def amount(value: float) -> str:
-    """Two significant digits of a large number, such as "200 million"."""
-    size = float(f"{abs(value):.2g}")
-    for scale, word in ((1e9, " billion"), (1e6, " million"), (1, "")):
-        if size >= scale:
-            return f"{words.number(size / scale)}{word}"
-    return words.number(size)
 
 
 def unsigned(share: float) -> str:
@@ -129,7 +121,7 @@ def recovered(result: Result, harvests: xr.Dataset) -> str:
         found, least, most = (words.percent(gain / whole["loss"]) for gain in gains)
         start = f"Moving land between crops would recover {found} of that loss"
     else:
-        found, least, most = (words.number(gain) for gain in gains)
+        found, least, most = (phrases.number(gain) for gain in gains)
         start = f"Moving land between crops would gain {found} {result.unit}"
     return (
         f"{start}: from {least} if land moves reluctantly to {most} if it moves readily "

@@ -9,6 +9,7 @@ from dashboard.text import (
     costs,
     grades,
     harvests,
+    phrases,
     standards,
     statements,
     totals,
@@ -74,7 +75,7 @@ def _of_change(view: Result) -> Headline:
     when, why = costs.timing(row, view)
     timing = [(when, why)] if when else []
     if view.spec.decision.kind == "drainage" and lead:  # its costs are in points, not money
-        title = statements.placed(f"{words.span(view)}, {words.continued(lead)}", view)
+        title = statements.placed(f"{words.span(view)}, {phrases.continued(lead)}", view)
         alike = len(view.tested) > 1 and view.tested["damage"].round(6).nunique() == 1
         return Headline(title, [*timing, ("The map", _ALIKE * alike + _POINTS)], doubts)
     if (kind := costs.verdict(row, view, _DAMAGE)) != "firm":
@@ -95,17 +96,17 @@ def _of_change(view: Result) -> Headline:
 
 def _commonest_plan(result: Result) -> str:
     plans = result.table["action_before"].loc[lambda names: names != ""].value_counts()
-    start = f"For the weather of {words.period(result.spec.before)}, the best plan is"
+    start = f"For the weather of {phrases.period(result.spec.before)}, the best plan is"
     among = f"{plans.iloc[0]:,} of {words.counted(plans.sum(), words.place(result))}"
     where = f" {words.at(result)} {among}" * bool(plans.sum() > 1)
-    return f"{start} {words.continued(plans.index[0])}{where}."
+    return f"{start} {phrases.continued(plans.index[0])}{where}."
 
 
 def _observed_damage(result: Result) -> Points:
     damage = verdicts.coloured(result.sound, result, _DAMAGE).dropna()
     if damage.empty:
         return []
-    typically, size = "typically " * (len(damage) > 1), words.number(abs(damage.median()))
+    typically, size = "typically " * (len(damage) > 1), phrases.number(abs(damage.median()))
     verb = "costs" if damage.median() > 0 else "saves"
     said = f"Under the old plan, the whole change in weather there {typically}{verb} {size}"
     return [("The damage", f"{said} {result.unit}.")]
@@ -133,7 +134,7 @@ def _damage(row: pd.Series, result: Result) -> tuple[str, str]:
     """The headline, and the same figure by unit, as a share and with its range."""
     sign = 1 if row["damage"] > 0 else -1
     verb = words.saves(result) if sign < 0 else words.costs(result)
-    each = f"{words.number(abs(row['damage']))} {result.unit}"
+    each = f"{phrases.number(abs(row['damage']))} {result.unit}"
     share = f"{words.percent(abs(row['damage']) / row['stake'])} of {result.spec.decision.stake}"
     if pd.notna(row["damage_total"]):
         size, name, number = (
@@ -141,11 +142,11 @@ def _damage(row: pd.Series, result: Result) -> tuple[str, str]:
             "damage_total",
             totals.money,
         )
-        exposed = f"{harvests.amount(row['exposure'])} {row['exposure_unit']}"
+        exposed = f"{phrases.amount(row['exposure'])} {row['exposure_unit']}"
         detail = f"That is {each} for {exposed}, or {share}."
     else:
         mean = f" {words.at(result)} the average {words.place(result)}"
-        size, name, number = each + mean * bool(row["tested"] > 1), "damage", words.number
+        size, name, number = each + mean * bool(row["tested"] > 1), "damage", phrases.number
         detail = f"That is {share}."
     if pd.notna(row[f"{name}_low"]):
         low, high = map(number, sorted(sign * row[f"{name}_{end}"] for end in ("low", "high")))
@@ -160,7 +161,7 @@ def _gain(row: pd.Series, result: Result) -> str:
         return ""
     if pd.isna(row["regret_total"]):
         ends = costs.span(row, "regret")
-        size = f"{words.number(row['regret'])} {result.unit}{f' ({ends})' * bool(ends)}"
+        size = f"{phrases.number(row['regret'])} {result.unit}{f' ({ends})' * bool(ends)}"
         size += " on average" * bool(row["tested"] > 1)
     else:
         size = f"{totals.money(row['regret_total'])} a year{totals.span(row, 'regret_total')}"

@@ -6,7 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
-from dashboard.text import words
+from dashboard.text import phrases, words
 from data_pipelines.results.grades import is_sound
 from data_pipelines.results.result import Result
 
@@ -45,7 +45,7 @@ class Measure:
         return values.where(table["regret"] > 0) if self.column == "agreement" else values
 
     def said(self, value: float, unit: str) -> str:
-        size = f"{words.number(abs(value))}{'' if unit.startswith('%') else ' '}{unit}"
+        size = f"{phrases.number(abs(value))}{'' if unit.startswith('%') else ' '}{unit}"
         return f"{self.negative} {size}" if value < 0 else size
 
 
@@ -152,7 +152,7 @@ MEASURES = {
 def measures_of(result: Result) -> list[Measure]:
     """The measures that a result has. The cost of keeping the old plan comes first."""
     if words.is_unknown(result):
-        cost = f"What the best plan costs in the weather of {words.period(result.spec.before)}."
+        cost = f"What the best plan costs in the weather of {phrases.period(result.spec.before)}."
         total = Measure("loss_before", "Cost of the best plan", cost, finding="plan")
         return [*_todays_plan(result), total]
     if not result.spec.decision.has_action:
@@ -180,7 +180,7 @@ def leading_measure(result: Result) -> Measure:
 
 def _todays_plan(result: Result) -> list[Measure]:
     """Each amount of the first period's plan, which is known even where the change is not."""
-    decision, when = result.spec.decision, words.period(result.spec.before)
+    decision, when = result.spec.decision, phrases.period(result.spec.before)
     about, options = f"The best {decision.choice} for the weather of {when}.", decision.options()
     measures = []
     for axis, places in (decision.axes(options) if options else {}).items():

@@ -5,12 +5,12 @@ import calendar
 import numpy as np
 import pandas as pd
 
-from dashboard.text import grades, words
+from dashboard.text import grades, phrases, words
 from data_pipelines.analysis.outlook.place import pathway_of
 from data_pipelines.analysis.outlook.plane import Plane
 from data_pipelines.analysis.outlook.surfaces import Surface
 from data_pipelines.analysis.outlook.weather import WeatherOutlook
-from data_pipelines.climate.projection import PATHWAYS
+from data_pipelines.climate.pathways import PATHWAYS
 from data_pipelines.results.grades import agreement_checks
 from data_pipelines.results.result import NEGLIGIBLE
 from data_pipelines.spec.spec import Spec
@@ -30,7 +30,7 @@ def target(spec: Spec) -> str:
     assert spec.projection
     if (level := spec.projection.warming_level) is not None:
         return f"{level:g} °C of global warming"
-    return words.period(str(spec.projection.period))
+    return phrases.period(str(spec.projection.period))
 
 
 def _when(spec: Spec) -> str:
@@ -44,7 +44,7 @@ def _signed(value: float, digits: int) -> str:
 def weather_finding(outlook: WeatherOutlook, *, dated: bool = True) -> str:
     """The change in the yearly mean, never without the spread of the models."""
     spec, today = outlook.spec, outlook.today
-    start, since = f"{_when(spec)}, " if dated else "", words.period(spec.before)
+    start, since = f"{_when(spec)}, " if dated else "", phrases.period(spec.before)
     if outlook.variable == "temperature":
         low, mean, high = outlook.then - today
         way = "warmer" if mean >= 0 else "cooler"
@@ -83,7 +83,7 @@ def seasons_caption(outlook: WeatherOutlook) -> str:
     size = f"{_signed(change[month], digits)} {unit}"
     largest = f"{calendar.month_name[month]} changes most, by {size}. "
     largest *= bool(round(change[month], digits))
-    return f"{largest}The band holds the {words.continued(MODEL_RANGE)}."
+    return f"{largest}The band holds the {phrases.continued(MODEL_RANGE)}."
 
 
 def surface_title(plane: Plane, surface: Surface) -> str:
@@ -108,13 +108,13 @@ def plane_finding(plane: Plane, surface: Surface) -> str:
     if plane.is_shares:
         span = " to ".join(dict.fromkeys(f"{share:.0f}" for share in ends))
         return f"{'Under 1' if ends[1] < 1 else span}% in the middle 90% of the models {when}."
-    amount = words.number if plane.stations > 1 else _amount
+    amount = phrases.number if plane.stations > 1 else _amount
     span = " to ".join(dict.fromkeys(map(amount, ends)))
     return f"{amount(surface.today)} today, and {span} in the middle 90% of the models {when}."
 
 
 def _amount(value: float) -> str:
-    return f"{value:.3g}".replace("-", "−") if abs(value) < 100 else words.number(value)
+    return f"{value:.3g}".replace("-", "−") if abs(value) < 100 else phrases.number(value)
 
 
 def plane_caption(plane: Plane, surface: Surface) -> str:
@@ -138,7 +138,7 @@ def basis(used: int, stations: int, noun: str) -> str:
 
 def _cost(row: pd.Series, spec: Spec, unit: str) -> str:
     share = words.percent(row["regret_share"]) if np.isfinite(row["regret_share"]) else ""
-    return f"{words.number(row['regret'])} {unit}" + (
+    return f"{phrases.number(row['regret'])} {unit}" + (
         f" ({share} of {spec.decision.stake})" if share else ""
     )
 
@@ -150,8 +150,8 @@ def firm_decades(costs: pd.DataFrame) -> pd.Series:
 
 def decades_finding(costs: pd.DataFrame, spec: Spec, unit: str) -> str:
     """When keeping the plan of ``spec.before`` stops being negligible, and its highest cost."""
-    start = f"Under {words.continued(PATHWAYS[pathway_of(spec)])}"
-    plan = f"keeping the plan made for {words.period(spec.before)}"
+    start = f"Under {phrases.continued(PATHWAYS[pathway_of(spec)])}"
+    plan = f"keeping the plan made for {phrases.period(spec.before)}"
     matters, last = costs.index[firm_decades(costs)], costs.index[-1]
     if not costs["regret"].any():
         return f"{start}, {plan} costs nothing: it stays the best up to the {last}s."
@@ -186,6 +186,6 @@ def decades_caption(spec: Spec) -> str:
 
 def decade_detail(row: pd.Series, unit: str) -> str:
     """One decade, for the pointer."""
-    low, high = words.number(row["regret_low"]), words.number(row["regret_high"])
+    low, high = phrases.number(row["regret_low"]), phrases.number(row["regret_high"])
     best = f". Best: {row['action']}" if row["action"] else ""
-    return f"{words.number(row['regret'])} {unit} ({low} to {high}){best}"
+    return f"{phrases.number(row['regret'])} {unit} ({low} to {high}){best}"

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from dashboard.text import costs, words
+from dashboard.text import costs, phrases, words
 from dashboard.text.measures import measures_of
 from data_pipelines.places.weights import PROVINCE_WEIGHTINGS, WEIGHTINGS
 from data_pipelines.results.result import Result
@@ -45,7 +45,9 @@ def finding(row: pd.Series, result: Result) -> str:
         price = words.cost(row["regret"], row["regret_share"], result)
         sentences = [f"Keeping the old {decision.choice} {words.costs(result)} {price}."]
     else:
-        sentences = [f"The index of change in the weather is {words.number(row['h_divergence'])}."]
+        sentences = [
+            f"The index of change in the weather is {phrases.number(row['h_divergence'])}."
+        ]
     if kind == "not_detected":
         sentences.append(
             "That is more than chance usually gives, but among so many places some will differ "

@@ -5,9 +5,9 @@ Each function takes a station's or a region's row, and gives "" where it has not
 
 import pandas as pd
 
-from dashboard.text import words
+from dashboard.text import phrases, words
 from data_pipelines.analysis.outlook.place import as_projection, pathway_of
-from data_pipelines.climate.projection import PATHWAYS
+from data_pipelines.climate.pathways import PATHWAYS
 from data_pipelines.decisions.cooling import Cooling
 from data_pipelines.decisions.drainage import Drainage
 from data_pipelines.decisions.water import Water
@@ -35,7 +35,7 @@ def standard_name(result: Result) -> str:
     """The standard in force, or else today's plan, to stand in a sentence."""
     decision = result.spec.decision
     if decision.standard is None:
-        return f"the plan made for {words.period(as_projection(result.spec).before)}"
+        return f"the plan made for {phrases.period(as_projection(result.spec).before)}"
     return _STANDARDS[decision.kind].format(decision.standard)
 
 
@@ -80,7 +80,7 @@ def lead(row: pd.Series, result: Result) -> str:
     else:
         return ""
     if row.get("tested", 1) > 1:
-        subject = f"On average, {words.continued(subject)}"
+        subject = f"On average, {phrases.continued(subject)}"
     old, new = round(old, digits), round(new, digits)
     if old == new:
         return f"{subject} {'has stayed' if is_past else 'would stay'} at {new:g}{unit}."
@@ -101,7 +101,7 @@ def failures(row: pd.Series, result: Result) -> str:
     rate, unit = (
         (_hours, " working hours a year") if decision.kind == "cooling" else (_share, " of years")
     )
-    first, second = words.period(result.spec.before), words.second_climate(result.spec)
+    first, second = phrases.period(result.spec.before), words.second_climate(result.spec)
     unproven = (
         result.changed.empty if row["status"] == "untested" else row["status"] == "not_detected"
     )
@@ -133,11 +133,11 @@ def current_cost(row: pd.Series, result: Result) -> str:
     name, before = standard_name(result), row["current_cost_before"]
     if max(cost, before) <= NEGLIGIBLE * row["stake"]:
         return f"In both periods, keeping {name} is as good as the best plan, or nearly."
-    earlier = words.number(before) if before > NEGLIGIBLE * row["stake"] else "next to nothing"
+    earlier = phrases.number(before) if before > NEGLIGIBLE * row["stake"] else "next to nothing"
     spare = " For the recent climate it is more than is needed." * is_generous(row, result)
     return (
-        f"Against the best plan, keeping {name} {words.costs(result)} {words.number(cost)} "
-        f"{result.unit}; in {words.period(result.spec.before)} it cost {earlier}.{spare}"
+        f"Against the best plan, keeping {name} {words.costs(result)} {phrases.number(cost)} "
+        f"{result.unit}; in {phrases.period(result.spec.before)} it cost {earlier}.{spare}"
     )
 
 
@@ -145,7 +145,7 @@ def expiry(row: pd.Series, result: Result) -> str:
     """The decade in which the climate moves against the standard. It needs ``with_waiting``."""
     if pd.isna(row["waiting_5"]):
         return ""
-    start = f"Under {words.continued(PATHWAYS[pathway_of(result.spec)])}, the climate"
+    start = f"Under {phrases.continued(PATHWAYS[pathway_of(result.spec)])}, the climate"
     name, several = standard_name(result), bool(row.get("tested", 1) > 1)
     if pd.isna(decade := row["expires"]):
         where = " in most of the region" * several

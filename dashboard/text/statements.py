@@ -3,17 +3,15 @@
 import pandas as pd
 
 from dashboard.text import grades
+from dashboard.text.phrases import continued, number, period
 from dashboard.text.words import (
     WHAT_IF,
     at,
-    continued,
     cost,
     costs,
     country_in_sentence,
     is_unknown,
-    number,
     percent,
-    period,
     place,
     span,
     statuses,

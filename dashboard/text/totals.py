@@ -5,11 +5,11 @@ Each function takes a station's or a region's row, and gives "" where it has not
 
 import pandas as pd
 
-from dashboard.text import standards, words
-from dashboard.text.harvests import amount
+from dashboard.text import phrases, standards, words
+from dashboard.text.phrases import amount
 from data_pipelines.analysis.outlook.place import pathway_of
 from data_pipelines.analysis.totals import given_amounts, unused_amounts
-from data_pipelines.climate.projection import PATHWAYS
+from data_pipelines.climate.pathways import PATHWAYS
 from data_pipelines.results.columns import WAITS
 from data_pipelines.results.grades import is_sound, of_damage
 from data_pipelines.results.result import NEGLIGIBLE, Result
@@ -107,7 +107,7 @@ def waiting(row: pd.Series, result: Result) -> str:
         costs = [money(row[f"{column}_total"]) for column in WAITS]
     else:
         unit = result.unit.removesuffix(" a year").replace("/MWh", "/MWh of yearly demand")
-        costs = [f"{words.number(row[column])} {unit}" for column in WAITS]
+        costs = [f"{phrases.number(row[column])} {unit}" for column in WAITS]
     has_margin = standards.is_generous(row, result) and not row["expires"] < spec.waiting_from + 10
     spare = " That includes paying for more than is needed." * has_margin
     each = listed(
@@ -116,7 +116,7 @@ def waiting(row: pd.Series, result: Result) -> str:
     return (
         f"Waiting with {name} would cost {each}.{spare} These are present values in "
         f"{spec.waiting_from} at {spec.discount_percent:g}% a year, under "
-        f"{words.continued(PATHWAYS[pathway_of(spec)])}, and leave out what the change costs."
+        f"{phrases.continued(PATHWAYS[pathway_of(spec)])}, and leave out what the change costs."
     )
 
 

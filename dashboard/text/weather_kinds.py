@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dashboard.text import words
+from dashboard.text import phrases, words
 from data_pipelines.analysis.weather_kinds import Kinds
 from data_pipelines.spec.spec import Spec
 from data_pipelines.weather.variables import Variable
@@ -38,21 +38,21 @@ def unit(variable: Variable) -> str:
 
 def name(kind: Kind, found: Kinds) -> str:
     """Such as "Warm, dry months" or "Years with few rainy days"."""
-    adjectives, phrases = [], []
+    adjectives, traits = [], []
     for variable, place in zip(found.variables, kind.location, strict=True):
         if np.isnan(place):
             continue
         things, much = label(found.variables[variable]), int(place > 0)
         if place == 0:
-            phrases.append(f"near-usual {things}")
+            traits.append(f"near-usual {things}")
         elif variable in _ADJECTIVES:
             adjectives.append(_ADJECTIVES[variable][much])
         elif found.variables[variable].kind in ("extreme", "own"):
-            phrases.append(f"{'above' if much else 'below'}-usual {things}")
+            traits.append(f"{'above' if much else 'below'}-usual {things}")
         else:
-            phrases.append(_PHRASES.get(variable, (f"few {things}", f"many {things}"))[much])
+            traits.append(_PHRASES.get(variable, (f"few {things}", f"many {things}"))[much])
     text = f"{', '.join(adjectives)} {found.step}s".strip()
-    return (f"{text} with {words.listed(phrases)}" if phrases else text).capitalize()
+    return (f"{text} with {words.listed(traits)}" if traits else text).capitalize()
 
 
 def findings(found: Kinds, spec: Spec) -> list[tuple[str, str]]:
@@ -64,7 +64,7 @@ def findings(found: Kinds, spec: Spec) -> list[tuple[str, str]]:
     whole = f"the {found.step}s counted" if found.steady_share >= _NOTABLE else f"{found.step}s"
     for kind, typical in detected:
         departures = [
-            f"{words.number(abs(size))}\xa0{unit(about)} {'above' if size > 0 else 'below'}"
+            f"{phrases.number(abs(size))}\xa0{unit(about)} {'above' if size > 0 else 'below'}"
             for about, size, place in zip(
                 found.variables.values(), typical, kind.location, strict=True
             )
@@ -111,7 +111,7 @@ def evidence(found: Kinds) -> str:
     """What the finding rests on."""
     chose, tested = found.years
     text = f"{chose} years picked the kinds, and the other {tested} tested and counted them."
-    if levels := [words.number(kind.pvalue) for kind in found.kinds if kind.detected]:
+    if levels := [phrases.number(kind.pvalue) for kind in found.kinds if kind.detected]:
         text += f" Shuffling those years gives p = {words.listed(levels)}."
         text += " About one place in twenty would show some kind by chance"
         text += ", and a change that only just passes tends to look larger than it is."

@@ -1,12 +1,11 @@
 """Numbers, periods and places in words. Plain text: pages escape it before they show it."""
 
-import math
 import re
 
 import numpy as np
 import pandas as pd
 
-from data_pipelines.climate.projection import PATHWAYS
+from dashboard.text.phrases import number, period, under_pathway
 from data_pipelines.results.grades import OF_MEMBERS, has_flag, is_sound, without
 from data_pipelines.results.result import NEGLIGIBLE, Result
 from data_pipelines.spec.spec import Spec
@@ -109,23 +108,8 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def continued(sentence: str) -> str:
-    """A sentence with its first letter in lower case."""
-    return sentence[:1].lower() + sentence[1:]
-
-
 def country_in_sentence(name: str) -> str:
     return f"the {name}" if _WITH_ARTICLE.search(name) else name
-
-
-def number(value: float) -> str:
-    """Two significant digits, or all of a whole number from 100 on. No cost is known better."""
-    if value == 0:
-        return "0"
-    if not 1e-6 <= abs(value) < 1e12:
-        return f"{value:.1e}".replace("-", "−")
-    decimals = max(0, 1 - math.floor(math.log10(abs(float(f"{value:.2g}")))))
-    return f"{value:,.{decimals}f}".replace("-", "−")
 
 
 def rounded(values: pd.Series, digits: int = 3) -> pd.Series:
@@ -137,19 +121,12 @@ def percent(share: float) -> str:
     return "under 0.001%" if 0 < share < 1e-5 else f"{number(100 * share)}%"
 
 
-def period(years: str) -> str:
-    """A period for a sentence or a legend. A long list of years is cut short."""
-    parts = years.replace("-", "–").split(",")
-    return ", ".join(parts if len(parts) <= 3 else [*parts[:2], "…", parts[-1]])
-
-
 def second_climate(spec: Spec) -> str:
     """Such as "2000–2019", "2000–2019 made 2 °C warmer" or "a world 3 °C warmer"."""
     if projection := spec.projection:
         if projection.warming_level is not None:
             return f"a world {projection.warming_level:g} °C warmer than before industry"
-        pathway = continued(PATHWAYS[str(projection.pathway)])
-        return f"{period(str(projection.period))} under {pathway}"
+        return under_pathway(str(projection.period), str(projection.pathway))
     if not spec.scenario:
         return period(spec.after)
     shifts = [

@@ -7,7 +7,7 @@ import streamlit as st
 import xarray as xr
 
 from dashboard import session
-from dashboard.text import words
+from dashboard.text import phrases
 from data_pipelines.climate import projection
 from data_pipelines.climate.what_if import SHIFT_LIMITS
 from data_pipelines.errors import UserError
@@ -151,7 +151,7 @@ def _choose_future(chosen: dict[str, Any]) -> None:
         "Future period",
         periods,
         periods.index(period),
-        words.period,
+        phrases.period,
         **session.bound("projection", "period"),
     )
 

@@ -12,7 +12,7 @@ from dashboard import session
 from dashboard.figures.area_map import outline
 from dashboard.figures.region_map import province_map, province_shape, view_of_rows
 from dashboard.figures.station_map import CROWD, colour_range, station_map
-from dashboard.text import verdicts, words
+from dashboard.text import phrases, verdicts, words
 from dashboard.text.markup import plain
 from dashboard.text.measures import Measure, leading_measure, measures_of
 from dashboard.widgets.charts import download_config
@@ -182,11 +182,11 @@ def show_map(
 
 def explain_colours(rows: pd.DataFrame, measure: Measure, result: Result, *more: str) -> None:
     values = verdicts.coloured(rows, result, measure)
-    note = " ".join([f"Colour: {words.continued(measure.explanation)}", *more])
+    note = " ".join([f"Colour: {phrases.continued(measure.explanation)}", *more])
     has_bar = "reason_code" in rows and not result.is_simulated
     if values.isna().all():
         note = "Nothing is coloured, as no figure here is both firm and large enough to matter."
     elif has_bar and values.abs().max() > colour_range(values, measure)[1]:
-        extreme = f"{words.number(values[values.abs().idxmax()])} {measure.unit(result)}"
+        extreme = f"{phrases.number(values[values.abs().idxmax()])} {measure.unit(result)}"
         note += f" The scale stops short of the most extreme value, {extreme}."
     st.caption(plain(note))

@@ -7,7 +7,7 @@ import streamlit as st
 
 from dashboard import session
 from dashboard.figures import outlook as figures
-from dashboard.text import grades, words
+from dashboard.text import grades, phrases
 from dashboard.text import outlook as text
 from dashboard.text.markup import plain
 from dashboard.widgets.charts import show
@@ -19,7 +19,8 @@ from data_pipelines.analysis.outlook.place import Place, as_projection, pathway_
 from data_pipelines.analysis.outlook.plane import action_plane
 from data_pipelines.analysis.outlook.surfaces import surfaces
 from data_pipelines.analysis.outlook.weather import DRAWN, weather_outlook
-from data_pipelines.climate.projection import DEFAULT_PATHWAY, PATHWAYS
+from data_pipelines.climate.pathways import PATHWAYS
+from data_pipelines.climate.projection import DEFAULT_PATHWAY
 from data_pipelines.errors import UserError
 from data_pipelines.results.grades import grade_of
 from data_pipelines.results.result import NEGLIGIBLE, Result
@@ -109,7 +110,7 @@ def show_weather(spec: Spec, place: Place, inputs: list[str]) -> None:
     label = VARIABLES[name].label
     outlook = session.remembered(weather_outlook, spec, place, name, heavy=len(place) > 1)
     if outlook is None:
-        years = words.period(spec.before)
+        years = phrases.period(spec.before)
         st.info(f"This needs a position, and {label.lower()} for most years of {years}.")
         return
     st.markdown(plain(text.weather_finding(outlook)))

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dashboard import session
+from dashboard.visit import visit
 from data_pipelines.places import geography
 from data_pipelines.places.catalogue import folded
 
@@ -10,7 +10,7 @@ from data_pipelines.places.catalogue import folded
 def search_place(label: str) -> str | None:
     """A country or zone from the list, or whatever else was typed, once."""
     names = sorted(map(geography.country_name, geography.country_centres().index), key=folded)
-    zones = session.visit().zones
+    zones = visit().zones
     if zones and zones.outlines is not None:
         names = list(dict.fromkeys([*zones.outlines["name"], *names]))
     return st.selectbox(
@@ -21,5 +21,5 @@ def search_place(label: str) -> str | None:
         icon=":material/search:",
         accept_new_options=True,
         filter_mode="contains",
-        key=f"place-search-{session.visit().searches}",
+        key=f"place-search-{visit().searches}",
     )

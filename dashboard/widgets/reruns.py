@@ -6,7 +6,7 @@ import streamlit as st
 
 from dashboard import session
 from dashboard.figures import style
-from dashboard.text import reruns, words
+from dashboard.text import phrases, reruns, words
 from dashboard.text.markup import chart_text, plain
 from dashboard.widgets import charts
 from dashboard.widgets.tables import show_dataframe
@@ -46,8 +46,8 @@ def _most_influential(found: Sensitivity, result: Result) -> str:
     name = reruns.setting_name(setting)
     return (
         f"{name} matters most. As a plain average of the {words.place(result)}s, keeping the "
-        f"old plan costs {words.number(usual)} {result.unit}; this setting moves that between "
-        f"{words.number(low)} and {words.number(high)} {result.unit}."
+        f"old plan costs {phrases.number(usual)} {result.unit}; this setting moves that between "
+        f"{phrases.number(low)} and {phrases.number(high)} {result.unit}."
     )
 
 

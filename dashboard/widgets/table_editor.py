@@ -13,7 +13,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from dashboard import session
 from dashboard.figures.custom_loss import payoff_preview
-from dashboard.text import words
+from dashboard.text import phrases
 from dashboard.text.markup import plain
 from dashboard.widgets.charts import show
 from dashboard.widgets.messages import show_error
@@ -179,7 +179,7 @@ def _use(fields: dict[str, Any], table: dict[str, Any]) -> None:
 def _warn_if_outside(points: Sequence[float], weather: np.ndarray, about: Variable) -> None:
     outside = np.mean((weather < min(points)) | (weather > max(points)))
     if outside >= _MANY_OUTSIDE:
-        low, high = map(words.number, (weather.min(), weather.max()))
+        low, high = map(phrases.number, (weather.min(), weather.max()))
         text = (
             f"{outside:.0%} of this dataset's years lie outside the table, where payoffs are taken "
             f"to stay level. {about.label} runs from {low} to {high} {about.unit}".strip()

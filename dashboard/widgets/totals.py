@@ -7,9 +7,9 @@ import streamlit as st
 
 from dashboard import session
 from dashboard.text import costs, standards, totals, words
-from dashboard.text.harvests import amount
 from dashboard.text.markup import plain
 from dashboard.text.measures import MEASURES
+from dashboard.text.phrases import amount
 from dashboard.widgets.messages import show_error
 from dashboard.widgets.outlook import can_advise
 from dashboard.widgets.saved import needs_dataset

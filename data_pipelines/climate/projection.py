@@ -8,6 +8,7 @@ import pandas as pd
 import xarray as xr
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from data_pipelines.climate.pathways import PATHWAYS
 from data_pipelines.climate.projection_patterns import YEARS, patterns
 from data_pipelines.errors import UserError, did_you_mean
 from data_pipelines.places.catalogue import nearest_provinces
@@ -17,13 +18,6 @@ from data_pipelines.weather.periods import format_years, parse_years
 from data_pipelines.weather.sun import DAYS_IN_MONTH
 from hdiv_core.arrays import Floats, Integers
 
-PATHWAYS = {
-    "ssp119": "Very low emissions (SSP1-1.9)",
-    "ssp126": "Low emissions (SSP1-2.6)",
-    "ssp245": "Intermediate emissions (SSP2-4.5)",
-    "ssp370": "High emissions (SSP3-7.0)",
-    "ssp585": "Very high emissions (SSP5-8.5)",
-}
 DEFAULT_PATHWAY, DEFAULT_PERIOD = "ssp245", "2041-2060"
 FIRST_YEAR, LAST_YEAR, PERIOD_YEARS = 1951, YEARS[-1], 20
 #: The pathways part after this year.

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from dashboard.session.state import Visit
+from dashboard.visit import Visit
 from data_pipelines.results.netcdf import open_result
 from data_pipelines.spec.link import read_link
 from tests.dashboard.reports.readers import squeezed, text_of

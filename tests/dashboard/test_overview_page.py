@@ -1,8 +1,18 @@
 """The first screen, and saved results."""
 
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import shapely
+
+from dashboard.figures.atlas_map import atlas_map, svg_paths
 from data_pipelines.results.atlas import atlas
 from data_pipelines.results.netcdf import save_result
 from data_pipelines.results.world_results import bundled_result
+from tests.browser import PROJECT
 from tests.pages import Page, query
 from tests.weather import made_up, run, series
 
@@ -21,6 +31,71 @@ def test_the_first_finding_is_material_and_each_layer_has_one():
     assert f"main crops would be {-100 * facts['change']:.1f}% lower" in page.text()
     page.set("The map shows", "water")
     assert "more drought-proof supply in provinces where" in page.text()
+
+
+def test_the_first_screen_is_made_without_loading_the_analysis():
+    script = (
+        "import sys; from dashboard.views.overview import first_screen; "
+        "first_screen.atlas_map('water'); print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=PROJECT, text=True).split()
+    assert not {"dashboard.session", "pydantic", "scipy", "xarray"} & set(loaded)
+
+
+def test_a_path_keeps_its_shapes_holes_and_islands_with_north_up():
+    ring = shapely.box(0, 0, 2, 2).difference(shapely.box(0.5, 0.5, 1.5, 1.5))
+    whole, speck = svg_paths(
+        np.array([ring | shapely.box(-2, -2, -1, -1), shapely.box(0, 0, 0.1, 0.1)])
+    )
+    rings = [
+        np.array(re.findall(r"-?\d+", part), int).reshape(-1, 2) for part in whole.split("M")[1:]
+    ]
+    island, hole, outer = sorted(
+        (shapely.Polygon(moves.cumsum(axis=0)) for moves in rings),
+        key=lambda s: s.centroid.x > 0 and s.area,
+    )
+    assert outer.contains(hole)
+    assert outer.area == pytest.approx(4 * island.area, rel=0.05)
+    assert outer.centroid.y < 0 < island.centroid.y
+    assert len(re.findall(r"-?\d+", speck)) == 10
+
+
+def test_each_province_has_the_colour_and_the_words_of_its_figure():
+    figure, values = atlas_map("crop-shares"), atlas()["crop-shares"]
+    labels = np.array([label for _, label in figure["legend"]])[figure["classes"]]
+    assert all(figure["paths"])
+    assert set(labels[values.isna()]) == {"No firm finding"}
+    assert set(labels[values < 0]) == {"Better off"}
+    assert set(labels[values == 5]) == {"4–6"}
+    assert set(np.array(figure["figures"])[values == 5]) == {"Harvest 5% lower"}
+
+
+def test_the_map_answers_the_pointer_zooms_is_saved_and_opens_a_country(visit):
+    visitor = visit(width=1366, height=768)
+    page, row = visitor.page, atlas().index.get_loc("BR-MT")
+    province = page.locator(f".st-key-provinces [data-row='{row}']")
+    province.hover()
+    lost = atlas()["crop-shares"].iloc[row]
+    said = page.locator(".st-key-provinces").get_by_role("tooltip")
+    assert said.inner_text() == f"Mato Grosso, Brazil\nHarvest {lost:g}% lower"
+
+    width = province.bounding_box()["width"]
+    page.get_by_role("button", name="Zoom in", exact=True).first.click()
+    visitor.click("Heat in offices")
+    before = province.bounding_box()
+    assert before["width"] == pytest.approx(2 * width, rel=0.02)
+    province.hover()
+    assert "more hours a year too hot" in said.inner_text()
+    page.mouse.down()
+    page.mouse.move(before["x"] + before["width"] / 2 + 100, before["y"], steps=2)
+    page.mouse.up()
+    assert province.bounding_box()["x"] == pytest.approx(before["x"] + 100, abs=2)
+
+    assert visitor.download("Save as a picture").startswith(b"\x89PNG")
+    province.click()
+    page.get_by_role("button", name="Download the brief").wait_for()
+    visitor.settle()
+    assert "place=BRA" in page.url
 
 
 def test_the_ways_onward():

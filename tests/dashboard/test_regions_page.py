@@ -5,8 +5,8 @@ import pytest
 import shapely
 
 from dashboard.figures.basemap import View
-from dashboard.session.state import Visit
-from dashboard.text import words
+from dashboard.text import phrases
+from dashboard.visit import Visit
 from tests.dashboard.zones import DIVIDE, save_zones
 from tests.pages import Page
 
@@ -24,7 +24,7 @@ def test_the_map_the_list_and_the_ranking_agree():
     pointed = page.pointed("region-map")
     assert set(pointed) == set(table["code"])
     assert (
-        f"{words.number(table.loc['Seoul', 'regret'])} USD" in pointed[table.loc["Seoul", "code"]]
+        f"{phrases.number(table.loc['Seoul', 'regret'])} USD" in pointed[table.loc["Seoul", "code"]]
     )
     assert "weighted by the land" in page.text()
     assert "No data" in page.legend("region-map")

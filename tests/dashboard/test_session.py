@@ -7,7 +7,7 @@ import pytest
 
 from dashboard.session import cache
 from dashboard.session.keys import key_of
-from dashboard.session.state import Visit
+from dashboard.visit import Visit
 from data_pipelines import library
 from data_pipelines.results.netcdf import open_result
 from data_pipelines.results.world_results import bundled_path

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from dashboard.figures.basemap import View
-from dashboard.text import harvests, statements, words
+from dashboard.text import harvests, phrases, statements
 from tests.weather import made_up, run, series
 
 SQUARED = {"loss": "(temperature - a)**2", "actions": list(range(20)), "unit": "USD"}
@@ -19,7 +19,7 @@ def result(*afters, kind="formula", settings=None, **parameters):
     [(0, "0"), (0.03456, "0.035"), (0.0999, "0.10"), (-2.04, "−2.0"), (12345.6, "12,346")],
 )
 def test_numbers(value, text):
-    assert words.number(value) == text
+    assert phrases.number(value) == text
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from dashboard import session
 from dashboard.figures import style
-from dashboard.text import grades, words
+from dashboard.text import grades, phrases
 from dashboard.text.markup import chart_text, plain
 from dashboard.widgets import charts
 from data_pipelines.analysis.drivers import FLIPPED_SHARE, REST, WARMINGS, drivers, warming_response
@@ -36,7 +36,7 @@ def _show_parts(parts: pd.Series, result: Result) -> None:
         y=parts.index,
         orientation="h",
         marker_color=style.SERIES[2],
-        text=[words.number(round(part, 9)) for part in parts],
+        text=[phrases.number(round(part, 9)) for part in parts],
         textposition="outside",
         cliponaxis=False,
         hoverinfo="skip",
@@ -54,7 +54,7 @@ def _show_parts(parts: pd.Series, result: Result) -> None:
 def show_tipping(result: Result, station: str) -> None:
     spec = result.spec
     response = session.remembered(warming_response, spec, station)
-    latest = words.period(spec.after if result.is_observed else spec.before)
+    latest = phrases.period(spec.after if result.is_observed else spec.before)
     figure = style.chart(
         f"Warming beyond {latest} (°C)", f"Cost ({chart_text(result.unit)})", height=220
     )

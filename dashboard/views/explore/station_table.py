@@ -5,7 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
-from dashboard.text import costs, verdicts, words
+from dashboard.text import costs, phrases, verdicts, words
 from dashboard.text.measures import MEASURES, Measure, leading_measure, measures_of
 from dashboard.views.explore.table_columns import confidence_columns, ranked, show_rows
 from dashboard.widgets.downloads import offer_csv
@@ -27,7 +27,7 @@ def _readable(result: Result, rows: pd.DataFrame, measure: Measure) -> pd.DataFr
             words.place(result).capitalize(): rows["name"],
             **({"Country": rows["country"].map(countries)} if len(countries) > 1 else {}),
             "Status": kinds.map(words.STATUS_LABELS),
-            f"Best plan for {words.period(result.spec.before)}": rows["action_before"]
+            f"Best plan for {phrases.period(result.spec.before)}": rows["action_before"]
             if measure.finding == "plan"
             else "",
             **dict(first),

@@ -7,7 +7,7 @@ import streamlit as st
 from dashboard.figures import crop_response
 from dashboard.figures import models as figures
 from dashboard.text import crop_models as text
-from dashboard.text import words
+from dashboard.text import phrases
 from dashboard.text.harvests import coverage_of
 from dashboard.text.markup import plain
 from dashboard.widgets.charts import show
@@ -144,7 +144,7 @@ def _show_curves(model: CropModel, country: str, verdicts: pd.Series) -> None:
     st.caption(
         plain(
             f"{crop}: fitted on {int(fitted['country_years']):,} harvests in "
-            f"{int(fitted['countries'])} countries, {words.period(model.arrays.attrs['years'])}, "
+            f"{int(fitted['countries'])} countries, {phrases.period(model.arrays.attrs['years'])}, "
             "after removing each country's steady gain from technology. Trust a curve most near "
             "the usual weather: far from it, it rests on other countries' harvests."
         )
@@ -175,7 +175,7 @@ def _show_ranges(model: MeanWeatherModel, crop: str, country: str) -> None:
             title = figures.axis_title(model, feature)
             show(figures.response_chart(model, crop, feature, country), f"Yield against: {title}")
             low, high = (
-                words.number(float(fitted[e].sel(feature=feature))) for e in ("low", "high")
+                phrases.number(float(fitted[e].sel(feature=feature))) for e in ("low", "high")
             )
             st.caption(f"Training range: {low} to {high}. Beyond it, yields are held flat.")
     if model.season_months:
@@ -190,7 +190,7 @@ def _show_values(model: CropModel, country: str) -> None:
     st.subheader("Yields and prices", anchor=False)
     st.caption(
         f"Prices are what farmers were paid: medians of "
-        f"{words.period(model.arrays.attrs['price_years'])}, not adjusted for inflation."
+        f"{phrases.period(model.arrays.attrs['price_years'])}, not adjusted for inflation."
     )
     if isinstance(model, StressModel):
         st.caption(plain(coverage_of(country, model.coverage(np.array([country]))[0])))

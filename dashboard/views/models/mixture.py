@@ -5,7 +5,7 @@ import xarray as xr
 
 from dashboard import session
 from dashboard.figures.mixture import mixture_chart
-from dashboard.text import weather_kinds, words
+from dashboard.text import phrases, weather_kinds, words
 from dashboard.text.markup import plain
 from dashboard.widgets.charts import show
 from data_pipelines.analysis.mixture_fit import HELD, MixtureFit, check_mixture
@@ -52,7 +52,7 @@ def show_mixture(dataset: xr.Dataset) -> None:
     show(mixture_chart(fit), "The weather, the mixture and where it fits badly")
     st.caption(
         f"The lines hold about {words.listed([f'{share:.0%}' for share in HELD])} of the mixture's "
-        f"{fit.step}s. The test (FSSD, p = {words.number(fit.pvalue)}) uses only the "
+        f"{fit.step}s. The test (FSSD, p = {phrases.number(fit.pvalue)}) uses only the "
         f"{len(fit.tested):,} {fit.step}s shown, thinned out so that they are nearly independent. "
         "It compares slopes, so misfit shows beside a cluster or an edge more than on it."
     )
@@ -63,7 +63,7 @@ def _finding(fit: MixtureFit) -> tuple[str, str]:
     curves = counted(fit.components, "bell curve")
     if fit.fails:
         place = [
-            f"{words.number(round(value, 1))}\xa0{about.unit} ({weather_kinds.label(about)})"
+            f"{phrases.number(round(value, 1))}\xa0{about.unit} ({weather_kinds.label(about)})"
             for about, value in zip(fit.variables.values(), fit.worst, strict=True)
         ]
         claim = f"This weather does not follow {curves}."

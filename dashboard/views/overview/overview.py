@@ -4,20 +4,15 @@ import streamlit as st
 
 from dashboard import session
 from dashboard.views.benchmarks import headline
-from dashboard.views.overview import provinces, stations
-from dashboard.widgets.place_search import search_place
+from dashboard.views.overview import first_screen, stations
 
 if {"data", "spec", "saved"} & set(st.query_params):
     st.switch_page("views/explore/explore.py")
-
-title, search = st.columns([3, 1.25], vertical_alignment="bottom")
-title.title("What will the changing climate cost, and what should change?", anchor=False)
-with search:
-    name = search_place("Name a country or province")
-if name := name or session.visit().next_place:
+if st.query_params:  # without an address to read first, app.py has drawn it
+    first_screen.show()
+if name := session.visit().next_place:
     session.open_place(name)
     st.switch_page("views/place/place.py")
-provinces.show_provinces()
 
 st.header("What weather stations have already seen", anchor=False, divider="gray")
 st.markdown(

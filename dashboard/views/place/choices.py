@@ -4,18 +4,19 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dashboard import session
-from dashboard.text import words
+from dashboard.text import phrases
 from dashboard.widgets.downloads import offer_file
 from data_pipelines.analysis.assessment.whole import Assessment
-from data_pipelines.climate.projection import PATHWAYS, Projection
+from data_pipelines.climate.pathways import PATHWAYS
+from data_pipelines.climate.projection import Projection
 from data_pipelines.places.catalogue import folded
 
 PERIODS = ("2021-2040", "2041-2060", "2061-2080", "2081-2100")
 
 
 def choose_projection(left: DeltaGenerator, right: DeltaGenerator) -> Projection:
-    state = session.visit()
-    periods = sorted({*PERIODS, str(state.ahead.period)})  # an address may name another
+    state, ahead = session.visit(), session.place_projection()
+    periods = sorted({*PERIODS, str(ahead.period)})  # an address may name another
 
     def keep() -> None:
         chosen = st.session_state
@@ -24,7 +25,7 @@ def choose_projection(left: DeltaGenerator, right: DeltaGenerator) -> Projection
     left.selectbox(
         "Future emissions",
         list(PATHWAYS),
-        list(PATHWAYS).index(str(state.ahead.pathway)),
+        list(PATHWAYS).index(str(ahead.pathway)),
         PATHWAYS.__getitem__,
         key="place-pathway",
         on_change=keep,
@@ -32,12 +33,12 @@ def choose_projection(left: DeltaGenerator, right: DeltaGenerator) -> Projection
     right.selectbox(
         "Period",
         periods,
-        periods.index(str(state.ahead.period)),
-        words.period,
+        periods.index(str(ahead.period)),
+        phrases.period,
         key="place-period",
         on_change=keep,
     )
-    return state.ahead
+    return ahead
 
 
 def offer_brief(found: Assessment) -> None:

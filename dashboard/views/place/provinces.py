@@ -6,7 +6,7 @@ import streamlit as st
 from dashboard import session
 from dashboard.figures.area_map import area_map, round_classes, view_over
 from dashboard.text import assessment as text
-from dashboard.text import harvests, words
+from dashboard.text import phrases, words
 from dashboard.text.markup import chart_text
 from dashboard.widgets.downloads import offer_csv
 from dashboard.widgets.map import draw
@@ -19,7 +19,7 @@ def _hover(row: pd.Series) -> str:
     said = "No firm finding"
     if pd.notna(row["total"]):
         way = "Gain" if row["total"] < 0 else "Cost"
-        each = f"{harvests.amount(row['each'])} a person"
+        each = f"{phrases.amount(row['each'])} a person"
         said = f"{way} of {text.usd(row['total'])} a year<br>{each}"
     return f"<b>{chart_text(row['name'])}</b><br>{said}"
 

@@ -7,7 +7,7 @@ import zipfile
 import pandas as pd
 import pytest
 
-from dashboard.text import words
+from dashboard.text import phrases
 from data_pipelines.results.grades import is_sound
 from tests.dashboard.reports.made_up import THERMOSTAT
 from tests.dashboard.reports.readers import pdf_pages, squeezed, text_of
@@ -21,7 +21,7 @@ def test_screen_report_and_files_agree():
     first_page = pdf_pages(page.download("Download the PDF report"))[0]
     detected = on_screen[on_screen["changed"] & is_sound(on_screen)]
     count = f"{len(detected)} of the {on_screen['regret'].count()} stations"
-    typical = f"{words.number(detected['regret'].median())} {detected['unit'].iloc[0]}"
+    typical = f"{phrases.number(detected['regret'].median())} {detected['unit'].iloc[0]}"
     for fact in (count, typical):
         assert fact in finding
         assert squeezed(fact) in first_page

@@ -12,7 +12,7 @@ import shapely
 from dashboard.reports.compose import compose, subjects_of
 from dashboard.reports.document import KeyFigures
 from dashboard.reports.formats import FORMATS
-from dashboard.text import totals, words
+from dashboard.text import phrases, totals
 from data_pipelines import bundled
 from data_pipelines.analysis.by_region import region_figures, with_regions
 from data_pipelines.analysis.stations import analyse
@@ -55,7 +55,9 @@ def test_the_first_page_has_the_cost_its_range_the_change_and_the_doubts():
     row, page = result.table.iloc[0], said(report_on(result).front)
     assert row["regret"] == pytest.approx(4)  # a setting that is 2 °C off, squared
     assert "costs 4.0 EUR" in page
-    assert f"(90%): {words.number(row.regret_low)} to {words.number(row.regret_high)} EUR" in page
+    assert (
+        f"(90%): {phrases.number(row.regret_low)} to {phrases.number(row.regret_high)} EUR" in page
+    )
     assert "At Place 0: change a from 10 to 12." in page
     assert "For France as a whole, low confidence: the data covers under half" in page
     assert "1 station with too few years" in page

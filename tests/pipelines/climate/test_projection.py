@@ -4,7 +4,8 @@ import pytest
 import xarray as xr
 
 from data_pipelines import bundled
-from data_pipelines.climate.projection import PATHWAYS, RAIN_RATIOS, Projection, global_warming
+from data_pipelines.climate.pathways import PATHWAYS
+from data_pipelines.climate.projection import RAIN_RATIOS, Projection, global_warming
 from data_pipelines.climate.projection_patterns import patterns
 from data_pipelines.errors import UserError
 from data_pipelines.places.catalogue import known_regions

@@ -1,19 +1,26 @@
-"""Everything that the server holds for one visitor, apart from the widgets' own values."""
+"""Everything that the server holds for one visitor, apart from the widgets' own values.
+
+The first screen reads this before the analysis is loaded, so its types are imported by name only.
+"""
+
+from __future__ import annotations
 
 import uuid
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import geopandas as gpd
-import shapely
 import streamlit as st
-import xarray as xr
 
-from data_pipelines.climate.projection import Projection
-from data_pipelines.errors import UserError
-from data_pipelines.places.boundary_files import Layers
-from data_pipelines.results.result import Result
-from data_pipelines.spec.spec import Spec
+if TYPE_CHECKING:
+    import geopandas as gpd
+    import shapely
+    import xarray as xr
+
+    from data_pipelines.climate.projection import Projection
+    from data_pipelines.errors import UserError
+    from data_pipelines.places.boundary_files import Layers
+    from data_pipelines.results.result import Result
+    from data_pipelines.spec.spec import Spec
 
 
 @dataclass
@@ -76,11 +83,11 @@ class Visit:
     #: The shape drawn on the map of stations, in degrees.
     selection: shapely.Geometry | None = None
     report: ReportChoice | None = None
-    #: The name or code of the place whose page is open, and one that was clicked on the first page.
+    #: The name or code of the place whose page is open, and one that was chosen on the first page.
     place: str | None = None
     next_place: str | None = None
-    #: The pathway and period of a place's page.
-    ahead: Projection = field(default_factory=lambda: Projection.model_validate({}))
+    #: The pathway and period of a place's page, unless they are the usual ones.
+    ahead: Projection | None = None
     #: Part of the search boxes' keys. A new count empties them.
     searches: int = 0
     #: The tab that the Data page opens on its next run.
