@@ -1,9 +1,11 @@
 """Work out the first page's map: python scripts/build_atlas.py. It takes about two minutes.
 
-The table has ``name``, ``country``, ``lat`` and ``lon`` by province, and a column for each of
-``MAPPED``, which is NaN unless the finding is sound. ``attrs`` has the periods and, by sector, the
-figures of the world as a whole.
+``spec`` has the periods. For each of ``MAPPED``, ``sectors`` has the figures of the world as a
+whole, and under ``provinces`` the figure of each province whose finding is sound.
 """
+
+import json
+from typing import Any
 
 import pandas as pd
 
@@ -15,7 +17,7 @@ from data_pipelines.analysis.stations import analyse
 from data_pipelines.climate.projection import Projection
 from data_pipelines.places.search import find_region, province_network
 from data_pipelines.places.weights import province_sizes
-from data_pipelines.results.atlas import PATH
+from data_pipelines.results.atlas import FIGURES
 from data_pipelines.results.grades import is_sound
 from data_pipelines.results.harvests import overall, yield_changes
 
@@ -36,25 +38,24 @@ def figure(sector: Sector) -> pd.Series:
         values = rows["amount_after"] - rows["amount_before"]
     else:
         values = rows["failure_after"] - rows["failure_before"]
-    return values.reindex(rows.index)[is_sound(rows)].round(1)
+    return values.reindex(rows.index)[is_sound(rows)].dropna().round(1)
 
 
-def build(name: str = "World") -> pd.DataFrame:
+def build(name: str = "World") -> dict[str, Any]:
     region = find_region(province_network(), name)
     area = Area(region, pd.Series(1.0, region.stations))
-    world, columns, facts = world_within(area), {}, {}
+    world, facts = world_within(area), {}
     for kind in MAPPED:
         with progress_bar(kind) as progress:
             sector = Sector(analyse(world, sector_spec(kind, area, Projection()), progress), area)
-        columns[kind] = values = figure(sector)
+        values = figure(sector)
         facts[kind] = {"people_harmed": float(area.people[values.index[values > 0]].sum())}
         if (harvests := sector.result.harvests) is not None:
             whole = overall(harvests)[["change", "change_low", "change_high", "loss_total"]]
             facts[kind] |= whole.astype(float).to_dict()
-    table = sector.result.table[["name", "country", "lat", "lon"]].round(2).assign(**columns)
-    table.attrs = {"spec": sector.result.spec.fields(), "sectors": facts}
-    return table
+        facts[kind] |= {"provinces": values.to_dict()}
+    return {"spec": sector.result.spec.fields(), "sectors": facts}
 
 
 if __name__ == "__main__":
-    build().to_parquet(PATH, compression="zstd")
+    FIGURES.write_text(json.dumps(build(), separators=(",", ":")))

@@ -45,8 +45,6 @@ def dashboard(
         )
     from streamlit.web import cli
 
-    from dashboard import preload
-
     os.environ["HDIV_READ_ONLY"] = "1" if read_only else "0"
     # Streamlit reads the theme and the other settings from .streamlit beside the script.
     script = Path(__file__).parents[1] / "app.py"
@@ -56,5 +54,4 @@ def dashboard(
     options += ["--server.maxUploadSize", str(limits.MAX_UPLOAD_MB)]
     if port:
         options += ["--server.port", str(port)]
-    preload.start()
     cli.main(["run", str(script), *options], prog_name="streamlit")

@@ -11,13 +11,10 @@ import shapely
 
 from dashboard.figures import style
 from dashboard.figures.basemap import View, base_map, trace_outlines
+from dashboard.figures.style import GAINS, LOSSES, UNKNOWN
 from dashboard.text.markup import chart_text, wrapped
 from data_pipelines.places.catalogue import known_regions
 
-#: From a large gain, through little change, to a large loss. All show on light and dark pages.
-GAINS = ("#a8d3d8", "#5aa9b8", "#20708f")
-LOSSES = ("#fbe7b8", "#f9c77d", "#f39c53", "#e0683a", "#b93a31", "#821c35")
-UNKNOWN = "#b4b8bf"
 #: Parts further than this from the weighted centre, in degrees, may be left out of the view.
 _FAR = 14
 #: Rows of the marks that catch the pointer in large areas.

@@ -1,10 +1,7 @@
 """The ground under the stations, from the bundled outlines: no map server is asked."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
 
 import geopandas as gpd
 import numpy as np
@@ -14,9 +11,7 @@ import shapely
 from numpy.typing import ArrayLike
 
 from data_pipelines.places import geography
-
-if TYPE_CHECKING:  # the first map is drawn before the core is loaded
-    from hdiv_core.arrays import Floats
+from hdiv_core.arrays import Floats
 
 #: Stations spread over more longitude than this get a map of the world.
 _WORLD_FROM = 185
@@ -42,7 +37,7 @@ class View:
     north: float = 84
 
     @classmethod
-    def around(cls, lat: ArrayLike, lon: ArrayLike, *, widest: float = _WORLD_FROM) -> View:
+    def around(cls, lat: ArrayLike, lon: ArrayLike, *, widest: float = _WORLD_FROM) -> "View":
         lats, lons = np.asarray(lat), np.sort((np.asarray(lon) + 180) % 360 - 180)
         gaps = np.diff(lons, append=lons[0] + 360)
         west, width = lons[(gaps.argmax() + 1) % len(lons)], 360 - gaps.max()

@@ -6,8 +6,9 @@ import pandas as pd
 import plotly.graph_objects as go
 import shapely
 
-from dashboard.figures.area_map import LOSSES, UNKNOWN, Classes, area_map, round_classes, view_over
+from dashboard.figures.area_map import Classes, area_map, round_classes, view_over
 from dashboard.figures.basemap import View
+from dashboard.figures.style import LOSSES, UNKNOWN
 from dashboard.text import phrases, verdicts
 from dashboard.text.markup import wrapped
 from dashboard.text.measures import Measure

@@ -7,6 +7,10 @@ BEFORE, AFTER = "#0072B2", "#E69F00"
 PERIOD_COLOURS = {"before": BEFORE, "after": AFTER}
 SERIES = (BEFORE, AFTER, "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
 GREY = "#8a8f98"
+#: For areas: from little change to a large gain, and to a large loss.
+GAINS = ("#a8d3d8", "#5aa9b8", "#20708f")
+LOSSES = ("#fbe7b8", "#f9c77d", "#f39c53", "#e0683a", "#b93a31", "#821c35")
+UNKNOWN = "#b4b8bf"
 DIVERGING = "RdBu_r"
 #: Streamlit's stand-ins for ``chartSequentialColors`` in config.toml. The browser swaps them for
 #: its theme's, so that more stands out from the page in both: darker on light, brighter on dark.

@@ -7,8 +7,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from dashboard.figures.area_map import UNKNOWN, round_classes, view_over
+from dashboard.figures.area_map import round_classes, view_over
 from dashboard.figures.outlook import PATHWAY_COLOURS
+from dashboard.figures.style import UNKNOWN
 from dashboard.reports import ground
 from dashboard.reports.charts import number_ticks
 from dashboard.reports.document import INK, MUTED, TINT

@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from dashboard.figures import style
-from dashboard.figures.area_map import UNKNOWN, Classes, round_classes, view_over
+from dashboard.figures.area_map import Classes, round_classes, view_over
 from dashboard.figures.basemap import View
+from dashboard.figures.style import UNKNOWN
 from dashboard.reports.charts import wrapped
 from dashboard.reports.document import ACCENT, INK, MUTED
 from dashboard.reports.ground import (

@@ -1,8 +1,7 @@
 """What the first page's map of provinces shows. Plain text, like ``words``."""
 
 from dataclasses import dataclass
-
-import pandas as pd
+from typing import Any
 
 from dashboard.text.phrases import amount, period, under_pathway
 
@@ -44,17 +43,17 @@ FIRST_LAYER = next(iter(LAYERS))
 UNKNOWN = "No firm finding"
 
 
-def province(value: float, kind: str) -> str:
+def province(value: float | None, kind: str) -> str:
     """What the map says of one province."""
-    if pd.isna(value):
+    if value is None:
         return UNKNOWN
     return (LAYERS[kind].gain if value < 0 else LAYERS[kind].loss).format(abs(value))
 
 
-def finding(table: pd.DataFrame, kind: str) -> str:
+def finding(atlas: dict[str, Any], kind: str) -> str:
     """The world as a whole, in one sentence."""
-    facts = table.attrs["sectors"][kind]
-    ahead = table.attrs["spec"]["projection"]
+    facts = atlas["sectors"][kind]
+    ahead = atlas["spec"]["projection"]
     start = f"In {under_pathway(ahead['period'], ahead['pathway'])}"
     people = amount(facts["people_harmed"])
     if kind == "water":
@@ -74,9 +73,9 @@ def finding(table: pd.DataFrame, kind: str) -> str:
     )
 
 
-def caption(table: pd.DataFrame) -> str:
+def caption(atlas: dict[str, Any]) -> str:
     return (
-        f"Against {period(table.attrs['spec']['before'])}, on simulated years under 26 "
+        f"Against {period(atlas['spec']['before'])}, on simulated years under 26 "
         "climate models, without adaptation or any effect of carbon dioxide on plants. Grey is "
         "where the models disagree, or the sector's model does not apply, as where next to "
         "nothing is farmed. Click a province to open its country."

@@ -54,7 +54,7 @@ function point(figure, data, event) {
   figure.querySelector(".country").setAttribute("d", data.borders[data.countries[row]] ?? "")
   tip.hidden = row === undefined
   if (tip.hidden) return
-  tip.firstChild.textContent = data.names[row]
+  tip.firstChild.textContent = `${data.names[row]}, ${data.country_names[data.countries[row]]}`
   tip.lastChild.textContent = data.figures[row]
   const frame = figure.getBoundingClientRect()
   const x = event.clientX - frame.left
@@ -63,7 +63,7 @@ function point(figure, data, event) {
 }
 
 // Download the map as it is seen, with its legend, on white.
-async function save(figure, { title, legend, picture }) {
+async function save(figure, { title, legend }, picture) {
   const [width, height] = [1200, 600]
   const map = figure.querySelector("svg").cloneNode(true)
   map.setAttribute("height", height - 70)
@@ -90,7 +90,7 @@ async function save(figure, { title, legend, picture }) {
 }
 
 // Streamlit calls this again, on the same elements, whenever the data or the theme changes.
-export default function ({ data, parentElement, setTriggerValue }) {
+export default function ({ data: [data, picture], parentElement, setTriggerValue }) {
   const figure = parentElement.querySelector("figure")
   const map = figure.querySelector("svg")
   const move = (change) => look(figure, data.box, { ...figure.view, ...change })
@@ -101,7 +101,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const zoomBy = (factor) => move({ zoom: figure.view.zoom * factor })
   figure.querySelector("[name=in]").onclick = () => zoomBy(2)
   figure.querySelector("[name=out]").onclick = () => zoomBy(1 / 2)
-  figure.querySelector("[name=save]").onclick = () => save(figure, data)
+  figure.querySelector("[name=save]").onclick = () => save(figure, data, picture)
   map.onpointerdown = (event) => {
     press = { event, ...figure.view }
     dragged = false

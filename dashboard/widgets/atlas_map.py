@@ -38,6 +38,7 @@ _component = st.components.v2.component(
 def draw_atlas(figure: dict[str, Any], key: str) -> str | None:
     """Show an ``atlas_map``. Returns the code of a country that has just been clicked."""
     picture = download_config(f"World map: {figure['title']}")["toImageButtonOptions"]
-    events = _component(key=key, data=figure | {"picture": picture}, on_click_change=lambda: None)
+    # Given a mapping, Streamlit would load pandas to look for tables in it.
+    events = _component(key=key, data=[figure, picture], on_click_change=lambda: None)
     clicked = events.get("click")
     return clicked if clicked in figure["countries"] else None

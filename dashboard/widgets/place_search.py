@@ -3,13 +3,12 @@
 import streamlit as st
 
 from dashboard.visit import visit
-from data_pipelines.places import geography
-from data_pipelines.places.catalogue import folded
+from data_pipelines.results.atlas import atlas_outlines
 
 
 def search_place(label: str) -> str | None:
     """A country or zone from the list, or whatever else was typed, once."""
-    names = sorted(map(geography.country_name, geography.country_centres().index), key=folded)
+    names = list(atlas_outlines()["country_names"].values())
     zones = visit().zones
     if zones and zones.outlines is not None:
         names = list(dict.fromkeys([*zones.outlines["name"], *names]))

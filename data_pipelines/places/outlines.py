@@ -1,18 +1,13 @@
 """Which outline a position is in, or nearest to. Outlines are in degrees, within ±180."""
 
-from __future__ import annotations
-
 from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 import shapely
 
 from data_pipelines.places import geography
-
-if TYPE_CHECKING:  # the first map is drawn before the core is loaded
-    from hdiv_core.arrays import Floats, Integers, Mask
+from hdiv_core.arrays import Floats, Integers, Mask
 
 
 def wrapped(lon: Floats) -> Floats:

@@ -3,15 +3,19 @@
 import re
 import subprocess
 import sys
+from functools import partial, reduce
 
 import numpy as np
+import pandas as pd
 import pytest
 import shapely
 
-from dashboard.figures.atlas_map import atlas_map, svg_paths
-from data_pipelines.results.atlas import atlas
+from dashboard.figures.atlas_map import atlas_map
+from data_pipelines.places.catalogue import known_regions
+from data_pipelines.results.atlas import atlas, atlas_outlines
 from data_pipelines.results.netcdf import save_result
 from data_pipelines.results.world_results import bundled_result
+from scripts.build_atlas_outlines import on_page, svg_path
 from tests.browser import PROJECT
 from tests.pages import Page, query
 from tests.weather import made_up, run, series
@@ -27,7 +31,7 @@ def test_the_world_maps_say_what_they_cover_and_open_on_explore():
 
 def test_the_first_finding_is_material_and_each_layer_has_one():
     page = Page("overview")
-    facts = atlas().attrs["sectors"]["crop-shares"]
+    facts = atlas()["sectors"]["crop-shares"]
     assert f"main crops would be {-100 * facts['change']:.1f}% lower" in page.text()
     page.set("The map shows", "water")
     assert "more drought-proof supply in provinces where" in page.text()
@@ -39,29 +43,44 @@ def test_the_first_screen_is_made_without_loading_the_analysis():
         "first_screen.atlas_map('water'); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", script], cwd=PROJECT, text=True).split()
-    assert not {"dashboard.session", "pydantic", "scipy", "xarray"} & set(loaded)
+    assert not {"dashboard.session", "pandas", "pydantic", "shapely"} & set(loaded)
+
+
+valid = partial(shapely.make_valid, method="structure", keep_collapsed=False)
+
+
+def rings_of(path):
+    moves = (np.array(re.findall(r"-?\d+", part), int) for part in path.split("M")[1:])
+    return [shapely.Polygon(each.reshape(-1, 2).cumsum(axis=0)) for each in moves]
 
 
 def test_a_path_keeps_its_shapes_holes_and_islands_with_north_up():
     ring = shapely.box(0, 0, 2, 2).difference(shapely.box(0.5, 0.5, 1.5, 1.5))
-    whole, speck = svg_paths(
-        np.array([ring | shapely.box(-2, -2, -1, -1), shapely.box(0, 0, 0.1, 0.1)])
-    )
-    rings = [
-        np.array(re.findall(r"-?\d+", part), int).reshape(-1, 2) for part in whole.split("M")[1:]
-    ]
-    island, hole, outer = sorted(
-        (shapely.Polygon(moves.cumsum(axis=0)) for moves in rings),
-        key=lambda s: s.centroid.x > 0 and s.area,
-    )
+    speck = shapely.box(5, 5, 5.05, 5.05)
+    whole = shapely.MultiPolygon([ring, shapely.box(-2, -2, -1, -1), speck])
+    outer, hole, island = rings_of(svg_path(whole))
     assert outer.contains(hole)
     assert outer.area == pytest.approx(4 * island.area, rel=0.05)
     assert outer.centroid.y < 0 < island.centroid.y
-    assert len(re.findall(r"-?\d+", speck)) == 10
+    assert len(rings_of(svg_path(speck))) == 1
+
+
+def test_the_bundled_outlines_are_not_stale():
+    stored, provinces = atlas_outlines(), known_regions("province")
+    assert stored["codes"] == provinces.index.tolist()
+    assert stored["names"] == provinces["name"].tolist()
+    assert stored["countries"] == provinces["parent"].tolist()
+    assert list(stored["country_names"].items()) == list(known_regions("country")["name"].items())
+    for shape, path in zip(provinces["geometry"], stored["paths"], strict=True):
+        if shape.area > 20:
+            true = shapely.transform(shape.segmentize(1), on_page)
+            drawn = reduce(shapely.symmetric_difference, map(valid, rings_of(path)))
+            assert (valid(true) ^ drawn).area < 0.15 * true.area  # fjords are smoothed away
 
 
 def test_each_province_has_the_colour_and_the_words_of_its_figure():
-    figure, values = atlas_map("crop-shares"), atlas()["crop-shares"]
+    figure = atlas_map("crop-shares")
+    values = pd.Series(atlas()["sectors"]["crop-shares"]["provinces"]).reindex(figure["codes"])
     labels = np.array([label for _, label in figure["legend"]])[figure["classes"]]
     assert all(figure["paths"])
     assert set(labels[values.isna()]) == {"No firm finding"}
@@ -72,10 +91,10 @@ def test_each_province_has_the_colour_and_the_words_of_its_figure():
 
 def test_the_map_answers_the_pointer_zooms_is_saved_and_opens_a_country(visit):
     visitor = visit(width=1366, height=768)
-    page, row = visitor.page, atlas().index.get_loc("BR-MT")
+    page, row = visitor.page, atlas_outlines()["codes"].index("BR-MT")
     province = page.locator(f".st-key-provinces [data-row='{row}']")
     province.hover()
-    lost = atlas()["crop-shares"].iloc[row]
+    lost = atlas()["sectors"]["crop-shares"]["provinces"]["BR-MT"]
     said = page.locator(".st-key-provinces").get_by_role("tooltip")
     assert said.inner_text() == f"Mato Grosso, Brazil\nHarvest {lost:g}% lower"
 

@@ -61,5 +61,7 @@ def test_a_continent_is_refused():
 
 
 def test_the_first_page_s_map_is_not_stale():
-    fresh = build("Portugal")
-    pd.testing.assert_frame_equal(atlas().loc[fresh.index], fresh, atol=0.11)
+    codes = find_area("Portugal").shares.index
+    for kind, fresh in build("Portugal")["sectors"].items():
+        stored = pd.Series(atlas()["sectors"][kind]["provinces"]).reindex(codes).dropna()
+        assert stored.to_dict() == pytest.approx(fresh["provinces"], abs=0.11)
