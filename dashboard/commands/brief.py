@@ -10,6 +10,7 @@ from dashboard.commands.console import progress_bar, protect_inputs
 from data_pipelines.errors import UserError
 
 if TYPE_CHECKING:
+    from data_pipelines.analysis.assessment.area import Area
     from data_pipelines.decisions.base import InputData
 
 
@@ -55,7 +56,7 @@ def brief(
     }
     with replacing(out) as temporary, temporary.open("wb") as file:
         with progress_bar("Reading your stations") as progress:
-            found = assess(area, projection, _stored(), progress)
+            found = assess(area, projection, _stored(area), progress)
         report = compose_brief(found, {option: str(v) for option, v in given.items() if v})
         rendered = FORMATS[ending].render(report)
         file.write(rendered.content)
@@ -64,8 +65,9 @@ def brief(
     print(report.lead, f"Wrote {out}.", sep="\n")
 
 
-def _stored() -> Iterator["InputData"]:
-    """The stored datasets, any of which may have stations in the place."""
+def _stored(area: "Area") -> Iterator["InputData"]:
+    """The stored datasets that may have stations in the place."""
+    from data_pipelines.analysis.assessment.area import may_reach
     from data_pipelines.decisions.base import InputData
     from data_pipelines.files.storage import stored_kind
     from data_pipelines.library import stored_paths
@@ -73,7 +75,7 @@ def _stored() -> Iterator["InputData"]:
 
     for path in stored_paths():
         try:
-            if stored_kind(path) == "dataset":
+            if stored_kind(path) == "dataset" and may_reach(path, area):
                 yield InputData(open_dataset(path))
         except UserError as error:
             typer.echo(f"Warning: a stored dataset is left out. {error}", err=True)

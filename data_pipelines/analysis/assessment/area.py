@@ -3,14 +3,18 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import geopandas as gpd
+import h5py
 import pandas as pd
 import shapely
 
 from data_pipelines.climate.world import world_dataset
 from data_pipelines.decisions.base import InputData
 from data_pipelines.errors import UserError
+from data_pipelines.files.guards import hdf5
+from data_pipelines.files.storage import damage_explained
 from data_pipelines.places.boundaries import own_regions
 from data_pipelines.places.catalogue import Region, known_regions, regions_of, regions_with_codes
 from data_pipelines.places.exposure import province_exposure
@@ -39,7 +43,7 @@ class Area:
     region: Region
     shares: pd.Series  # by province, how much of its land lies within
 
-    @property
+    @cached_property
     def people(self) -> pd.Series:
         """By province. In a zone, they are taken to be spread evenly over a province."""
         return province_exposure()["people"].reindex(self.shares.index).fillna(0) * self.shares
@@ -49,7 +53,7 @@ class Area:
         """Each province's weight in the place's climate."""
         return (self.people + 1e-6 * self.shares).to_dict()
 
-    @property
+    @cached_property
     def country(self) -> str:
         """The alpha-3 code of the country with most of its people."""
         countries = known_regions("province")["parent"][self.shares.index]
@@ -122,6 +126,16 @@ class OwnStations:
     @property
     def cover_it(self) -> bool:
         return self.coverage >= OWN_COVERAGE
+
+
+def may_reach(path: Path, area: Area) -> bool:
+    """Whether a stored dataset can have stations in a place. Reading all of it takes far longer."""
+    if area.region.level == "own":  # a zone heeds no border
+        return True
+    with damage_explained(path.name):
+        hdf5.contained_bytes(path, path.name)  # refuses links to other files
+        with h5py.File(path) as file:
+            return area.country in file["country"].asstr()[:]
 
 
 def own_stations(area: Area, datasets: Iterable[InputData]) -> OwnStations | None:

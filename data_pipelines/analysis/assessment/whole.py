@@ -15,7 +15,7 @@ from data_pipelines.analysis.stations import analyse_prepared
 from data_pipelines.analysis.waiting import present_value
 from data_pipelines.climate.projection import Projection
 from data_pipelines.climate.world import world_dataset
-from data_pipelines.crops.model import bundled_models
+from data_pipelines.crops.model import SEASONAL, seasonal_model
 from data_pipelines.decisions.base import InputData
 from data_pipelines.places.exposure import country_figures
 from data_pipelines.progress import Progress
@@ -88,7 +88,8 @@ def sector_spec(kind: str, area: Area, projection: Projection) -> Spec:
 
 
 def world_within(area: Area) -> InputData:
-    return InputData(world_dataset(area.shares.index.tolist()), bundled_models())
+    """The place's simulated years, and only the crop model that they use."""
+    return InputData(world_dataset(area.shares.index.tolist()), {SEASONAL: seasonal_model()})
 
 
 def assess(

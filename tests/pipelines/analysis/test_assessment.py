@@ -1,13 +1,14 @@
 """A place as a whole."""
 
 import geopandas as gpd
+import h5py
 import pandas as pd
 import pytest
 import shapely
 
 from dashboard.text import assessment as text
 from data_pipelines import bundled, library
-from data_pipelines.analysis.assessment.area import find_area, own_stations
+from data_pipelines.analysis.assessment.area import find_area, may_reach, own_stations
 from data_pipelines.analysis.assessment.whole import assess
 from data_pipelines.analysis.by_region import with_regions
 from data_pipelines.climate.projection import Projection
@@ -53,6 +54,14 @@ def test_stations_speak_only_for_a_place_that_they_cover():
     sample = [library.load_input_data(bundled.SAMPLE)]
     assert own_stations(find_area("South Korea"), sample).cover_it
     assert own_stations(find_area("Kenya"), sample) is None
+
+
+def test_a_stored_dataset_is_read_only_for_a_place_in_its_countries(tmp_path):
+    reached = [may_reach(bundled.SAMPLE, find_area(n)) for n in ("South Korea", "Seoul", "Kenya")]
+    assert reached == [True, True, False]
+    h5py.File(tmp_path / "empty.nc", "w").close()
+    with pytest.raises(UserError, match=r"empty\.nc is damaged"):
+        may_reach(tmp_path / "empty.nc", find_area("Kenya"))
 
 
 def test_a_continent_is_refused():
