@@ -1,5 +1,7 @@
 """The ``hdiv`` command. A new command is one module in ``commands`` and one line here."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -41,10 +43,23 @@ app.command("test")(own_test)
 app.command()(benchmark)
 
 
-def main() -> None:
-    """Run the command line, and turn a user's mistake into one message on standard error."""
+def _prepare_libraries() -> None:
     # The matrices here are small. Threads gain nothing on them, and stall when cores are busy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if "xarray" in sys.modules:  # within another program, whose settings these are
+        return
+    # Searching the libraries' objects for garbage, as they load and at the end, takes a fifth of
+    # a short run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    # xarray loads these wherever they are installed, which takes as long as loading itself.
+    if not any(argument.startswith("--scheduler") for argument in sys.argv):
+        sys.modules.update(dict.fromkeys(["dask", "distributed", "pint"]))  # type: ignore[arg-type]
+
+
+def main() -> None:
+    """Run the command line, and turn a user's mistake into one message on standard error."""
+    _prepare_libraries()
     try:
         app(prog_name="hdiv")
     except UserError as error:

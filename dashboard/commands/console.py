@@ -1,5 +1,6 @@
 """What the commands share on the terminal."""
 
+import sys
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,12 +13,14 @@ from data_pipelines.progress import Progress
 @contextmanager
 def progress_bar(start: str) -> Iterator[Progress]:
     """A bar on standard error, if that is a terminal, and the function that moves it."""
+    if not sys.stderr.isatty():
+        yield lambda done, total, what: None
+        return
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import Progress as Bars
 
-    console = Console(stderr=True)
-    with Bars(console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Bars(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(start, total=None)
         yield lambda done, total, what: bar.update(
             task, completed=done, total=total, description=escape(what)

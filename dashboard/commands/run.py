@@ -69,6 +69,7 @@ def run(
     from data_pipelines.analysis.stations import analyse
     from data_pipelines.errors import UserError
     from data_pipelines.places.boundaries import read_outlines
+    from data_pipelines.places.weights import load_maps_meanwhile
     from data_pipelines.request import resolve
     from data_pipelines.results.netcdf import check_result_path, save_result
     from data_pipelines.spec.spec import DEFAULT_DECISION, read_toml
@@ -92,6 +93,8 @@ def run(
     if region:
         fields["region"] = region
     folder, regions = (spec_file or Path()).parent, out.suffix.lower() != ".csv"
+    if regions:
+        load_maps_meanwhile()
 
     with cluster(scheduler), progress_bar("Reading the data") as progress:
         spec, input_data = resolve(

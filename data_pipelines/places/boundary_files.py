@@ -17,7 +17,6 @@ from pathlib import Path, PurePosixPath
 import geopandas as gpd
 import pyproj
 import shapely
-from pyogrio.errors import DataLayerError, DataSourceError
 
 from data_pipelines import limits
 from data_pipelines.errors import UserError
@@ -33,11 +32,11 @@ _NO_LANGUAGE = (0x00, 0x57)
 _SPATIAL_INDEX = re.compile(
     r"""CREATE VIRTUAL TABLE (\w+|"[^"]+"|'[^']+') USING rtree ?\([\w, ]*\)""", re.IGNORECASE
 )
-#: What the libraries raise on damaged boundaries.
+#: What the libraries raise on damaged boundaries. pyogrio's own errors are RuntimeErrors.
 DAMAGE = (
     *(OSError, ValueError, LookupError, TypeError, AttributeError, RuntimeError, EOFError),
     *(zipfile.BadZipFile, zlib.error, sqlite3.Error, shapely.errors.ShapelyError),
-    *(DataLayerError, DataSourceError, OverflowError),
+    OverflowError,
     UnboundLocalError,  # from pyogrio, for a coordinate system that is not UTF-8
 )
 

@@ -152,10 +152,12 @@ def country_at(lat: ArrayLike, lon: ArrayLike, *, within_km: float = COAST_KM) -
 
 @cache
 def _running_pixels(cover: str) -> NDArray[np.uint16]:
-    """Pixels of (the cover, land) west of each cell edge: (2, rows from 90°N, edges from 180°W)."""
+    """Pixels of a cover west of each cell's edge, as (row from 90°N, edge from 180°W)."""
     with np.load(bundled.FOLDER / "farmland.npz") as grid:
-        counts = np.stack([grid[cover], grid["land"]])
-    return np.pad(counts, ((0, 0), (0, 0), (1, 0))).cumsum(axis=2, dtype=np.uint16)
+        counts = grid[cover]
+    running = np.zeros(np.add(counts.shape, [0, 1]), np.uint16)
+    running[:, 1:] = counts
+    return running.cumsum(axis=1, out=running)
 
 
 def _share_of_land(
@@ -163,8 +165,7 @@ def _share_of_land(
 ) -> NDArray[np.float64]:
     """The share of the land in a circle that has this cover, "cropland" or "green"."""
     known, lats, lons = _positions(lat, lon)
-    running = _running_pixels(cover)
-    _, rows, columns = running[..., 1:].shape
+    rows, columns = _running_pixels(cover)[:, 1:].shape
     cell = 180 / rows
     reach = int(radius_km / KM_PER_DEGREE / cell) + 1
 
@@ -177,14 +178,16 @@ def _share_of_land(
     cosine = np.cos(radius_km / EARTH_RADIUS_KM) - np.sin(phi) * np.sin(row_phi)
     half_run = np.degrees(np.arccos((cosine / (np.cos(phi) * np.cos(row_phi))).clip(-1, 1)))
 
-    def west_of(longitude: NDArray[np.float64]) -> NDArray[np.int_]:
-        turns, edge = np.divmod(np.rint((longitude + 180) / cell).astype(int), columns)
-        return turns * running[:, row, -1] + running[:, row, edge]
+    ends = np.rint((lons[:, None] + [-half_run, half_run] + 180) / cell).astype(int)
+    turns, edges = np.divmod(ends, columns)
+    edges += row * (columns + 1)
 
-    runs = west_of(lons[:, None] + half_run) - west_of(lons[:, None] - half_run)
-    covered, land = (runs * on_globe).sum(axis=2)
+    def pixels(running: NDArray[np.uint16]) -> NDArray[np.int_]:
+        west, east = running.take(edges)
+        return (((turns[1] - turns[0]) * running[:, -1][row] + east - west) * on_globe).sum(axis=1)
+
     share = np.full(known.shape, np.nan)
-    share[known] = covered / np.maximum(land, 1)
+    share[known] = pixels(_running_pixels(cover)) / np.maximum(pixels(_running_pixels("land")), 1)
     return share
 
 

@@ -7,6 +7,7 @@ as far as ``REACH_KM``. So ten airports around one city share the weight that on
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from threading import Thread
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from data_pipelines.places.catalogue import Region, known_regions, regions_of
 from data_pipelines.places.exposure import province_exposure
 from data_pipelines.places.network import Network
 from data_pipelines.places.outlines import land
+from data_pipelines.workers import cores
 from hdiv_core.arrays import Floats, Integers, Mask
 
 #: Each weighting, in words that follow "with".
@@ -73,6 +75,18 @@ class Ground:
         column = _COLUMNS.get(self.basis(weighting), 0)
         total = self.total[column]
         return min(float(self.sizes[:, column].sum() / total), 1.0) if total else np.nan
+
+
+def load_maps_meanwhile() -> None:
+    """Have another core read the outlines and the farmland that ``grounds`` will need."""
+
+    def load() -> None:
+        known_regions("country")
+        known_regions("province")
+        geography.farmland_share(0, 0)
+
+    if cores() > 1:
+        Thread(target=load).start()
 
 
 def weightings_of(network: Network) -> dict[str, str]:

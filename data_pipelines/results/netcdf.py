@@ -48,18 +48,19 @@ _PLACE = ["name", "lat", "lon", "country"]
 _ABOUT = ["title", "spec", "unit", "inputs", "comment", "dataset_title", "dataset_identity"]
 _RERUN_TEXTS = ["setting", "value", "problem"]
 _LARGEST = 1e300
+#: The index of a compressed array takes so much, so a smaller one is stored as it is.
+_INDEX_BYTES = 2_000
 
 
 def _arrays(table: pd.DataFrame, dimension: str, meanings: dict[str, str], unit: str) -> xr.Dataset:
-    data = xr.Dataset()
-    for name, values in table.items():
-        data[name] = dimension, values.to_numpy(str if values.dtype.kind == "O" else None)
-        if name in meanings:
-            data[name].attrs["long_name"] = meanings[name]
+    arrays = {}
+    for name, column in table.items():
+        about = {"long_name": meanings[name]} if name in meanings else {}
         if name in IN_UNIT:
             # Not "units": CF readers would take a user's "days" for a span of time.
-            data[name].attrs["cost_unit"] = unit
-    return data
+            about["cost_unit"] = unit
+        arrays[name] = dimension, column.to_numpy(str if column.dtype.kind == "O" else None), about
+    return xr.Dataset(arrays)
 
 
 def station_arrays(result: Result) -> xr.Dataset:
@@ -101,7 +102,8 @@ def _groups(result: Result) -> dict[str, xr.Dataset]:
 def _encoding(data: xr.Dataset) -> dict[Any, Any]:
     # Text goes in as characters, because strings of varying length are not compressed.
     return {
-        name: {"zlib": True, "shuffle": True} | ({"dtype": "S1"} if array.dtype.kind == "U" else {})
+        name: dict.fromkeys(["zlib", "shuffle"], array.nbytes > _INDEX_BYTES)
+        | ({"dtype": "S1"} if array.dtype.kind == "U" else {})
         for name, array in data.variables.items()
         if array.size and name not in data.indexes
     }

@@ -2,7 +2,7 @@
 
 import numpy as np
 import xarray as xr
-from scipy.ndimage import maximum_filter1d
+from numpy.lib.stride_tricks import sliding_window_view
 
 from data_pipelines.weather.breaks.neighbours import departures, nearest_stations
 from data_pipelines.weather.breaks.rules import COUNTED_FROM, RULES, Rule
@@ -104,5 +104,6 @@ def _compared_on_both_sides(apart: Floats) -> Mask:
 
 def _combine(relative: Floats, alone: Floats) -> Floats:
     """The steps of both tests. Where both found one, the neighbours give the better estimate."""
-    already_found = maximum_filter1d(relative != 0, 2 * SAME_STEP_YEARS + 1, axis=1)
+    found = np.pad(relative != 0, [(0, 0), (SAME_STEP_YEARS, SAME_STEP_YEARS)])
+    already_found = sliding_window_view(found, 2 * SAME_STEP_YEARS + 1, axis=1).any(axis=2)
     return np.where(already_found, relative, alone)
