@@ -14,6 +14,8 @@ from hdiv_core.arrays import Floats, Mask
 #: A station's usual yield is within this factor of its country's. The weather of a large country
 #: is averaged over deserts and tundra too, and nothing tests the response across such distances.
 MAX_SITE_FACTOR = 1.25
+#: Points whose distances to all landmarks fit in the processor's cache.
+_IN_CACHE = 1_000
 
 ARRAYS = SHARED_ARRAYS | {
     "centre": "Mean of each feature in the training data, after feature_scale",
@@ -39,6 +41,16 @@ def feature_scale(weather: Floats, features: list[str]) -> Floats:
     """Precipitation by its square root: 100 mm more matters more where it is dry."""
     rooted = np.array([name == "precipitation" for name in features])
     return np.where(rooted, np.sqrt(np.abs(weather)), weather)
+
+
+def _kernel_sum(points: Floats, marks: Floats, gamma: float, weights: Floats) -> Floats:
+    """Σ weight · exp(−gamma · ‖point − mark‖²), for points of (..., feature)."""
+    rows = points.reshape(-1, points.shape[-1])
+    left = np.column_stack([rows, np.einsum("pf,pf->p", rows, rows), np.ones(len(rows))])
+    right = -gamma * np.vstack([-2 * marks.T, np.ones(len(marks)), (marks**2).sum(axis=1)])
+    parts = np.split(left, range(_IN_CACHE, len(left), _IN_CACHE))
+    sums = [np.exp(part @ right) @ weights for part in parts]
+    return np.concatenate(sums).reshape(points.shape[:-1])
 
 
 class MeanWeatherModel(CropModel):
@@ -67,11 +79,7 @@ class MeanWeatherModel(CropModel):
             inside = feature_scale(weather[at].clip(a["low"][crop], a["high"][crop]), self.features)
             points = (inside - a["centre"][crop]) / a["spread"][crop]
             marks = a["landmark_position"][crop]
-            distance = points @ (-2 * marks.T)
-            distance += (points**2).sum(-1)[..., None]
-            distance += (marks**2).sum(-1)
-            distance *= -a["gamma"][crop]
-            shared = np.exp(distance, out=distance) @ a["coefficient"][crop]
+            shared = _kernel_sum(points, marks, a["gamma"][crop], a["coefficient"][crop])
             nearby = np.tanh((inside - normal[at, None]) / a["reach"][crop])
             effects[at, :, crop] = shared + np.einsum("syf,sf->sy", nearby, slopes[at, crop])
         return effects

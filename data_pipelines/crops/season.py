@@ -56,10 +56,10 @@ def best_starts(warmth: Floats, rain: Floats, months: int) -> Integers:
 def months_in_season(monthly: xr.DataArray, starts: Integers, months: int) -> Floats:
     """Each station's season as (station, year in which it ends, months before its end)."""
     last = (starts + months - 2) % 12
-    columns = 12 + last[:, None] - np.arange(months)
-    year_before = monthly.reindex(year=monthly["year"].to_numpy() - 1)
-    two_years = np.concatenate([year_before, monthly], axis=2)
-    inside = two_years[np.arange(len(starts))[:, None], :, columns]
+    columns, years = last[:, None] - np.arange(months), monthly.indexes["year"]
+    inside = monthly.to_numpy()[np.arange(len(starts))[:, None], :, columns]
+    before, crosses = years.get_indexer(years - 1), columns < 0
+    inside[crosses] = np.where(before >= 0, inside[crosses][:, before], np.nan)
     return np.ascontiguousarray(inside.swapaxes(1, 2), dtype=float)
 
 

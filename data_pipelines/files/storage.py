@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import h5py
+import numpy as np
 import platformdirs
 import xarray as xr
 
@@ -47,12 +48,18 @@ def stamp(kind: Kind) -> dict[str, str | int]:
     return {"Conventions": "CF-1.11", "hdiv_kind": kind, "format_version": FORMAT_VERSIONS[kind]}
 
 
+def _is_large_and_full(values: np.ndarray) -> bool:
+    """Such an array would shrink by a fifth, and take several times as long to read."""
+    return values.nbytes > 10e6 and np.mean(np.isfinite(values) & (values != 0)) > 0.75
+
+
 def write_netcdf(data: xr.Dataset, path: Path) -> None:
     """Write a compressed NetCDF file, leaving any earlier file whole if this fails."""
     encoding = {
         name: {"zlib": True, "complevel": 4, "shuffle": True}
         for name, array in data.data_vars.items()
         if array.dtype.kind in "fiub" and array.ndim and array.size
+        if not _is_large_and_full(array.to_numpy())
     }
     write_groups({"/": (data.drop_encoding(), encoding)}, path)
 

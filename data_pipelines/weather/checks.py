@@ -51,7 +51,9 @@ def check_numbers(
     values = data[name].to_numpy()
     if data[name].dims != dims or values.dtype.kind not in "fiu":
         raise ValueError(f"'{name}' is not a number for each {' and '.join(dims)}")
-    if ((values < bounds[0]) | (values > bounds[1])).any():
+    if values.size and (
+        np.fmin.reduce(values, None) < bounds[0] or np.fmax.reduce(values, None) > bounds[1]
+    ):
         raise ValueError(f"'{name}' has values outside {bounds[0]:g} to {bounds[1]:g}")
 
 

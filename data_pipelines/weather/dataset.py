@@ -53,7 +53,7 @@ STATION_ATTRIBUTES = {
 }
 _CELL_METHODS = {"mean": "mean", "total": "sum", "extreme": "maximum", "own": "point"}
 
-_IN_CACHE, _LARGEST = 50_000, np.finfo(float).max
+_AT_ONCE, _LARGEST = 200_000, np.finfo(float).max
 
 
 def describe(
@@ -109,6 +109,14 @@ def has_identity(attributes: Mapping[str, Any], identity: str) -> bool:
     return identity in (attributes.get("identity"), attributes.get("earlier_identity"))
 
 
+def _canonical(values: np.ndarray) -> np.ndarray:
+    """Rounded, so that the order of a sum or the sign of a NaN makes no difference."""
+    numbers = values.astype("<f8")
+    numbers.round(6, out=numbers).clip(-_LARGEST, _LARGEST, out=numbers)
+    numbers += 0.0
+    return np.fmin(numbers, np.inf, out=numbers)
+
+
 def content_digest(dataset: xr.Dataset) -> str:
     """A digest of the content alone, so that the same data has one identity under any name."""
     digest = hashlib.sha256(dataset.attrs.get(OWN_VARIABLES, "").encode())
@@ -117,13 +125,9 @@ def content_digest(dataset: xr.Dataset) -> str:
         values = dataset[name].to_numpy()
         digest.update(name.encode())
         if values.dtype.kind in "fiub":
-            # Rounded, so that the order of a sum or the sign of a NaN makes no difference.
-            flat = values.ravel()
-            for start in range(0, len(flat), _IN_CACHE):
-                numbers = flat[start : start + _IN_CACHE].astype("<f8")
-                numbers.round(6, out=numbers).clip(-_LARGEST, _LARGEST, out=numbers)
-                numbers += 0.0
-                digest.update(np.fmin(numbers, np.inf, out=numbers).data)
+            pieces = np.split(values.ravel(), range(_AT_ONCE, values.size, _AT_ONCE))
+            for numbers in in_threads(_canonical, pieces, min(2, cores(), len(pieces))):
+                digest.update(numbers.data)
         else:
             digest.update("\0".join(map(str, values)).encode())
     return digest.hexdigest()[:16]

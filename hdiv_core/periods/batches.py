@@ -15,7 +15,7 @@ from hdiv_core.periods.statistic import Statistic
 
 _LOSSES_AT_ONCE = 1_000_000
 #: Options × resamples in a batch.
-_MEANS_AT_ONCE = 1_000_000
+_MEANS_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -63,11 +63,8 @@ class Table:
                 spread = blocks.serial_spread(self.years[columns], n_before, rho)
                 block = replace(block, spread=spread)
             options = block.contenders()
-            widths = options.sum(axis=1)
-            order = np.argsort(-widths, kind="stable")
-            while len(order):
-                size = _MEANS_AT_ONCE // (widths[order[0]] * max(shuffles, blocks.BOOTSTRAP_DRAWS))
-                rows, order = np.split(order, [max(1, size)])
+            at_once = _MEANS_AT_ONCE // max(shuffles, blocks.BOOTSTRAP_DRAWS)
+            for rows, _ in blocks.alike_in_width(options.sum(axis=1), at_once):
                 yield Batch(
                     block.at(rows, options[rows]),
                     stations[rows],
@@ -99,7 +96,7 @@ def arranged(losses: xr.DataArray, before: Sequence[int], after: Sequence[int]) 
         table = table[:, order]
     if np.isinf(table).any():
         raise ValueError("losses has infinite values. Use NaN for an action that is ruled out.")
-    known = ~np.isnan(table)
+    known = np.isfinite(table)
     valid, offered = known.any(axis=2), known.any(axis=1)
     if np.count_nonzero(known) != valid.sum(axis=1) @ offered.sum(axis=1):
         raise ValueError(

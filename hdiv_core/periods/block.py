@@ -1,6 +1,8 @@
 """The comparison of two periods for a block of stations with the same numbers of years."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -66,28 +68,58 @@ class Block:
         """Without the options that only a bootstrap draw can make the best."""
         return self.at(np.arange(len(self.losses)), self.contenders(redrawn=False))
 
+    @property
+    def widths(self) -> Integers:
+        """How many options each station has. They are at the front."""
+        return np.count_nonzero(~np.isnan(self.losses[..., 0]), axis=1)
+
+    @cached_property
+    def period_means(self) -> tuple[Floats, Floats]:
+        return self.means(slice(self.n_before)), self.means(slice(self.n_before, None))
+
     def means(self, years: slice) -> Floats:
         """Mean losses over some of the years, as (station, option, 1)."""
-        mean = self.losses[..., years].mean(axis=2, keepdims=True)
+        losses = self.losses[..., years]
+        mean = np.einsum("sky->sk", losses)[..., None] / losses.shape[2]
         return np.where(np.isnan(mean), np.inf, mean)
 
     def deviations(self, years: slice, spread: Floats) -> Floats:
         """Each year's distance from the mean, widened by ``spread``."""
-        losses = self.losses[..., years]
-        distance = (losses - losses.mean(axis=2, keepdims=True)) * spread[:, None, None]
-        return np.where(np.isnan(distance), 0, distance)
+        means = self.means(years)
+        distance = self.losses[..., years] - means
+        distance *= spread[:, None, None]
+        distance[np.isinf(means[..., 0])] = 0
+        return distance
 
     @cached_property
     def tolerance(self) -> Floats:
         """Differences below this are rounding, and count as ties."""
-        peaks = np.abs(self.losses).max(axis=2)
         leaders = np.argsort(self.means(slice(None))[..., 0], axis=1)[:, :2]
-        return 1e-12 * np.nanmax(np.take_along_axis(peaks, leaders, axis=1), axis=1)
+        losses = self.losses[np.arange(len(leaders))[:, None], leaders]
+        return 1e-12 * np.fmax.reduce(np.abs(losses), axis=(1, 2))
+
+
+@contextmanager
+def unbuffered() -> Iterator[None]:
+    """NumPy copies rows shorter than its buffer, which doubles the time to add a mean to each."""
+    with np.errstate():
+        np.setbufsize(256)
+        yield
 
 
 def front(options: Mask) -> Integers:
     """Indices that list each row's true entries first, as many as the fullest row needs."""
     return np.argsort(~options, axis=1, kind="stable")[:, : options.sum(axis=1).max()]
+
+
+def alike_in_width(widths: Integers, at_once: int) -> Iterator[tuple[Integers, int]]:
+    """Stations, the widest first, in parts with about so many options, and each part's width."""
+    order = np.argsort(-widths, kind="stable")
+    while len(order):
+        width = int(widths[order[0]])
+        size = max(1, at_once // width)
+        yield order[:size], width
+        order = order[size:]
 
 
 def persistence(block: Block, series: Floats, years: Integers) -> Floats:
@@ -116,23 +148,28 @@ def serial_spread(years: Integers, n_before: int, rho: Floats) -> Floats:
 
 def rounded(values: Floats, tolerance: Floats) -> Floats:
     """(station, resample) with zero for what is only rounding."""
-    return np.where(np.abs(values) > tolerance[:, None], values, 0)
+    kept = values * (np.abs(values) > tolerance[:, None])
+    kept += 0.0  # no minus zero
+    return kept
 
 
 def costs_of(
-    block: Block, before: Floats, after: Floats, tosses: Tosses | None
+    block: Block, before: Floats, after: Floats, tosses: Tosses | None, rows: Integers | None = None
 ) -> dict[str, Floats]:
-    tolerance = block.tolerance
-    least_before, least_after, regret, changed = block.rule.compare(before, after, tolerance)
-    regret = np.where(regret > tolerance[:, None], regret, 0)
+    """The costs at all stations or in some ``rows``, from the two periods' means there."""
+    rows = np.arange(len(before)) if rows is None else rows
+    rule, tolerance = block.rule.at(rows), block.tolerance[rows]
+    least_before, least_after, regret, changed = rule.compare(before, after, tolerance)
+    regret = rounded(np.maximum(regret, 0), tolerance)
     impact = least_after - least_before
     if block.statistic.is_cost:
         mixture = before + after
         mixture *= 0.5
-        divergence = block.rule.entropy(mixture) - (least_before + least_after) / 2
-        divergence = np.clip(divergence, 0, regret / 2)
+        divergence = rule.entropy(mixture) - (least_before + least_after) / 2
+        divergence = np.minimum(np.maximum(divergence, 0), regret / 2)
     else:
-        divergence = block.statistic.divergence(block.rule, before, after, block.losses, tosses)
+        losses = block.losses[rows, : before.shape[1]]
+        divergence = block.statistic.divergence(rule, before, after, losses, tosses)
         divergence = rounded(divergence, tolerance)
     return {
         "h_divergence": divergence,
@@ -144,7 +181,7 @@ def costs_of(
 
 def observed_costs(block: Block) -> dict[str, Floats]:
     """The costs on the years as they were, as (station, 1)."""
-    before, after = block.means(slice(block.n_before)), block.means(slice(block.n_before, None))
+    before, after = block.period_means
     tosses = None
     if block.tosses_coins:
         first = (np.arange(block.losses.shape[2]) < block.n_before).astype(float)[:, None]
@@ -154,7 +191,7 @@ def observed_costs(block: Block) -> dict[str, Floats]:
 
 def observe(block: Block) -> dict[str, Floats]:
     """The costs and the best actions on the years as they were."""
-    before, after = block.means(slice(block.n_before)), block.means(slice(block.n_before, None))
+    before, after = block.period_means
     costs = observed_costs(block)
     plan, tolerance = block.rule.plan, block.tolerance
     old = plan(before, after, tolerance)
@@ -177,15 +214,15 @@ def resampled(deviations: Floats, weights: Floats) -> Floats:
 
 
 def shuffled_divergence(
-    block: Block, rows: slice, pooled: Floats, moves: Floats, tosses: Tosses | None
+    block: Block, rows: Integers, pooled: Floats, moves: Floats, tosses: Tosses | None
 ) -> Floats:
     """At some stations, when shuffles move the first period's means from the pooled ones."""
-    rule = block.rule.at(np.arange(*rows.indices(len(block.losses))))
-    ratio = block.n_before / block.n_after
+    rule, ratio = block.rule.at(rows), block.n_before / block.n_after
     if block.statistic.is_cost:
         return rule.shuffled(pooled, moves, ratio)
     before, after = pooled + moves, pooled - ratio * moves
-    return block.statistic.divergence(rule, before, after, block.losses[rows], tosses)
+    losses = block.losses[rows, : pooled.shape[1]]
+    return block.statistic.divergence(rule, before, after, losses, tosses)
 
 
 def null_distribution(block: Block, count: int) -> Floats:
@@ -198,43 +235,55 @@ def null_distribution(block: Block, count: int) -> Floats:
         dealt = (weights > 0).astype(float)
         tosses = toss(dealt, 1 - dealt, block.seed)
     null = np.empty((len(pooled), count))
-    columns = min(count, max(64, IN_CACHE // pooled.shape[1]))
-    step = max(1, IN_CACHE // (pooled.shape[1] * columns))
-    for start in range(0, len(pooled), step):
-        rows = slice(start, start + step)
+    for rows, width in alike_in_width(block.widths, IN_CACHE // min(count, FIRST_SHUFFLES)):
+        means, distances = pooled[rows, :width], deviations[rows, :width]
+        columns = max(64, IN_CACHE // means.size)
         for first in range(0, count, columns):
             block.checkpoint()
             some = slice(first, first + columns)
-            moves = resampled(deviations[rows], weights[:, some])
-            tossed = tosses and tosses.columns(some)
-            null[rows, some] = shuffled_divergence(block, rows, pooled[rows], moves, tossed)
-    return rounded(null, tolerance)
+            moves, tossed = resampled(distances, weights[:, some]), tosses and tosses.columns(some)
+            divergence = shuffled_divergence(block, rows, means, moves, tossed)
+            null[rows, some] = rounded(divergence, tolerance[rows])
+    return null
 
 
 def shuffle_test(block: Block, observed: Floats, count: int) -> dict[str, Floats]:
     """P-values and chance levels."""
     null = null_distribution(block, count)
-    matches = (null >= (observed - block.tolerance)[:, None]).sum(axis=1)
+    matches = np.count_nonzero(null >= (observed - block.tolerance)[:, None], axis=1)
+    null.sort(axis=1)  # quicker than a partition, with ties
     # The order statistic that a divergence must exceed for p ≤ TAIL.
     rank = min(count - int(TAIL * (count + 1)), count - 1)
     return {
         "p_value": (1 + matches) / (1 + count),
         "permutations": np.full(len(null), float(count)),
-        "chance_level": np.sort(null, axis=1)[:, rank],  # quicker than a partition, with ties
+        "chance_level": null[:, rank],
     }
 
 
-def bootstrap_ranges(block: Block, observed: dict[str, Floats]) -> dict[str, Floats]:
-    """Ranges of the costs, from drawing each period's years again with replacement."""
-    means, counts = [], np.zeros((2, block.losses.shape[2], BOOTSTRAP_DRAWS))
+def _redrawn_costs(block: Block) -> dict[str, Floats]:
+    """``costs_of`` as (station, draw), when each period's years are drawn with replacement."""
+    factors, counts = [], np.zeros((2, block.losses.shape[2], BOOTSTRAP_DRAWS))
     for period, years in enumerate((slice(block.n_before), slice(block.n_before, None))):
         deviations = block.deviations(years, block.spread[1 + period])
         weights = resampling.bootstrap(deviations.shape[2], BOOTSTRAP_DRAWS, block.seed, period)
-        means.append(resampled(deviations, weights))
-        means[period] += block.means(years)
+        factors.append((deviations, weights, block.period_means[period]))
         counts[period, years] = weights * len(weights) + 1
     tosses = toss(counts[0], counts[1], block.seed) if block.tosses_coins else None
-    costs = costs_of(block, means[0], means[1], tosses)
+    costs: dict[str, Floats] = defaultdict(lambda: np.empty((len(block.losses), BOOTSTRAP_DRAWS)))
+    for rows, width in alike_in_width(block.widths, IN_CACHE // BOOTSTRAP_DRAWS):
+        drawn = []
+        for deviations, weights, means in factors:
+            drawn.append(resampled(deviations[rows, :width], weights))
+            drawn[-1] += means[rows, :width]
+        for name, values in costs_of(block, drawn[0], drawn[1], tosses, rows).items():
+            costs[name][rows] = values
+    return costs
+
+
+def bootstrap_ranges(block: Block, observed: dict[str, Floats]) -> dict[str, Floats]:
+    """Ranges of the costs, and the share of draws in which the best action changes."""
+    costs = _redrawn_costs(block)
     ranges = {"change_share": costs.pop("changed").mean(axis=1)}
     rank = int(TAIL * (BOOTSTRAP_DRAWS + 1))
     for name, draws in costs.items():

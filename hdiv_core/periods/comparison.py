@@ -112,6 +112,7 @@ class Comparison:
         numbers = {name: np.full(len(counts), np.nan) for name in NUMBERS}
         plans = {name: np.full((len(counts), losses.sizes["action"]), np.nan) for name in PLANS}
 
+        @blocks.unbuffered()
         def fill(batch: Batch, checkpoint: Checkpoint) -> Batch:
             block, where = replace(batch.block, checkpoint=checkpoint), batch.stations
             found = blocks.observe(block)

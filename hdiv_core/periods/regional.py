@@ -205,11 +205,11 @@ def _shuffled(block: Block, groups: list[_Group], queues: _Queues, count: int) -
         dealt = queues.dealt(has, block.n_before)
         moves[alike] = blocks.resampled(deviations[alike], dealt)
     tosses = _tosses(block, dealt, 1 - dealt)
-    pooled, step = block.means(slice(None)), max(1, blocks.IN_CACHE // moves[0].size)
-    parts = [slice(start, start + step) for start in range(0, len(moves), step)]
-    return np.vstack(
-        [blocks.shuffled_divergence(block, at, pooled[at], moves[at], tosses) for at in parts]
-    )
+    pooled, null = block.means(slice(None)), np.empty((len(moves), count))
+    for rows, width in blocks.alike_in_width(block.widths, blocks.IN_CACHE // count):
+        at = rows, slice(width)
+        null[rows] = blocks.shuffled_divergence(block, rows, pooled[at], moves[at], tosses)
+    return null
 
 
 def _redrawn(block: Block, groups: list[_Group], queues: _Queues) -> dict[str, Floats]:

@@ -65,21 +65,19 @@ def _weighted(plan: Floats, means: Floats) -> Floats:
 
 
 def _sure_sign(gap: Floats, n_before: int, reach: Floats) -> tuple[Mask, Mask]:
-    """Where the mean of (station, option, year) is above zero in every resample, and below."""
-    above, below = np.ones((2, *gap.shape[:2]), dtype=bool)
-    periods = gap[..., :n_before], gap[..., n_before:]
-    sums = [
-        np.array([np.einsum("sky->sk", years), np.einsum("sky,sky->sk", years, years)])
-        for years in periods
-    ]
-    sizes = gap.shape[2], n_before, gap.shape[2] - n_before
-    for totals, size, limit in zip([sums[0] + sums[1], *sums], sizes, reach, strict=False):
-        mean, square = totals / size
-        variance = square - mean**2
-        margin = limit[:, None] * np.sqrt(np.maximum(variance, 0)) * (1 + 1e-6)
-        above &= mean > margin
-        below &= mean < -margin
-    return above, below
+    """Where the mean of (station, option, year) is above zero in every resample, and below.
+
+    ``gap`` is overwritten.
+    """
+    first = np.arange(gap.shape[2]) < n_before
+    spans = np.array([first | True, first, ~first])[: len(reach)]
+    averaging, gap = spans / spans.sum(axis=1, keepdims=True), gap.swapaxes(1, 2)
+    mean, square = averaging @ gap, averaging @ np.square(gap, out=gap)
+    # |mean| > limit · √(square − mean²), without the root.
+    limit = (reach.T[..., None] * (1 + 1e-6)) ** 2
+    signed = mean * np.abs(mean)
+    square *= limit / (1 + limit)
+    return (signed > square).all(axis=1), (signed < -square).all(axis=1)
 
 
 class PickOne:
@@ -94,13 +92,16 @@ class PickOne:
         # An option that trails another by more than any resample can make up is never chosen, so
         # leaving it out changes no result. Most of a fine grid goes this way. The rivals tried are
         # the pooled best and the two neighbours, whose yearly losses on a grid are the most alike.
-        best = np.nanargmin(losses.mean(axis=2), axis=1)
-        gap = losses - losses[np.arange(len(losses)), best, None]
-        hopeless = np.isnan(losses[..., 0]) | _sure_sign(gap, n_before, reach)[0]
+        left = ~np.isnan(losses[..., 0])
         above, below = _sure_sign(np.diff(losses, axis=1), n_before, reach)
-        hopeless[:, 1:] |= above
-        hopeless[:, :-1] |= below
-        return ~hopeless
+        left[:, 1:] &= ~above
+        left[:, :-1] &= ~below
+        station, option = np.nonzero(left)
+        rows, totals = losses[station, option], np.full(left.shape, np.inf)
+        totals[left] = rows.sum(axis=1)
+        rows -= losses[np.arange(len(losses)), totals.argmin(axis=1)][station]
+        left[station, option] = ~_sure_sign(rows[:, None], n_before, reach[:, station])[0][:, 0]
+        return left
 
     def entropy(self, means: Floats) -> Floats:
         return means.min(axis=1)
@@ -115,8 +116,11 @@ class PickOne:
 
     def compare(self, before: Floats, after: Floats, tolerance: Floats) -> Compared:
         least_before, least_after = before.min(axis=1), after.min(axis=1)
-        was_best = before <= (least_before + tolerance[:, None])[:, None]
-        regret = np.where(was_best, after, np.inf).min(axis=1) - least_after
+        # +∞ for an option that was not the best, and otherwise −∞ or NaN. A mask is slower.
+        barred = before - (least_before + tolerance[:, None])[:, None]
+        with np.errstate(invalid="ignore"):
+            barred *= np.inf
+        regret = np.fmax(after, barred, out=barred).min(axis=1) - least_after
         return least_before, least_after, regret, regret > tolerance[:, None]
 
     def shuffled(self, pooled: Floats, moves: Floats, ratio: float) -> Floats:

@@ -60,17 +60,18 @@ def first_component(losses: Floats) -> Floats:
     ``losses`` is (station, option, year) with NaN for options that a station lacks. The component
     is found by power iteration, for speed.
     """
-    means = losses.mean(axis=2, keepdims=True)
-    table, present = losses - means, ~np.isnan(means)
+    stations, options, years = losses.shape
+    means = losses @ np.full(years, 1 / years)
+    table, present = losses - means[..., None], ~np.isnan(means)
     if lacking := not present.all():
-        np.copyto(table, 0, where=~present)
-    table -= table.sum(axis=1, keepdims=True) / present.sum(axis=1, keepdims=True)
+        table[~present] = 0
+    table -= (present / present.sum(axis=1, keepdims=True))[:, None] @ table
     if lacking:
-        table *= present
+        table[~present] = 0
     strongest = np.einsum("sky,sky->sk", table, table).argmax(axis=1)
-    series = table[np.arange(len(table)), strongest, :, None]
+    series = table[np.arange(stations), strongest, :, None]
     factors = [table, table.swapaxes(1, 2)]
-    if table.shape[1] > table.shape[2]:
+    if options > years:
         factors = [factors[1] @ table]
     for _ in range(12):
         for factor in factors:

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any, ClassVar, Literal, Self
 
+import numpy as np
 import pandas as pd
 import xarray as xr
 from pydantic import Field, model_validator
@@ -35,8 +36,8 @@ def usable_models(input_data: InputData) -> dict[str, CropModel]:
 
 
 def _years_covered(dataset: xr.Dataset, model: CropModel) -> int:
-    known = dataset[_needs(model)].to_dataarray().notnull()
-    return int(known.all(set(known.dims) - {"station", "year"}).sum())
+    arrays = [np.atleast_3d(dataset[name].to_numpy()) for name in set(_needs(model))]
+    return int(np.isfinite(sum(np.einsum("sym->sy", array) for array in arrays)).sum())
 
 
 class CropSettings(Decision):

@@ -174,7 +174,8 @@ class EnergyMix(Decision):
         integration = self.integration_cost / 0.35 * (shares[0] ** 2 / 2 + shares[1] ** 2)
         planned = site_cost @ shares + self.conventional_cost * (1 - shares.sum(0)) + integration
         gap = (1 - resource / normal[:, None]) @ shares
-        losses = np.maximum(gap, 0) * (self.shortfall_cost - self.surplus_value)
+        losses = np.maximum(gap, 0)
+        losses *= self.shortfall_cost - self.surplus_value
         losses += np.multiply(gap, self.surplus_value, out=gap)
         losses += planned[:, None]
 
