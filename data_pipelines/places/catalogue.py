@@ -125,7 +125,7 @@ def _province_codes(positions: bytes, countries: tuple[str, ...]) -> np.ndarray:
 
 def station_codes(table: pd.DataFrame, level: Level) -> np.ndarray:
     """The code of each station's region at a level, or ""."""
-    if level == "province" and table.index.isin(known_regions(level).index).all():
+    if level == "province" and (known_regions(level).index.get_indexer(table.index) >= 0).all():
         return table.index.to_numpy(object)  # each station stands for a province
     if level == "province":
         positions = np.ascontiguousarray(table[["lat", "lon"]], dtype=float).tobytes()
@@ -171,7 +171,7 @@ def regions_of(network: Network, level: Level, *, empty: bool = False) -> list[R
         return [region for region in own if empty or len(region.stations)]
     known = known_regions(level)
     if not empty:
-        known = known[known.index.isin(station_codes(network.table, level))]
+        known = known[known.index.isin(set(station_codes(network.table, level)))]
     elif level == "province":
         known = known[known["parent"].isin(network.table["country"])]
     return regions_with_codes(network, level, known.index)

@@ -19,7 +19,7 @@ from data_pipelines.places.catalogue import Region, known_regions, regions_of
 from data_pipelines.places.exposure import province_exposure
 from data_pipelines.places.network import Network
 from data_pipelines.places.outlines import land
-from data_pipelines.workers import cores
+from data_pipelines.workers import cores, in_threads
 from hdiv_core.arrays import Floats, Integers, Mask
 
 #: Each weighting, in words that follow "with".
@@ -44,6 +44,7 @@ _MOST_ROWS, _MOST_POINTS = 1000, 20_000_000
 #: The user's outlines get up to so many times the points, and about so many in all.
 _OWN_FINENESS, _OWN_POINTS = 16, 250_000
 _FARMLAND_RADIUS_KM = 11.0
+_AT_ONCE = 20_000
 _COLUMNS = {"area": 0, "farmland": 1, "people": 2}
 
 
@@ -174,8 +175,13 @@ def _surveyed(tested: pd.DataFrame, regions: Sequence[Region]) -> list[Ground]:
     own = is_own[owner]
     if own.any():
         km2[own] *= land().cover(lat[own], lon[own])
-    farmed = geography.farmland_share(lat, lon, radius_km=_FARMLAND_RADIUS_KM)
-    sizes, points = np.column_stack([km2, km2 * farmed]), geography.in_space(lat, lon)
+
+    def farmed(some: slice) -> Floats:
+        return geography.farmland_share(lat[some], lon[some], radius_km=_FARMLAND_RADIUS_KM)
+
+    parts = [slice(start, start + _AT_ONCE) for start in range(0, len(lat) + 1, _AT_ONCE)]
+    shares = np.concatenate(list(in_threads(farmed, parts, min(cores(), len(parts)))))
+    sizes, points = np.column_stack([km2, km2 * shares]), geography.in_space(lat, lon)
     sites = geography.in_space(tested["lat"].to_numpy(), tested["lon"].to_numpy())
     edges = np.searchsorted(owner, np.arange(len(regions) + 1))
     place = np.unique(sites, axis=0, return_inverse=True)[1].ravel()

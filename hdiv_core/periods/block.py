@@ -261,29 +261,34 @@ def shuffle_test(block: Block, observed: Floats, count: int) -> dict[str, Floats
     }
 
 
-def _redrawn_costs(block: Block) -> dict[str, Floats]:
-    """``costs_of`` as (station, draw), when each period's years are drawn with replacement."""
-    factors, counts = [], np.zeros((2, block.losses.shape[2], BOOTSTRAP_DRAWS))
-    for period, years in enumerate((slice(block.n_before), slice(block.n_before, None))):
-        deviations = block.deviations(years, block.spread[1 + period])
-        weights = resampling.bootstrap(deviations.shape[2], BOOTSTRAP_DRAWS, block.seed, period)
-        factors.append((deviations, weights, block.period_means[period]))
-        counts[period, years] = weights * len(weights) + 1
-    tosses = toss(counts[0], counts[1], block.seed) if block.tosses_coins else None
+def drawn_costs(
+    block: Block, moves: Callable[[int, Integers, int], Floats], tosses: Tosses | None
+) -> dict[str, Floats]:
+    """``costs_of`` as (station, draw). ``moves(period, rows, width)`` says how far the draws move
+    a period's means, for the first so many options of some stations."""
     costs: dict[str, Floats] = defaultdict(lambda: np.empty((len(block.losses), BOOTSTRAP_DRAWS)))
     for rows, width in alike_in_width(block.widths, IN_CACHE // BOOTSTRAP_DRAWS):
-        drawn = []
-        for deviations, weights, means in factors:
-            drawn.append(resampled(deviations[rows, :width], weights))
-            drawn[-1] += means[rows, :width]
-        for name, values in costs_of(block, drawn[0], drawn[1], tosses, rows).items():
+        before, after = moves(0, rows, width), moves(1, rows, width)
+        before += block.period_means[0][rows, :width]
+        after += block.period_means[1][rows, :width]
+        for name, values in costs_of(block, before, after, tosses, rows).items():
             costs[name][rows] = values
     return costs
 
 
 def bootstrap_ranges(block: Block, observed: dict[str, Floats]) -> dict[str, Floats]:
-    """Ranges of the costs, and the share of draws in which the best action changes."""
-    costs = _redrawn_costs(block)
+    """Ranges of the costs, from drawing each period's years again with replacement."""
+    deviations, weights, counts = [], [], np.zeros((2, block.losses.shape[2], BOOTSTRAP_DRAWS))
+    for period, years in enumerate((slice(block.n_before), slice(block.n_before, None))):
+        deviations.append(block.deviations(years, block.spread[1 + period]))
+        size = deviations[period].shape[2]
+        weights.append(resampling.bootstrap(size, BOOTSTRAP_DRAWS, block.seed, period))
+        counts[period, years] = weights[period] * size + 1
+    costs = drawn_costs(
+        block,
+        lambda period, rows, width: resampled(deviations[period][rows, :width], weights[period]),
+        toss(counts[0], counts[1], block.seed) if block.tosses_coins else None,
+    )
     ranges = {"change_share": costs.pop("changed").mean(axis=1)}
     rank = int(TAIL * (BOOTSTRAP_DRAWS + 1))
     for name, draws in costs.items():

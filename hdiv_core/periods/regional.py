@@ -8,7 +8,7 @@ the others as it needs. So each station's own resamples are just what they would
 own numbers of years, and two stations differ only where their gaps force them to.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
@@ -22,7 +22,7 @@ from hdiv_core.periods import serial
 from hdiv_core.periods.batches import Batch
 from hdiv_core.periods.block import BOOTSTRAP_DRAWS, TAIL, Block
 from hdiv_core.periods.comparison import Comparison
-from hdiv_core.periods.statistic import Tosses, toss
+from hdiv_core.periods.statistic import toss
 
 COSTS = ("h_divergence", "regret", "impact")
 NUMBERS = (*(f"{c}_{end}" for c in COSTS for end in ("low", "high")), "chance_level", "p_value")
@@ -34,8 +34,6 @@ _REPEATS = 8
 _COUNTS_KEPT = 50_000_000
 #: A χ² variable exceeds so many times its mean with the chance ``TAIL``.
 _CHI_SQUARED_TAIL = 3.84
-#: Rows of a block whose stations have the same years, and which years those are.
-_Group = tuple[Integers, Mask]
 
 
 class _Queues:
@@ -45,31 +43,37 @@ class _Queues:
         generator = np.random.default_rng([seed, years, 3])
         # Arrivals of a Poisson process for each year: the first n are n draws with replacement.
         redraws = generator.exponential(size=(BOOTSTRAP_DRAWS, years, _REPEATS)).cumsum(axis=2)
-        self._places = generator.random((shuffles, years)).argsort(axis=1).argsort(axis=1)
-        self._places = np.ascontiguousarray(self._places.T, dtype=np.int16)  # (year, shuffle)
+        order = generator.random((shuffles, years)).argsort(axis=1).argsort(axis=1)
+        places = np.ascontiguousarray(order.T, dtype=np.int16)  # (year, shuffle)
         # Among many stations the same few gaps come up again and again.
-        kept = lru_cache(maxsize=_COUNTS_KEPT // (years * BOOTSTRAP_DRAWS))
-        self._redrawn = kept(partial(_first, redraws))
+        self._redrawn = lru_cache(_COUNTS_KEPT // (years * BOOTSTRAP_DRAWS))(
+            partial(_first, redraws)
+        )
+        self._dealt = lru_cache(_COUNTS_KEPT // (years * shuffles))(partial(_dealt, places))
 
-    def redrawn(self, years: Integers) -> Floats:
-        """How often each of some years is drawn for their period, as (year, bootstrap draw)."""
-        return self._redrawn(tuple(years.tolist()), len(years)).astype(float)
+    def redrawn(self, has: Mask, span: slice) -> Floats:
+        """How often each of a period's years is drawn, as (year, bootstrap draw)."""
+        return self._redrawn(tuple(has.nonzero()[0][span].tolist())).astype(float)
 
     def dealt(self, has: Mask, n_before: int) -> Floats:
         """Whether each of some years is dealt to the first period, as (year, shuffle)."""
-        end = np.full(self._places.shape[1], n_before, dtype=np.int16)
-        passed_over = self._places[~has]
-        while not np.array_equal(end, further := n_before + (passed_over < end).sum(0, np.int16)):
-            end = further
-        return (self._places[has] < end).astype(float)
+        return self._dealt(has.tobytes(), n_before).astype(float)
 
 
 _queues = lru_cache(maxsize=2)(_Queues)
 
 
-def _first(queue: Floats, years: tuple[int, ...], count: int) -> NDArray[np.uint8]:
-    """How often each of some years is among their first ``count``, as (year, resample)."""
-    times = queue[:, list(years)]
+def _dealt(places: NDArray[np.int16], years: bytes, n_before: int) -> Mask:
+    has, end = np.frombuffer(years, bool), np.full(places.shape[1], n_before, dtype=np.int16)
+    passed_over = places[~has]
+    while not np.array_equal(end, further := n_before + (passed_over < end).sum(0, np.int16)):
+        end = further
+    return places[has] < end
+
+
+def _first(queue: Floats, years: tuple[int, ...]) -> NDArray[np.uint8]:
+    """How often each of n years is among their first n arrivals, as (year, resample)."""
+    times, count = queue[:, list(years)], len(years)
     last = np.partition(times.reshape(len(times), -1), count - 1, axis=1)[:, count - 1]
     return np.einsum("ryk->yr", (times <= last[:, None, None]).view(np.uint8))
 
@@ -89,6 +93,7 @@ def _years(comparison: Comparison) -> Integers:
     return np.array([*sorted(set(comparison.before)), *sorted(set(comparison.after))])
 
 
+@blocks.unbuffered()
 def sums_of(comparison: Comparison, batches: Iterable[Batch], weights: sparse.sparray) -> Sums:
     """Resample some stations. ``weights`` is (region, station), and 0 for one without a batch."""
     count, years = min(comparison.shuffles, MOST_SHUFFLES), _years(comparison)
@@ -98,18 +103,19 @@ def sums_of(comparison: Comparison, batches: Iterable[Batch], weights: sparse.sp
     for batch in batches:
         comparison.checkpoint()
         queues = _queues(len(batch.years), count, comparison.seed)
-        groups = list(_same_years(batch.valid))
         if batch.block.tosses_coins:  # the tosses differ with the years
-            for alike, has in groups:
-                part, whole = batch.block.at(alike), [(np.arange(len(alike)), has)]
-                draws[batch.stations[alike]] = _draws(part, whole, queues, count)
+            for alike in _same_years(batch.valid):
+                part = batch.block.at(alike)
+                draws[batch.stations[alike]] = _draws(part, batch.valid[alike], queues, count)
         else:
-            draws[batch.stations] = _draws(batch.block, groups, queues, count)
+            draws[batch.stations] = _draws(batch.block, batch.valid, queues, count)
         length = np.linalg.norm(batch.series, axis=1, keepdims=True)
         columns = (batch.years[:, None] == years).argmax(axis=1)[blocks.front(batch.valid)]
         series[batch.stations[:, None], columns] = batch.series / np.where(length > 0, length, 1)
         inflation[batch.stations] = batch.block.spread[0] ** 2
-    regions, size = np.flatnonzero(np.diff(shares.indptr)), np.abs(draws[:, -count:]).mean(axis=1)
+    regions = np.flatnonzero(np.diff(shares.indptr))
+    # Where no shuffle changes the best action, the size would otherwise be that of rounding.
+    size = np.maximum(np.abs(draws[:, -count:]).mean(axis=1), draws[:, 0])
     return Sums(regions, shares[regions] @ draws, series, inflation, size)
 
 
@@ -178,55 +184,60 @@ def compare_regions(
     return found
 
 
-def _same_years(valid: Mask) -> Iterator[_Group]:
+def _same_years(valid: Mask) -> Iterator[Integers]:
     groups: dict[bytes, list[int]] = {}
     for station, has in enumerate(valid):
         groups.setdefault(has.tobytes(), []).append(station)
-    for stations in groups.values():
-        yield np.array(stations), valid[stations[0]]
+    return map(np.array, groups.values())
 
 
-def _draws(block: Block, groups: list[_Group], queues: _Queues, count: int) -> Floats:
+def _draws(block: Block, valid: Mask, queues: _Queues, count: int) -> Floats:
     """A row for each station: its tolerance, each cost with its draws, and its shuffles."""
-    costs = _redrawn(block, groups, queues)
-    shuffled = _shuffled(block.for_shuffles(), groups, queues, count)
-    return np.column_stack([block.tolerance, *(costs[name] for name in COSTS), shuffled])
+    observed, drawn = blocks.observed_costs(block), _redrawn(block, valid, queues)
+    costs = [part[name] for name in COSTS for part in (observed, drawn)]
+    shuffled = _shuffled(block.for_shuffles(), valid, queues, count)
+    return np.column_stack([block.tolerance, *costs, shuffled])
 
 
-def _tosses(block: Block, first: Floats, second: Floats) -> Tosses | None:
-    return toss(first, second, block.seed) if block.tosses_coins else None
+def _moves(deviations: Floats, valid: Mask, counts: Callable[[Mask], Floats]) -> Floats:
+    """``blocks.resampled``, where each station's weights depend on the years that it has."""
+    if (valid == valid[0]).all():
+        return blocks.resampled(deviations, counts(valid[0]))
+    return np.array([part @ counts(has) for part, has in zip(deviations, valid, strict=True)])
 
 
-def _shuffled(block: Block, groups: list[_Group], queues: _Queues, count: int) -> Floats:
+def _shuffled(block: Block, valid: Mask, queues: _Queues, count: int) -> Floats:
     """The divergence as (station, shuffle)."""
     deviations = block.deviations(slice(None), block.spread[0] / block.n_before)
-    moves = np.empty((*deviations.shape[:2], count))
-    for alike, has in groups:
-        dealt = queues.dealt(has, block.n_before)
-        moves[alike] = blocks.resampled(deviations[alike], dealt)
-    tosses = _tosses(block, dealt, 1 - dealt)
-    pooled, null = block.means(slice(None)), np.empty((len(moves), count))
+    dealt, tosses = partial(queues.dealt, n_before=block.n_before), None
+    if block.tosses_coins:
+        tosses = toss(first := dealt(valid[0]), 1 - first, block.seed)
+    pooled, null = block.means(slice(None)), np.empty((len(valid), count))
     for rows, width in blocks.alike_in_width(block.widths, blocks.IN_CACHE // count):
-        at = rows, slice(width)
-        null[rows] = blocks.shuffled_divergence(block, rows, pooled[at], moves[at], tosses)
+        moves = _moves(deviations[rows, :width], valid[rows], dealt)
+        null[rows] = blocks.shuffled_divergence(block, rows, pooled[rows, :width], moves, tosses)
     return null
 
 
-def _redrawn(block: Block, groups: list[_Group], queues: _Queues) -> dict[str, Floats]:
-    """The costs as (station, draw): the observed ones, and then those of the bootstrap."""
-    means, counts = [], np.zeros((2, block.losses.shape[2], BOOTSTRAP_DRAWS))
-    for period, span in enumerate((slice(block.n_before), slice(block.n_before, None))):
-        deviations = block.deviations(span, block.spread[1 + period] / len(counts[period, span]))
-        moves = np.empty((*deviations.shape[:2], BOOTSTRAP_DRAWS))
-        for alike, has in groups:
-            drawn = queues.redrawn(np.flatnonzero(has)[span])
-            moves[alike] = blocks.resampled(deviations[alike], drawn)
-        counts[period, span] = drawn
-        moves += block.means(span)
-        means.append(moves)
-    costs = blocks.costs_of(block, means[0], means[1], _tosses(block, counts[0], counts[1]))
-    observed = blocks.observed_costs(block)
-    return {name: np.hstack([observed[name], costs[name]]) for name in COSTS}
+def _redrawn(block: Block, valid: Mask, queues: _Queues) -> dict[str, Floats]:
+    """The costs as (station, bootstrap draw)."""
+    spans, tosses = (slice(block.n_before), slice(block.n_before, None)), None
+    deviations = [
+        block.deviations(span, spread / size)
+        for span, spread, size in zip(
+            spans, block.spread[1:], (block.n_before, block.n_after), strict=True
+        )
+    ]
+    counts = [partial(queues.redrawn, span=span) for span in spans]
+    if block.tosses_coins:
+        whole = np.zeros((2, block.losses.shape[2], BOOTSTRAP_DRAWS))
+        whole[0, spans[0]], whole[1, spans[1]] = (drawn(valid[0]) for drawn in counts)
+        tosses = toss(whole[0], whole[1], block.seed)
+
+    def moves(period: int, rows: Integers, width: int) -> Floats:
+        return _moves(deviations[period][rows, :width], valid[rows], counts[period])
+
+    return blocks.drawn_costs(block, moves, tosses)
 
 
 def _test(observed: Floats, shuffled: Floats, tolerance: Floats) -> dict[str, Floats]:

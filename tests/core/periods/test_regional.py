@@ -93,3 +93,12 @@ def test_false_positives_on_correlated_stations(case):
 def test_without_the_allowance_persistent_weather_passes_for_change():
     rejected, _ = measure(Case(4, 0.7, 0.55, 0.55), 100, serial_correlation="ignore")
     assert rejected > 0.15
+
+
+def test_rounding_does_not_move_the_range_where_no_action_can_change():
+    losses = simulate(Case(12, 0.7, 0.6, 0.0), np.random.default_rng(1)).isel(action=[0, -1])
+    losses += xr.DataArray([0, 1e4], dims="action")
+    weights = np.full((1, 12), 1 / 12)
+    plain, scaled = regions(losses, weights), regions(3 * losses, weights)
+    assert plain["p_value"] == 1
+    assert scaled["impact_high"] == pytest.approx(3 * plain["impact_high"], rel=1e-9)
