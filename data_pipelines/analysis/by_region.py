@@ -116,7 +116,7 @@ def overall_figures(result: Result, stations: pd.Index | None = None) -> pd.Seri
     otherwise equally.
     """
     stations, tested = result.table.index if stations is None else stations, result.tested
-    if not len(rows := np.flatnonzero(tested.index.isin(stations))):
+    if not len(rows := np.flatnonzero(stations.unique().get_indexer(tested.index) >= 0)):
         return None
     amounts = tested["exposure"].to_numpy()[rows]
     shares = amounts / amounts.sum() if amounts.sum() > 0 else np.full(len(rows), 1 / len(rows))

@@ -112,8 +112,17 @@ class Preparation:
         whole = weather[self.setup.inputs].to_dataarray().notnull().all("variable").variable
         if whole.all():
             return weather
-        arrays = weather.data_vars.variables
-        return weather.assign({n: a.where(whole) for n, a in arrays.items() if "year" in a.dims})
+        gaps = {
+            dim: xr.Variable("gap", at)
+            for dim, at in zip(whole.dims, np.nonzero(~whole.values), strict=True)
+        }
+        return weather.assign(
+            {
+                name: array.where(whole)
+                for name, array in weather.data_vars.variables.items()
+                if "year" in array.dims and array.isel(gaps, missing_dims="ignore").notnull().any()
+            }
+        )
 
     def at(self, stations: Integers) -> "Preparation":
         """The analysis of some stations, by position, with no data of the others."""

@@ -9,6 +9,7 @@ import xarray as xr
 from data_pipelines.errors import UserError
 from data_pipelines.weather.dataset import variables_of
 from data_pipelines.weather.variables import VARIABLES
+from data_pipelines.workers import cores, in_threads
 from hdiv_core.arrays import Floats, Integers
 
 #: Four months predicted held-out harvests a little better than five or six.
@@ -35,7 +36,8 @@ def own_starts(dataset: xr.Dataset, months: int) -> Integers:
 
 def monthly_normals(dataset: xr.Dataset) -> tuple[Floats, Floats]:
     """Mean temperature and precipitation, each as (station, month)."""
-    warmth, rain = (dataset[f"{name}_monthly"].mean("year").to_numpy() for name in SEASON_VARIABLES)
+    months = [dataset[f"{name}_monthly"].variable for name in SEASON_VARIABLES]
+    warmth, rain = in_threads(lambda array: array.mean("year").to_numpy(), months, min(2, cores()))
     return warmth, rain
 
 

@@ -6,6 +6,7 @@ from scipy.spatial import KDTree
 
 from data_pipelines.places.geography import EARTH_RADIUS_KM, on_sphere
 from data_pipelines.weather.breaks.steps import MIN_YEARS, Floats, Mask
+from data_pipelines.workers import cores
 
 RADIUS_KM = 500
 CANDIDATES = 20  # the nearest stations, of which the most alike serve
@@ -20,7 +21,7 @@ def nearest_stations(lat: Floats, lon: Floats, eligible: Mask) -> NDArray[np.int
     pool = np.flatnonzero(placed & eligible)
     chord = 2 * np.sin(RADIUS_KM / EARTH_RADIUS_KM / 2)
     _, found = KDTree(points[pool]).query(
-        points[placed], CANDIDATES + 1, distance_upper_bound=chord
+        points[placed], CANDIDATES + 1, distance_upper_bound=chord, workers=cores()
     )
     nearest = np.full((len(lat), CANDIDATES + 1), -1)
     nearest[placed] = np.append(pool, -1)[found]

@@ -27,10 +27,12 @@ def suspected_breaks(
     for name in dict.fromkeys(variables):
         if f"{name}_break" not in dataset:
             continue
-        sizes = _sizes_that_count(dataset, name, inside)
-        for station in np.flatnonzero(sizes.any(axis=1)):
-            largest = np.abs(sizes[station]).argmax()
-            phrases[station].append(_phrase(name, years[largest], sizes[station, largest]))
+        marked = np.flatnonzero(_table(dataset, f"{name}_break").any(axis=1))
+        counted = _sizes_that_count(dataset.isel(station=marked), name, inside)
+        for station, sizes in zip(marked, counted, strict=True):
+            if sizes.any():
+                largest = np.abs(sizes).argmax()
+                phrases[station].append(_phrase(name, years[largest], sizes[largest]))
     reasons = [f"Suspected break in {' and in '.join(each)}" if each else "" for each in phrases]
     return np.array(reasons, dtype=str)
 
