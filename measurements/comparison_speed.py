@@ -13,6 +13,7 @@ from scipy.stats import permutation_test
 
 from hdiv_core import compare_periods
 from hdiv_core.arrays import Floats, Integers
+from measurements.recorded import record
 
 STATIONS, LOOPED, SHUFFLES = 10_000, 200, 999
 YEARS = np.arange(1981, 2020)
@@ -36,18 +37,19 @@ def main() -> None:
     start = time.perf_counter()
     ours = compare_periods(losses, YEARS[:19], YEARS[19:], n_resamples=SHUFFLES)
     seconds = time.perf_counter() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(f"compare_periods: {seconds:.2f} s, peak memory of the process {peak:.0f} MB")
+    print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+    times = {"`compare_periods`": seconds}
 
-    for vectorized in (False, True):
+    for vectorized, kind in ((False, "plain"), (True, "vectorised")):
         start = time.perf_counter()
         theirs = [scipy_p_value(station, vectorized=vectorized) for station in table[:LOOPED]]
-        looped = (time.perf_counter() - start) * STATIONS / LOOPED
-        agreement = np.corrcoef(theirs, ours["p_value"][:LOOPED])[0, 1]
+        times[f"SciPy, {kind} statistic"] = (time.perf_counter() - start) * STATIONS / LOOPED
         print(
-            f"SciPy loop, vectorized={vectorized}: {looped:.0f} s, {looped / seconds:.0f} times "
-            f"as long; correlation of the p-values {agreement:.3f}"
+            f"The p-values correlate by {np.corrcoef(theirs, ours['p_value'][:LOOPED])[0, 1]:.3f}"
         )
+    for name, taken in times.items():
+        row = {"Method": name, "Seconds": f"{taken:.1f}", "Times as long": f"{taken / seconds:.0f}"}
+        record("comparison", row)
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ from streamlit.testing.v1.element_tree import Selectbox
 import dashboard
 from data_pipelines import library
 from data_pipelines.decisions import DECISIONS
+from measurements.recorded import record
 
 REPEATS = 5
 
@@ -42,7 +43,6 @@ def main(dataset: Path) -> None:
         return next(box for box in page.selectbox if box.label == label)
 
     box("Weather data").set_value(library.stored_datasets()[1].identity).run()
-    print(f"{'':16}{'new period':>12}{'new colour':>12}   (median of {REPEATS}, seconds)")
     for kind, decision in DECISIONS.items():
         if decision.title not in box("Decision").options:
             continue
@@ -57,7 +57,10 @@ def main(dataset: Path) -> None:
             recoloured.append(seconds_for(page))
         period = next(text for text in page.text_input if text.label == "Second period")
         period.set_value("2000-2019")
-        print(f"{kind:16}{statistics.median(computed):12.2f}{statistics.median(recoloured):12.2f}")
+        period_taken, colour_taken = (f"{statistics.median(t):.1f}" for t in (computed, recoloured))
+        record(
+            "explore", {"Decision": f"`{kind}`", "Period": period_taken, "Colours": colour_taken}
+        )
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Every built-in decision at scale: on many stations, with regions, and on the world model.
 
-python -m measurements.scale stations [DECISION...] [--against FOLDER] [--keep FOLDER]
-python -m measurements.scale regions [DECISION...] [--keep FOLDER]
+python -m measurements.scale stations [DECISION...] --against FOLDER [--keep FOLDER]
+python -m measurements.scale regions [DECISION...] --against FOLDER [--keep FOLDER]
 python -m measurements.scale world [DECISION...]
 
 The stations' weather is simulated: 45 years of months, at places on land. ``--against`` is a
@@ -14,6 +14,8 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +25,7 @@ import xarray as xr
 
 from data_pipelines.analysis.stations import analyse
 from data_pipelines.decisions import DECISIONS
-from data_pipelines.library import load_input_data, world_data
+from data_pipelines.library import world_data
 from data_pipelines.places import geography
 from data_pipelines.places.outlines import land
 from data_pipelines.sources import Source
@@ -31,6 +33,7 @@ from data_pipelines.spec.spec import make_spec
 from data_pipelines.weather.breaks import mark_breaks
 from data_pipelines.weather.dataset import describe, save_dataset
 from data_pipelines.weather.variables import VARIABLES
+from measurements.recorded import record
 
 YEARS = np.arange(1975, 2020)
 ROOT = Path(__file__).parents[1]
@@ -94,10 +97,12 @@ def projected(kind: str) -> dict[str, Any]:
     return {"decision": decision, "projection": {"period": "2041-2060"}}
 
 
-def command(fields: dict[str, Any], data: Path | str, code: Path = ROOT) -> np.ndarray:
-    """Of ``hdiv run`` to CSV: seconds, processor seconds, and peak gigabytes."""
+def command(
+    fields: dict[str, Any], data: Path | str, code: Path = ROOT, ending: str = "csv"
+) -> tuple[float, float]:
+    """Seconds and peak gigabytes of a whole ``hdiv run``."""
     with tempfile.TemporaryDirectory() as folder:
-        spec, out = Path(folder, "spec.toml"), Path(folder, "result.csv")
+        spec, out = Path(folder, "spec.toml"), Path(folder, f"result.{ending}")
         spec.write_text(tomli_w.dumps(fields))
         words = [sys.executable, "-m", "dashboard", "run", spec, "--data", data, "--out", out]
         settings, start = os.environ | {"PYTHONPATH": str(code)}, time.perf_counter()
@@ -107,59 +112,42 @@ def command(fields: dict[str, Any], data: Path | str, code: Path = ROOT) -> np.n
             usage = os.wait4(process.pid, 0)[2]
         if not out.exists():
             raise RuntimeError(f"The run of {fields} failed.")
-    seconds = time.perf_counter() - start
-    return np.array([seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9])
+        return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e9
 
 
-def shown(figures: np.ndarray) -> str:
-    return "{:.1f} s, {:.1f} s of processor, {:.2f} GB".format(*figures)
+def observed(kind: str, version: int = 1) -> dict[str, Any]:
+    return {"version": version, "decision": {"kind": kind}}
 
 
-def on_stations(kinds: list[str], data: Path, against: Path | None) -> None:
-    for kind in kinds:
-        fields = {"decision": {"kind": kind}}
-        ours = command(fields | {"version": 1}, data)
-        print(f"{kind}, version 1: {shown(ours)}", flush=True)
-        if against:
-            theirs = command(fields | {"version": 1}, data, against)
-            ratios = "{:.1f} and {:.1f} times".format(*theirs / ours)
-            print(f"  release 0.1: {shown(theirs)}: {ratios}", flush=True)
-        if DECISIONS[kind].version_1:
-            print(
-                f"  today's defaults: {shown(command(fields | {'version': 2}, data))}", flush=True
-            )
+def on_stations(kind: str, data: Path, against: Path) -> dict[str, str]:
+    data.read_bytes()  # so that both find it in the system's cache
+    (ours, peak), (theirs, _) = (command(observed(kind), data, code) for code in (ROOT, against))
+    return {
+        "Seconds": f"{ours:.1f}",
+        "GB": f"{peak:.1f}",
+        "Release 0.1": f"{theirs:.1f}",
+        "Times faster": f"{theirs / ours:.1f}",
+        "Seconds with today's defaults": f"{command(observed(kind, 2), data)[0]:.1f}",
+    }
 
 
-def timed(*arguments: Any, **options: Any) -> np.ndarray:
-    """Seconds and processor seconds of ``analyse``."""
-    start = np.array([time.perf_counter(), time.process_time()])
-    analyse(*arguments, **options)
-    return np.array([time.perf_counter(), time.process_time()]) - start
+def with_regions(kind: str, data: Path, against: Path) -> dict[str, str]:
+    """A NetCDF result has regions, and a CSV result has none."""
+    row = {}
+    for code, suffix in ((ROOT, ""), (against, " in release 0.1")):
+        plain, whole = (command(observed(kind), data, code, end)[0] for end in ("csv", "nc"))
+        row[f"Seconds{suffix}"] = f"{plain:.1f}"
+        row[f"Regions add{suffix}"] = f"{whole - plain:.1f} ({whole / plain - 1:.0%})"
+    return row
 
 
-def with_regions(kinds: list[str], data: Path) -> None:
-    input_data = load_input_data(data)
-    analyse(
-        input_data, make_spec({"decision": {"kind": "crop-choice"}}), regions=True
-    )  # loads maps
-    for kind in kinds:
-        spec = make_spec({"decision": {"kind": kind}})
-        plain, whole = (timed(input_data, spec, regions=wanted) for wanted in (False, True))
-        added = "{:.0%} of the time and {:.0%} of the processor's".format(*whole / plain - 1)
-        print(f"{kind}: {plain[0]:.1f} s, and regions add {added}", flush=True)
-
-
-def on_world(kinds: list[str]) -> None:
+def on_world(kind: str) -> dict[str, str]:
     """Spain as a running server analyses it, and then the command for the whole world."""
     spain = world_data("Spain")
-    for kind in kinds:
-        spec = make_spec(projected(kind), spain.dataset)
-        seconds, processor = np.median([timed(spain, spec) for _ in range(3)], axis=0)
-        world = shown(command(projected(kind), "world"))
-        print(
-            f"{kind}: Spain {seconds:.2f} s, {processor:.2f} s of processor; the world {world}",
-            flush=True,
-        )
+    work = partial(analyse, spain, make_spec(projected(kind), spain.dataset))
+    one_country = np.median(timeit.repeat(work, number=1, repeat=3))
+    seconds, peak = command(projected(kind), "world")
+    return {"Spain": f"{one_country:.2f}", "World": f"{seconds:.0f}", "GB": f"{peak:.1f}"}
 
 
 if __name__ == "__main__":
@@ -169,11 +157,16 @@ if __name__ == "__main__":
     parser.add_argument("--against", type=Path, help="a checkout of release 0.1")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the datasets between runs")
     given = parser.parse_args()
+    if given.what != "world" and not given.against:
+        parser.error("--against is needed")
+    kinds = ON_STATIONS + ["drainage", "formula"] * (given.what == "world")
     with tempfile.TemporaryDirectory() as scratch:
         kept = (given.keep or Path(scratch)).resolve()
-        if given.what == "stations":
-            on_stations(given.decisions or ON_STATIONS, stored(30_000, kept), given.against)
-        elif given.what == "regions":
-            with_regions(given.decisions or ON_STATIONS, stored(4_000, kept))
-        else:
-            on_world(given.decisions or [*ON_STATIONS, "drainage", "formula"])
+        for kind in given.decisions or kinds:
+            if given.what == "stations":
+                found = on_stations(kind, stored(30_000, kept), given.against.resolve())
+            elif given.what == "regions":
+                found = with_regions(kind, stored(4_000, kept), given.against.resolve())
+            else:
+                found = on_world(kind)
+            record(given.what, {"Decision": f"`{kind}`"} | found)

@@ -20,6 +20,8 @@ from contextlib import contextmanager
 
 from playwright.sync_api import Page, sync_playwright
 
+from measurements.recorded import record
+
 REPEATS = 5
 HDIV = [sys.executable, "-m", "dashboard"]
 IMPORTS = "Importing NumPy, pandas and xarray"
@@ -66,10 +68,10 @@ def main(scratch: str, repeats: int) -> None:
     run = [*HDIV, "run", "--decision", "cooling", "-o"]
     commands = {
         IMPORTS: [sys.executable, "-c", "import numpy, pandas, xarray"],
-        "hdiv --help": [*HDIV, "--help"],
-        "hdiv run, to CSV": [*run, f"{scratch}/result.csv"],
-        "hdiv run, to NetCDF": [*run, f"{scratch}/result.nc"],
-        "hdiv brief Kenya": [*HDIV, "brief", "Kenya", "-o", f"{scratch}/brief.pdf"],
+        "`hdiv --help`": [*HDIV, "--help"],
+        "`cooling` at 95 stations, to CSV": [*run, f"{scratch}/result.csv"],
+        "The same to NetCDF, with regions": [*run, f"{scratch}/result.nc"],
+        "`hdiv brief Kenya`": [*HDIV, "brief", "Kenya", "-o", f"{scratch}/brief.pdf"],
     }
     times = defaultdict(list)
     with sync_playwright() as driver:
@@ -89,7 +91,8 @@ def main(scratch: str, repeats: int) -> None:
                 times["First map, server running"].append(first_map(page, port, start))
     medians = {name: statistics.median(warm) for name, (_, *warm) in times.items()}
     for name, median in medians.items():
-        print(f"{name:36}{median:6.2f} s{median / medians[IMPORTS]:6.1f} times the imports")
+        ratio = {"Times those imports": f"{median / medians[IMPORTS]:.1f}"}
+        record("start_up", {"What": name, "Seconds": f"{median:.2f}"} | ratio)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Write the manual's tables of the hypothesis tests from the bundled benchmark results.
+"""Write the manual's tables from the bundled benchmark results and the recorded timings.
 
 python -m scripts.build_benchmark_tables
 
@@ -17,6 +17,7 @@ from data_pipelines.testbench.benchmarks.paper_table import like_for_like
 from data_pipelines.testbench.benchmarks.plan import PROBLEMS
 from data_pipelines.testbench.benchmarks.published import PUBLISHED
 from data_pipelines.testbench.benchmarks.results import bundled_cells, bundled_experiment
+from measurements.recorded import FOLDER, recorded
 
 PAGE = Path(__file__).parents[1] / "docs" / "measurements.md"
 Rows = Iterable[dict[str, Any]]
@@ -156,6 +157,7 @@ TABLES: dict[str, Callable[[], Rows]] = {
     "linear_two_sample": partial(linear_power, "gmd", "gvd", "blobs"),
     "linear_independence": partial(linear_power, "sin", "gsign"),
     "linear_fit": partial(linear_power, "laplace", "rbm"),
+    **{path.stem: partial(recorded, path.stem) for path in FOLDER.glob("*.csv")},
 }
 
 

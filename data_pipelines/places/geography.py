@@ -183,7 +183,7 @@ def _share_of_land(
     edges += row * (columns + 1)
 
     def pixels(running: NDArray[np.uint16]) -> NDArray[np.int_]:
-        west, east = running.take(edges)
+        west, east = running.take(edges[0]), running.take(edges[1])
         return (((turns[1] - turns[0]) * running[:, -1][row] + east - west) * on_globe).sum(axis=1)
 
     share = np.full(known.shape, np.nan)
