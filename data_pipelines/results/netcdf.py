@@ -99,18 +99,21 @@ def _groups(result: Result) -> dict[str, xr.Dataset]:
     return groups
 
 
-def _encoding(data: xr.Dataset) -> dict[Any, Any]:
+def _encoding(array: xr.Variable) -> dict[str, Any]:
     # Text goes in as characters, because strings of varying length are not compressed.
-    return {
-        name: dict.fromkeys(["zlib", "shuffle"], array.nbytes > _INDEX_BYTES)
-        | ({"dtype": "S1"} if array.dtype.kind == "U" else {})
-        for name, array in data.variables.items()
-        if array.size and name not in data.indexes
-    }
+    is_text = array.dtype.kind == "U"
+    encoding: dict[str, Any] = {"dtype": "S1"} if is_text else {}
+    if array.nbytes > _INDEX_BYTES:  # in one piece, since it is always read whole
+        whole = (*array.shape, array.dtype.itemsize // 4) if is_text else array.shape
+        encoding |= {"zlib": True, "shuffle": True, "chunksizes": whole}
+    return encoding
 
 
 def _to_netcdf(result: Result, path: Path) -> None:
-    groups = {name: (data, _encoding(data)) for name, data in _groups(result).items()}
+    groups = {}
+    for name, data in _groups(result).items():
+        arrays = {n: a for n, a in data.variables.items() if a.size and n not in data.indexes}
+        groups[name] = data, {n: _encoding(array) for n, array in arrays.items()}
     storage.write_groups(groups, path)
 
 

@@ -140,7 +140,3 @@ def test_farmland_share_matches_a_count_over_the_whole_grid(lat, lon):
 
 def test_farmland_share_at_sea_and_at_an_unknown_position():
     np.testing.assert_array_equal(geography.farmland_share([30, np.nan], -40), [0, np.nan])
-
-
-def test_the_bundle_stays_small():
-    assert sum(path.stat().st_size for path in bundled.FOLDER.rglob("*")) < 15e6

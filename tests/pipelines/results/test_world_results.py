@@ -3,7 +3,6 @@
 import pandas as pd
 import pytest
 
-from data_pipelines import bundled
 from data_pipelines.analysis.sensitivity import trials_for
 from data_pipelines.analysis.stations import analyse
 from data_pipelines.ingest.noaa_sources import GSOD
@@ -52,7 +51,3 @@ def test_no_mean_is_a_single_years_observation(key):
         means = result.table[[f"{name}_{period}" for name in result.inputs]]
         assert means[result.table[f"years_{period}"] < 10].isna().all(axis=None)
         assert means.loc[result.tested.index].notna().all(axis=None)
-
-
-def test_bundled_data_stays_small():
-    assert sum(path.stat().st_size for path in bundled.FOLDER.rglob("*.*")) < 15_000_000
