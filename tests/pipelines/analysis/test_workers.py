@@ -1,6 +1,8 @@
 """An analysis gives the same on one core, on several, and on a cluster."""
 
 import pickle
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -28,7 +30,7 @@ def assert_same(one, other):
     pd.testing.assert_frame_equal(one.regions, other.regions, rtol=1e-9)
 
 
-def test_cores_and_a_cluster_of_two_workers_give_the_same_result(sample, monkeypatch):
+def test_cores_and_a_cluster_of_two_workers_give_the_same_result(sample, monkeypatch, tmp_path):
     from distributed import LocalCluster
 
     specs = [make_spec(fields) for fields in (OBSERVED, PROJECTED)]
@@ -44,6 +46,15 @@ def test_cores_and_a_cluster_of_two_workers_give_the_same_result(sample, monkeyp
             assert two.scheduler.n_tasks > before
         with pytest.raises(UserError, match="There is no file"):
             workers.on_worker(library.open_dataset, bundled.FOLDER / "none.nc")
+
+        before, tables = two.scheduler.n_tasks, []
+        for flags in ([], ["--scheduler", two.scheduler_address]):
+            out = tmp_path / f"{len(flags)}.csv"
+            command = [sys.executable, "-m", "dashboard", "run", "--decision", "cooling", "-o", out]
+            subprocess.run([*command, *flags], check=True, capture_output=True)
+            assert (two.scheduler.n_tasks > before) == bool(flags)
+            tables.append(pd.read_csv(out))
+        pd.testing.assert_frame_equal(*tables, rtol=1e-9)
 
 
 def test_a_chunk_holds_only_its_own_stations(sample):

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import xarray as xr
 
@@ -64,3 +65,14 @@ def test_the_library_lists_datasets_and_passes_over_other_files(dataset):
 
 def test_the_bundled_data_is_at_most_15_mb():
     assert sum(file.stat().st_size for file in bundled.FOLDER.rglob("*.*")) <= 15e6
+
+
+def test_a_large_array_is_compressed_only_if_it_has_many_gaps(tmp_path):
+    full = np.random.default_rng(0).random(1_300_000)
+    data = xr.Dataset(
+        {"full": ("row", full), "sparse": ("row", np.where(full < 0.5, full, np.nan))}
+    )
+    storage.write_netcdf(data, path := tmp_path / "large.nc")
+    found = storage.read_group(path)
+    xr.testing.assert_identical(found, data)
+    assert [found[name].encoding["zlib"] for name in data] == [False, True]
