@@ -12,7 +12,7 @@ import numpy as np
 import xarray as xr
 
 from hdiv_core.arrays import Floats, Integers, Seed
-from hdiv_core.periods import block as blocks
+from hdiv_core.periods import costs
 from hdiv_core.periods.batches import Batch, Table, arranged
 from hdiv_core.periods.resampling import smallest_p_value
 from hdiv_core.periods.rules import PickOne, Rule
@@ -76,7 +76,7 @@ class Comparison:
 
     @property
     def shuffles(self) -> int:
-        return self.n_resamples or blocks.FIRST_SHUFFLES
+        return self.n_resamples or costs.FIRST_SHUFFLES
 
     def decide(
         self, measured: xr.Dataset, again: Callable[["Comparison", Integers], xr.Dataset]
@@ -112,13 +112,13 @@ class Comparison:
         numbers = {name: np.full(len(counts), np.nan) for name in NUMBERS}
         plans = {name: np.full((len(counts), losses.sizes["action"]), np.nan) for name in PLANS}
 
-        @blocks.unbuffered()
+        @costs.unbuffered()
         def fill(batch: Batch, checkpoint: Checkpoint) -> Batch:
             block, where = replace(batch.block, checkpoint=checkpoint), batch.stations
-            found = blocks.observe(block)
+            found = costs.observe(block)
             if test:
-                found |= blocks.shuffle_test(block, found["h_divergence"], self.shuffles)
-                found |= blocks.bootstrap_ranges(block, found)
+                found |= costs.shuffle_test(block, found["h_divergence"], self.shuffles)
+                found |= costs.bootstrap_ranges(block, found)
                 found["serial_correlation"] = batch.rho
             for name, plan in plans.items():  # each batch fills rows of its own
                 plan[where] = 0
@@ -147,7 +147,7 @@ class Comparison:
         """The shuffled divergences behind the p-values of ``measure``, as (station, shuffle)."""
         null = np.full((losses.sizes["station"], count), np.nan)
         for batch in self.batches(losses, rule):
-            null[batch.stations] = blocks.null_distribution(batch.block, count)
+            null[batch.stations] = costs.null_distribution(batch.block, count)
         return null
 
     def batches(self, losses: xr.DataArray, rule: Rule) -> Iterator[Batch]:

@@ -8,13 +8,14 @@ import numpy as np
 
 from hdiv_core.arrays import Floats
 from hdiv_core.periods import block as blocks
+from hdiv_core.periods import costs
 from hdiv_core.periods.block import TAIL
 from hdiv_core.periods.rules import Rule
 from hdiv_core.periods.statistic import Statistic
 
 
 def compare_members(means: Floats, rule: Rule, phi: str | float = "js") -> dict[str, Floats]:
-    """The costs and best actions of ``block.observe``, and the costs in each member.
+    """The costs and best actions of ``costs.observe``, and the costs in each member.
 
     ``means`` is the mean loss as (station, option, climate), the first climate and then the
     members, with NaN for an option that a station lacks.
@@ -23,7 +24,7 @@ def compare_members(means: Floats, rule: Rule, phi: str | float = "js") -> dict[
     and ``member_damage`` are (station, member).
     """
     block = blocks.Block(means, 1, rule, np.ones((3, len(means))), 0, Statistic(phi))
-    found, members = blocks.observe(block), means[..., 1:]
+    found, members = costs.observe(block), means[..., 1:]
     members = np.where(np.isnan(members), np.inf, members)
     old, new = (rule.loss(found[f"plan_{name}"], members) for name in ("before", "after"))
     own_best, start = rule.entropy(members), found["loss_before"][:, None]
@@ -33,7 +34,7 @@ def compare_members(means: Floats, rule: Rule, phi: str | float = "js") -> dict[
         "member_damage": old - start,
         "information_value": (found["loss_after"] - own_best.mean(axis=1)).clip(0)[:, None],
     }
-    found |= {name: blocks.rounded(values, block.tolerance) for name, values in by_member.items()}
+    found |= {name: costs.rounded(values, block.tolerance) for name, values in by_member.items()}
     return found | {"information_value": found["information_value"][:, 0]}
 
 

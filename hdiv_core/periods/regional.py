@@ -18,7 +18,7 @@ from scipy import sparse
 
 from hdiv_core.arrays import Floats, Integers, Mask
 from hdiv_core.periods import block as blocks
-from hdiv_core.periods import serial
+from hdiv_core.periods import costs, serial
 from hdiv_core.periods.batches import Batch
 from hdiv_core.periods.block import BOOTSTRAP_DRAWS, TAIL, Block
 from hdiv_core.periods.comparison import Comparison
@@ -93,7 +93,7 @@ def _years(comparison: Comparison) -> Integers:
     return np.array([*sorted(set(comparison.before)), *sorted(set(comparison.after))])
 
 
-@blocks.unbuffered()
+@costs.unbuffered()
 def sums_of(comparison: Comparison, batches: Iterable[Batch], weights: sparse.sparray) -> Sums:
     """Resample some stations. ``weights`` is (region, station), and 0 for one without a batch."""
     count, years = min(comparison.shuffles, MOST_SHUFFLES), _years(comparison)
@@ -174,9 +174,9 @@ def compare_regions(
         total[part.regions] += part.total
         kept.append(replace(part, total=np.empty(0)))
     allowance = _allowance(comparison, kept, sparse.csr_array(weights))[:, None]
-    costs = total[:, 1:-count].reshape(len(total), len(COSTS), -1).swapaxes(0, 1)
-    found = _test(costs[0, :, 0], total[:, -count:] * allowance, total[:, 0])
-    for name, values in zip(COSTS, costs, strict=True):
+    by_cost = total[:, 1:-count].reshape(len(total), len(COSTS), -1).swapaxes(0, 1)
+    found = _test(by_cost[0, :, 0], total[:, -count:] * allowance, total[:, 0])
+    for name, values in zip(COSTS, by_cost, strict=True):
         low, high = _range(values, np.sqrt(allowance[:, 0]), signed=name == "impact")
         if name != "impact":  # as at a station, it reaches zero unless the test rules that out
             low = np.where(found["p_value"] > TAIL, np.minimum(low, 0), low)
@@ -193,16 +193,16 @@ def _same_years(valid: Mask) -> Iterator[Integers]:
 
 def _draws(block: Block, valid: Mask, queues: _Queues, count: int) -> Floats:
     """A row for each station: its tolerance, each cost with its draws, and its shuffles."""
-    observed, drawn = blocks.observed_costs(block), _redrawn(block, valid, queues)
-    costs = [part[name] for name in COSTS for part in (observed, drawn)]
+    observed, drawn = costs.observed_costs(block), _redrawn(block, valid, queues)
+    columns = [part[name] for name in COSTS for part in (observed, drawn)]
     shuffled = _shuffled(block.for_shuffles(), valid, queues, count)
-    return np.column_stack([block.tolerance, *costs, shuffled])
+    return np.column_stack([block.tolerance, *columns, shuffled])
 
 
 def _moves(deviations: Floats, valid: Mask, counts: Callable[[Mask], Floats]) -> Floats:
-    """``blocks.resampled``, where each station's weights depend on the years that it has."""
+    """``costs.resampled``, where each station's weights depend on the years that it has."""
     if (valid == valid[0]).all():
-        return blocks.resampled(deviations, counts(valid[0]))
+        return costs.resampled(deviations, counts(valid[0]))
     return np.array([part @ counts(has) for part, has in zip(deviations, valid, strict=True)])
 
 
@@ -213,9 +213,9 @@ def _shuffled(block: Block, valid: Mask, queues: _Queues, count: int) -> Floats:
     if block.tosses_coins:
         tosses = toss(first := dealt(valid[0]), 1 - first, block.seed)
     pooled, null = block.means(slice(None)), np.empty((len(valid), count))
-    for rows, width in blocks.alike_in_width(block.widths, blocks.IN_CACHE // count):
+    for rows, width in blocks.alike_in_width(block.widths, costs.IN_CACHE // count):
         moves = _moves(deviations[rows, :width], valid[rows], dealt)
-        null[rows] = blocks.shuffled_divergence(block, rows, pooled[rows, :width], moves, tosses)
+        null[rows] = costs.shuffled_divergence(block, rows, pooled[rows, :width], moves, tosses)
     return null
 
 
@@ -237,7 +237,7 @@ def _redrawn(block: Block, valid: Mask, queues: _Queues) -> dict[str, Floats]:
     def moves(period: int, rows: Integers, width: int) -> Floats:
         return _moves(deviations[period][rows, :width], valid[rows], counts[period])
 
-    return blocks.drawn_costs(block, moves, tosses)
+    return costs.drawn_costs(block, moves, tosses)
 
 
 def _test(observed: Floats, shuffled: Floats, tolerance: Floats) -> dict[str, Floats]:

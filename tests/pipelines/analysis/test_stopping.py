@@ -5,7 +5,7 @@ import pytest
 from data_pipelines import bundled, library, limits
 from data_pipelines.analysis.stations import analyse
 from data_pipelines.spec.spec import make_spec
-from hdiv_core.periods import block
+from hdiv_core.periods import costs
 
 
 class Left(BaseException):
@@ -13,7 +13,7 @@ class Left(BaseException):
 
 
 def test_shuffling_ends_soon_after_the_visitor_leaves(monkeypatch):
-    started, finished, shuffle_test = [], [], block.shuffle_test
+    started, finished, shuffle_test = [], [], costs.shuffle_test
 
     def counted(batch, *arguments):
         started.append(batch)
@@ -24,7 +24,7 @@ def test_shuffling_ends_soon_after_the_visitor_leaves(monkeypatch):
         if started:
             raise Left
 
-    monkeypatch.setattr(block, "shuffle_test", counted)
+    monkeypatch.setattr(costs, "shuffle_test", counted)
     formula = {"loss": "abs(temperature - a)", "actions": {"start": 10, "stop": 14, "step": 0.002}}
     spec = make_spec({"decision": {"kind": "formula", **formula}, "permutations": 99_999})
     with pytest.raises(Left), limits.spending(limits.Budget(attend=attend)):
