@@ -43,6 +43,10 @@ def visit_every_page(address):
             visitor.check_screen()
             assert len(visitor.text()) > 100, title
             assert not visitor.page.get_by_test_id("stAlertContentError").count(), title
+            if title == "Overview":
+                visitor.page.locator(".st-key-provinces [data-row]").first.wait_for(
+                    state="attached"
+                )
             if title == "Explore":
                 assert visitor.mapped()
             if title == "Data":
