@@ -1,6 +1,6 @@
 """Stations on a map, shaped by their verdict and coloured where the figure is a finding."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from typing import Any
 
@@ -126,20 +126,24 @@ def station_map(
     selected: str | None = None,
     scale: tuple[float, float] | None = None,
     compact: bool = False,
+    listed: Collection[str] = (),
 ) -> go.Figure:
-    """Map ``rows``, a part of the result's table in which every station has a position."""
+    """Map ``rows``, a part of the result's table in which every station has a position.
+
+    The verdicts that are ``listed`` are in the legend even if no station has them.
+    """
     view = View.around(rows["lat"], rows["lon"])
     figure = base_map(view, (340 if view.is_world else 460) if compact else 520, result.borders)
     kinds, values = verdicts.of(rows, result, measure), verdicts.coloured(rows, result, measure)
     size = marker_size(len(rows)) * (0.75 if compact else 1)
     hover = partial(verdicts.hover, result=result, measure=measure)
     for kind, (symbol, relative) in _MARKS.items():
-        if (group := rows[kinds == kind]).empty:
+        if (group := rows[kinds == kind]).empty and kind not in listed:
             continue
         marker = {"symbol": symbol, "size": size * relative, "color": style.GREY}
         marker["line"] = {"width": 0.8, "color": style.GREY}
         colours = None
-        if values[group.index].notna().all():
+        if len(group) and values[group.index].notna().all():
             colours = values[group.index].sort_values(key=abs)
             group = group.loc[colours.index]
         add_stations(figure, view, group, hover, verdicts.LABELS[kind], marker, colours)

@@ -149,3 +149,13 @@ def test_sensitivity_names_what_matters_most():
     page.click("Run the test")
     assert "In 6 reruns" in page.text()
     assert "“scale” matters most" in page.text()
+
+
+def test_maps_side_by_side_have_the_same_legend_and_so_the_same_size():
+    page = Page("compare")
+    left, right = (
+        [t["name"].split(" (")[0] for t in page.figure(key)["data"] if "legendrank" in t]
+        for key in ("map-left", "map-right")
+    )
+    assert left == right
+    assert len(page.mapped("map-right")) < len(right)

@@ -28,6 +28,8 @@ from data_pipelines.results.result import Result
 from data_pipelines.spec.spec import Spec, make_spec
 
 _PINNED = "pinned"
+#: Room for a long legend under both maps of provinces, or one map would shrink for its own.
+_LEGEND_PIXELS = 90
 
 
 def _own_assumptions(fields: Mapping[str, Any]) -> dict[str, Any]:
@@ -112,13 +114,15 @@ def show_side_by_side(
     tables = [result.table.loc[stations] for result in results]
     sides = list(zip(results, tables, measures, strict=True))
     both = pd.concat([verdicts.coloured(rows, result, shown) for result, rows, shown in sides])
+    # With the same legend, the maps get the same size and place.
+    kinds = {kind for result, rows, shown in sides for kind in verdicts.of(rows, result, shown)}
     for column, side, (result, rows, shown) in zip(
         st.columns(2, gap="medium"), ("left", "right"), sides, strict=True
     ):
         with column:
             st.markdown(f"#### {plain(result.spec.decision.title)}")
             if len(rows):
-                figure = _map(result, rows, shown, both if locked else None)
+                figure = _map(result, rows, shown, both if locked else None, kinds)
                 draw(figure, f"map-{side}", f"Map of the analysis on the {side}", _open)
             show_finding(headline(result, result.table.loc[area]), f"finding-{side}", large=False)
             if (station := st.session_state.get("compared")) in area:
@@ -129,14 +133,19 @@ def _open(station: str) -> None:
     st.session_state.compared = station
 
 
-def _map(result: Result, rows: pd.DataFrame, measure: Measure, both: pd.Series | None) -> go.Figure:
+def _map(
+    result: Result, rows: pd.DataFrame, measure: Measure, both: pd.Series | None, kinds: set[str]
+) -> go.Figure:
     """One side's map. ``both`` has the values of both sides, for a shared colour scale."""
     station = st.session_state.get("compared")
     if not result.is_simulated:
         scale = None if both is None else colour_range(both, measure)
-        return station_map(result, rows, measure, selected=station, scale=scale, compact=True)
+        return station_map(
+            result, rows, measure, selected=station, scale=scale, compact=True, listed=kinds
+        )
     view, ranges = view_of_rows(result, rows), None if both is None else classes_of(both, measure)
-    figure = province_map(result, rows, measure, view, classes=ranges, height=440)
+    figure = province_map(result, rows, measure, view, classes=ranges, height=460)
+    figure.update_layout(margin_b=_LEGEND_PIXELS)
     if station in rows.index:
         outline(figure, view, province_shape(str(station)))
     return figure
