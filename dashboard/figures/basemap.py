@@ -159,4 +159,6 @@ def base_map(view: View, height: int, borders: gpd.GeoSeries | None = None) -> g
         hovermode="closest",
         uirevision=repr(view),
     )
+    if view.is_world:  # nothing lies beyond it, and wider ranges would outlast a change of size
+        figure.update_xaxes(constrain="domain").update_yaxes(constrain="domain")
     return figure

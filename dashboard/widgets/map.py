@@ -111,9 +111,12 @@ def draw(
             if on_click and "customdata" in point:
                 on_click(point["customdata"][0])
 
+    if figure.layout.yaxis.constrain == "domain":  # the world, which fills little of a phone
+        st.html(f"<style>.st-key-{key} {{ max-height: calc(45vw + 150px) }}</style>")
     st.plotly_chart(
         figure,
         key=key,
+        height=figure.layout.height,
         on_select=clicked if on_click else "ignore",
         selection_mode=("lasso", "box") if on_draw else "points",
         config={

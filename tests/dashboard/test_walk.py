@@ -31,6 +31,8 @@ def places(visitor):
 def test_from_the_first_page_to_a_brief_in_three_clicks(visit, screen, theme):
     visitor = visit(**screen, theme=theme)
     visitor.check_screen()
+    world = visitor.page.locator(".st-key-world-crop-shares")
+    assert world.bounding_box()["height"] < 0.85 * screen["width"]
     visitor.page.evaluate(
         "window.clicks = 0; addEventListener('click', e => clicks += e.isTrusted, true)"
     )
