@@ -1,8 +1,11 @@
-"""The default test's models for a large pool, refitted from sums alone.
+"""The default test's models for a large pool, mostly refitted from sums alone.
 
 Each point keeps the responsibilities that it has under the pooled fit. What a side gains by its own
 fit then depends only on its means of the sufficient statistics, here called terms. One matrix
 product gives those for all labellings.
+
+That holds to first order in the difference between the sides. A few thousand rows detect only
+differences at which the rest matters, so there the smallest mixtures are still refitted in full.
 """
 
 from collections.abc import Callable, Iterator
@@ -23,6 +26,10 @@ _ROWS, _LABELLINGS = 512, 1000
 _PSEUDO_COUNT = 0.5
 #: The pooled mixture takes so many more steps of EM, on at most so many points.
 _REFINEMENTS, _MOST_REFINED = 20, 40_000
+#: Steps of EM for each side. One more than in a small pool makes up for the coarser kernels.
+_STEPS = mixture.STEPS + 1
+#: A mixture is refitted in full while its components times the pooled rows are at most this.
+_MOST_IN_FULL = 30_000
 #: With more terms than this, the information matrix would cost more than all the rest.
 _MOST_TERMS = 1500
 #: Directions with less than this share of the information are rounding, in single precision.
@@ -50,6 +57,8 @@ def _gaussians(pool: Pool, k: int, rng: np.random.Generator) -> Model:
     for _ in range(_REFINEMENTS * (k > 1)):
         shares = em.expectation(start[None], features)[1][0]
         start = gaussians.coefficients(shares @ features + 0.01 * features.mean(axis=0))
+    if k > 1 and k * len(pool.points) <= _MOST_IN_FULL:
+        return mixture.refitted(pool, gaussians, gaussians.features(pool.points), start, _STEPS)
 
     def terms(rows: Floats) -> tuple[em.Reals, em.Reals]:
         features = gaussians.features(rows)
@@ -94,7 +103,7 @@ def _kernels(pool: Pool, width: float, count: int) -> Model:
 
 
 def _stretch(points: Floats, terms: Terms, k: int) -> Floats:
-    """The map of a side's deviations under which one step of EM gains as ``mixture.STEPS`` do.
+    """The map of a side's deviations under which one step of EM gains as ``_STEPS`` do.
 
     Where components overlap, a step goes only the fraction f of the way along each eigenvector of
     the observed information relative to the complete (Dempster, Laird and Rubin 1977).
@@ -107,7 +116,7 @@ def _stretch(points: Floats, terms: Terms, k: int) -> Floats:
     complete = block_diag(*observed.reshape(k, len(observed) // k, k, -1).sum(axis=2))
     ridge = np.diag(_RIDGE * (np.diag(complete) + 1 / len(points)))
     fraction, axes = eigh(observed, complete + ridge)
-    more = np.sqrt(sum((1 - fraction.clip(0, 1)) ** step for step in range(2 * mixture.STEPS))) - 1
+    more = np.sqrt(sum((1 - fraction.clip(0, 1)) ** step for step in range(2 * _STEPS))) - 1
     return np.eye(len(axes)) + (axes * more) @ axes.T @ (complete + ridge)
 
 

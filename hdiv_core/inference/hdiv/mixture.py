@@ -55,12 +55,13 @@ def models(
     gaussians = em.Gaussians(pool.points.shape[1])
     features = gaussians.features(pool.points)
     starts = [em.fit(pool.points[:MOST_FITTED], k, rng) for k in chosen]
-    return [_model(pool, gaussians, features, start, steps) for start in starts]
+    return [refitted(pool, gaussians, features, start, steps) for start in starts]
 
 
-def _model(
+def refitted(
     pool: Pool, gaussians: em.Gaussians, features: em.Reals, start: em.Reals, steps: int
 ) -> Model:
+    """Each side takes ``steps`` of EM from ``start``. ``features`` are those of the whole pool."""
     (n, width), k = features.shape, len(start)
     (log_density,), (shares,) = em.expectation(start[None], features)
     totals = shares @ features

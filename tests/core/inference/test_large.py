@@ -12,18 +12,22 @@ from hdiv_core.inference.hdiv.pool import make_pool
 @pytest.fixture
 def always_large(monkeypatch):
     monkeypatch.setattr(fused, "LARGE", 0)
+    monkeypatch.setattr(large, "_MOST_IN_FULL", 0)
 
 
-def test_the_mixtures_gain_what_the_full_fits_gain(monkeypatch):
+@pytest.mark.parametrize(("most_in_full", "in_full"), [(0, []), (15_000, [2, 3])])
+def test_the_mixtures_gain_what_the_full_fits_gain(monkeypatch, most_in_full, in_full):
+    monkeypatch.setattr(large, "_MOST_IN_FULL", most_in_full)
     monkeypatch.setattr(large, "_REFINEMENTS", 0)  # so that both start from one fit
     rng = np.random.default_rng(0)
     x, y = rng.normal(size=(2, 2500, 4)) + 1.5 * rng.integers(2, size=(2, 2500, 1))
     pool = make_pool(x, y, 39, rng)
     full, short = (
-        mixture.models(pool, np.random.default_rng(1)),
+        mixture.models(pool, np.random.default_rng(1), steps=large._STEPS),
         large.models(pool, np.random.default_rng(1)),
     )
-    for one, other in zip(full, short, strict=False):
+    for k, one, other in zip(mixture.ladder(5000, 4), full, short, strict=False):
+        assert np.array_equal(other.gain, one.gain) == (k in in_full)
         ours, theirs = other.gain.sum(axis=0), one.gain.sum(axis=0)
         assert np.std(ours - theirs) < 0.2 * np.std(theirs)
         np.testing.assert_allclose(other.pooled, one.pooled, rtol=1e-5)
@@ -47,7 +51,7 @@ def test_small_samples_report_progress_too(options):
     assert steps[-1][0] == steps[-1][1]
 
 
-def test_every_witness_is_positive_where_x_is_denser():
+def test_every_witness_is_positive_where_x_is_denser(always_large):
     rng = np.random.default_rng(0)
     pool = make_pool(rng.normal(-1, 1, (300, 1)), rng.normal(1, 1, (200, 1)), 1, rng)
     for model in large.models(pool, rng):
