@@ -114,7 +114,7 @@ def large_power() -> Rows:
             "Points a side": f"{one['points']:,}",
             "Share that differs": f"{one['share']:g}",
             "Trials": one["trials"],
-            "From sums": _interval(one["shortcut"]),
+            "Shortcut": _interval(one["shortcut"]),
             "Full fits": _interval(one["full"]) if "full" in one else "",
         }
 
