@@ -12,7 +12,6 @@ from threading import Thread
 import numpy as np
 import pandas as pd
 import shapely
-from scipy.spatial import KDTree
 
 from data_pipelines.places import geography
 from data_pipelines.places.catalogue import Region, known_regions, regions_of
@@ -196,6 +195,8 @@ def _share_out(sites: Floats, place: Integers, points: Floats, sizes: Floats) ->
 
     Stations in the very same place have the same number in ``place``, and share its land.
     """
+    from scipy.spatial import KDTree  # slow to import, and the world model has no use for it
+
     km2, placed = np.zeros((len(sites), 2)), np.isfinite(sites[:, 0])
     if not placed.any():
         return km2

@@ -1,7 +1,6 @@
 """Coordinates in which a kernel is a dot product, so that MMD² depends on the years by means."""
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from hdiv_core.arrays import Floats, Integers
 
@@ -28,6 +27,8 @@ def mean_features(points: Floats, starts: Integers) -> Floats:
 
     The runs begin at ``starts``, and the result is (station, run, coordinate).
     """
+    from scipy.spatial.distance import cdist  # slow to import, and seldom needed
+
     known = np.isfinite(points.sum(axis=2))
     run = np.searchsorted(starts, np.arange(points.shape[1]), side="right") - 1
     gram = np.zeros((len(points), len(starts), len(starts)))

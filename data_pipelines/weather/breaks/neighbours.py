@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
 from data_pipelines.places.geography import EARTH_RADIUS_KM, on_sphere
 from data_pipelines.weather.breaks.steps import MIN_YEARS, Floats, Mask
@@ -16,6 +15,8 @@ MIN_NEIGHBOURS = 3  # the fewest among which one faulty station is outvoted
 
 def nearest_stations(lat: Floats, lon: Floats, eligible: Mask) -> NDArray[np.intp]:
     """For each station, the rows of the nearest other eligible stations, padded with −1."""
+    from scipy.spatial import KDTree  # slow to import, and the world model has no use for it
+
     points = on_sphere(lat, lon)
     placed = np.isfinite(points).all(axis=1)
     pool = np.flatnonzero(placed & eligible)

@@ -48,3 +48,16 @@ def test_panels_against_pvlib_through_a_whole_year(lat, sunny):
     power = pvsystem.pvwatts_dc(on_panel, temperature.faiman(on_panel, 20), 1, -0.0037)
     expected = power.mean() * (1 - 0.1408) * 0.96
     assert sun.panel_output(np.array([lat]), sunny).mean() == pytest.approx(expected, rel=0.015)
+
+
+def test_the_published_formulas_are_those_of_pvlib():
+    from pvlib import irradiance, pvsystem, temperature
+
+    above_air = irradiance.get_extra_radiation(sun.MID_MONTH)
+    np.testing.assert_allclose(sun._above_air(sun.MID_MONTH), above_air)
+    light = np.linspace(10, 1300, 50)
+    split = irradiance.erbs(light, np.zeros(50), 100)
+    np.testing.assert_allclose(sun._diffuse_share(split["kt"]), split["dhi"] / light)
+    power = pvsystem.pvwatts_dc(light, temperature.faiman(light, 20), 1, -0.0037)
+    delivered = power * (1 - pvsystem.pvwatts_losses() / 100) * sun.INVERTER_EFFICIENCY
+    np.testing.assert_allclose(sun._power(light), delivered)
