@@ -23,6 +23,8 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
+from measurements.recorded import record
+
 MISSING = {
     "TEMP": 9999.9,
     "DEWP": 9999.9,
@@ -91,7 +93,7 @@ def yearly_values(daily: pd.DataFrame) -> pd.Series:
 
 
 def pandas_loop(archive: Path, year: int) -> pd.DataFrame:
-    """The same summaries file by file, without ingestion's checks, countries and log."""
+    """The same summaries file by file, without the extremes, checks, countries and log."""
     rows = {}
     with tarfile.open(archive) as files:
         for entry in files:
@@ -156,15 +158,16 @@ def main() -> None:
         copies = [copy_to_year(archive, year, year - n, Path(scratch)) for n in range(2, 11)]
         ten, ten_peak, _ = in_fresh_process(timed_ingest, [*copies, archive], warm_up, year)
 
-    same = np.isclose(ours, theirs.loc[ours.index, ours.columns], equal_nan=True)
+    same = np.isclose(ours[theirs.columns], theirs.loc[ours.index], equal_nan=True)
     print(f"Cores: {os.cpu_count()}. The loop agrees on {same.sum():,} of {same.size:,} values.")
-    print(f"Decompression alone {floor:7.2f} s")
-    print(f"Pandas loop         {loop:7.2f} s")
-    print(f"Ingestion           {one:7.2f} s, {one_peak:.2f} GB")
-    print(f"Ten times the size  {ten:7.2f} s, {ten_peak:.2f} GB (target: under 2 GB)")
-    print(f"Loop / ingestion          {loop / one:5.1f} (target: at least 5)")
-    print(f"Ingestion / decompression {one / floor:5.1f} (aim: 4)")
-    print(f"Ten times / once          {ten / one:5.1f} (target: at most 11)")
+    for name, taken, peak in [
+        ("Ingestion", one, f"{one_peak:.2f}"),
+        ("Ten times the data", ten, f"{ten_peak:.2f}"),
+        ("A pandas loop, without the extremes", loop, ""),
+        ("Decompression alone", floor, ""),
+    ]:
+        times = {"Seconds": f"{taken:.1f}", "Times as long": f"{taken / one:.1f}"}
+        record("ingestion", {"What": name} | times | {"GB": peak})
 
 
 if __name__ == "__main__":
