@@ -19,6 +19,9 @@ from data_pipelines.wording import listed
 
 MODEL_RANGE = "Middle 90% of models"
 
+#: Without it, the world model's Nepal seems far too warm.
+WHERE_AVERAGED = "Averages are over where people live and farm."
+
 
 def pathway_code(pathway: str) -> str:
     """Such as "SSP2-4.5"."""
@@ -56,7 +59,8 @@ def weather_finding(outlook: WeatherOutlook, *, dated: bool = True) -> str:
     if today < 1:
         return f"Next to no rain fell in {since}."
     low, mean, high = 100 * (outlook.then / today - 1)
-    doubt = " The models disagree on whether it gets wetter or drier." if low < 0 < high else ""
+    both_ways = low < -0.5 and high > 0.5  # as the range is printed
+    doubt = " The models disagree on whether it gets wetter or drier." if both_ways else ""
     return words.capitalised(
         f"{start}the {today:,.0f} mm a year of {since} would change by {_signed(mean, 0)}% "
         f"({_signed(low, 0)}% to {_signed(high, 0)}% across the models).{doubt}"
@@ -69,6 +73,7 @@ def century_caption(outlook: WeatherOutlook) -> str:
         past = "The dashed line is the trend estimated from records; no simulated year is drawn."
         if outlook.variable == "precipitation":
             past += " Its turns may be only wet and dry decades."
+        past += f" {WHERE_AVERAGED}"
     return (
         "Lines are the mean of the climate models: grey for the past, and then from very low "
         "emissions (SSP1-1.9) to very high (SSP5-8.5). "

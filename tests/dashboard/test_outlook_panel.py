@@ -1,3 +1,6 @@
+from dataclasses import replace
+
+import pandas as pd
 import pytest
 
 from dashboard.figures import outlook as figures
@@ -41,6 +44,14 @@ def test_simulated_years_are_not_drawn_and_rain_has_its_spread(world):
     assert all(trace.mode != "markers" for trace in traces)
     assert "Estimated trend" in [trace.name for trace in traces]
     assert "% across the models" in text.weather_finding(outlook)
+    assert "where people live and farm" in text.century_caption(outlook)
+
+
+@pytest.mark.parametrize(("low", "doubted"), [(0.997, False), (0.98, True)])
+def test_models_are_said_to_disagree_only_if_the_printed_range_shows_it(world, low, doubted):
+    outlook = weather_outlook(world, make_spec({"projection": {}}), NAIROBI, "precipitation")
+    then = pd.Series([low, 1.07, 1.13], outlook.then.index) * outlook.today
+    assert ("disagree" in text.weather_finding(replace(outlook, then=then))) == doubted
 
 
 def test_named_options_are_areas_and_their_cost_starts_late(world):
