@@ -64,15 +64,11 @@ def compose_brief(found: Assessment, zone_options: Mapping[str, str] | None = No
 
 
 def _climate(found: Assessment) -> list[Block]:
-    note = (
-        "Lines are the mean of the CMIP6 climate models, grey for the past. "
-        + (
-            "The dashed trend is estimated from records; no simulated year is drawn. "
-            f"{outlook.WHERE_AVERAGED} "
-        )
-        * bool(len(found.weather["temperature"].estimated))
-        + "The true uncertainty is wider than the band, above all for rain."
-    )
+    note = "Lines are the mean of the CMIP6 climate models, grey for the past. "
+    if len(found.weather["temperature"].estimated):
+        note += "The dashed trend is estimated from records; no simulated year is drawn. "
+        note += f"{outlook.WHERE_AVERAGED} "
+    note += "The true uncertainty is wider than the band, above all for rain."
     said: list[list[Block]] = [
         [Paragraph(outlook.weather_finding(each, dated=False), label=f"{name.capitalize()}.")]
         for name, each in found.weather.items()

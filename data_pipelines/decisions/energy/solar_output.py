@@ -17,8 +17,6 @@ LEVELS = np.array([0, 0.06, 0.12, 0.18, 0.25, 0.33, 0.42, 0.5, 0.58, 0.65, 0.71,
 SUN_PER_DRY_HOUR = 0.81
 #: How well that follows a station's measured sunshine from year to year: the median correlation.
 PROXY_CORRELATION = 0.44
-#: Half degrees of latitude that are worked out together: 19 such bands reach from pole to pole.
-_BAND = 19
 
 
 def dry_share(weather: xr.Dataset) -> Floats:
@@ -35,11 +33,10 @@ def sunny_share(weather: xr.Dataset, variable: str) -> Floats:
 
 
 @cache
-def _times(band: int) -> Floats:
-    """(overcast or clear, each half degree of a band from the south pole on, month, level)."""
-    lat = (band * _BAND + np.arange(_BAND) - 180) / 2
-    outputs = [sun.panel_output(lat, sky) for sky in (0, 1)]
-    return among_levels(np.array(outputs), LEVELS).mean(axis=3)
+def _times(lat: float) -> Floats:
+    """(overcast or clear, month, level)."""
+    outputs = [sun.panel_output(np.array([lat]), sky)[0] for sky in (0, 1)]
+    return among_levels(np.array(outputs), LEVELS).mean(axis=2)
 
 
 def time_at_levels(lat: Floats, sunny: Floats) -> Floats:
@@ -48,9 +45,6 @@ def time_at_levels(lat: Floats, sunny: Floats) -> Floats:
     Ångström's formula is a straight line from an overcast sky to a clear one, so a month is taken
     to be a mixture of the two. Latitudes count to the nearest half degree.
     """
-    bands, steps = np.divmod(np.rint(2 * lat).astype(int) + 180, _BAND)
-    times = np.empty((2, len(lat), 12, len(LEVELS)))
-    for band in np.unique(bands).tolist():
-        times[:, bands == band] = _times(band)[:, steps[bands == band]]
-    overcast, clear = times[:, :, None]
+    times = np.array([_times(each) for each in np.rint(2 * lat) / 2])
+    overcast, clear = times.reshape(-1, 2, 1, 12, len(LEVELS)).swapaxes(0, 1)
     return overcast + sunny[..., None] * (clear - overcast)

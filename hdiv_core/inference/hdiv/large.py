@@ -57,8 +57,8 @@ def _gaussians(pool: Pool, k: int, rng: np.random.Generator) -> Model:
     for _ in range(_REFINEMENTS * (k > 1)):
         shares = em.expectation(start[None], features)[1][0]
         start = gaussians.coefficients(shares @ features + 0.01 * features.mean(axis=0))
-    if k > 1 and k * len(pool.points) <= _MOST_IN_FULL:
-        return mixture.refitted(pool, gaussians, gaussians.features(pool.points), start, _STEPS)
+    if k > 1 and k * len(pool.points) <= _MOST_IN_FULL:  # so few that ``features`` has them all
+        return mixture.refitted(pool, gaussians, features, start, _STEPS)
 
     def terms(rows: Floats) -> tuple[em.Reals, em.Reals]:
         features = gaussians.features(rows)
