@@ -17,6 +17,7 @@ from data_pipelines import bundled
 from data_pipelines.weather.breaks import mark_breaks, suspected_breaks
 from data_pipelines.weather.dataset import open_dataset, variables_of
 from data_pipelines.weather.variables import VARIABLES
+from measurements.recorded import record
 
 YEARS = np.arange(1981, 2020)
 BEFORE, AFTER = slice(1981, 1999), slice(2000, 2019)
@@ -98,11 +99,15 @@ def detection(
 def print_simulations(rng: np.random.Generator) -> None:
     print("Flagged of 240 stations with a planted step (and of their 2,160 sound neighbours)")
     for variable, sizes in STEP_SIZES.items():
+        found = []
         for size in sizes:
             hit, others = detection(variable, size, neighbours=True, regions=240, rng=rng)
             alone, _ = detection(variable, size, neighbours=False, regions=240, rng=rng)
             step = f"{variable} ±{size} {VARIABLES[variable].unit}"
             print(f"  {step:28} with neighbours {hit:4.0%} ({others:.1%}), alone {alone:4.0%}")
+            found.append(f"{size}: {hit:.0%} / {alone:.0%}")
+        row = {"Step": f"{VARIABLES[variable].label}, {VARIABLES[variable].unit}"}
+        record("planted_breaks", row | {"Small": found[1], "Medium": found[2], "Large": found[-1]})
     print("False alarms among 12,000 stations with a smooth trend and no step")
     for variable, climate in CLIMATES.items():
         draws = [simulate(variable, 240, rng) for _ in range(5)]
@@ -148,14 +153,18 @@ def print_real(title: str, weather: xr.Dataset) -> None:
     marked = mark_breaks(weather)
     print(f"{title}, 1981-2019 ({time.process_time() - start:.1f} s)")
 
-    def count(label: str, among: np.ndarray, *variables: str) -> None:
+    def count(label: str, among: np.ndarray, *variables: str) -> str:
         found = suspected_breaks(marked, variables, YEARS[0], YEARS[-1]) != ""
         chosen = covered(weather, *variables) & among
-        print(f"  {label:36} {(found & chosen).sum():5,} flagged of {chosen.sum():,}")
+        counted = f"{(found & chosen).sum():,} of {chosen.sum():,}"
+        print(f"  {label:36} {counted} flagged")
+        return counted
 
     everywhere = np.ones(weather.sizes["station"], dtype=bool)
-    for name in (name for name in variables_of(weather) if f"{name}_break" in weather):
-        count(name, everywhere, name)
+    names = [name for name in variables_of(weather) if f"{name}_break" in marked]
+    counts = {name: count(name, everywhere, name) for name in names}
+    shown = {VARIABLES[name].label: counts.get(name, "") for name in [*CLIMATES, "sunshine_hours"]}
+    record("real_breaks", {"Stations": title} | shown)
     count("wind_speed or rainy_days", everywhere, "wind_speed", "rainy_days")
     doubled = np.abs(np.log2(ratio(weather["wind_speed"] ** 3))) > 1
     count("cubed wind doubles or halves", doubled, "wind_speed")

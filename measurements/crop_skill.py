@@ -22,6 +22,7 @@ from data_pipelines.crops.stress.model import StressModel
 from data_pipelines.crops.stress.traits import MAIN_CROPS
 from data_pipelines.ingest import ingest
 from hdiv_core.arrays import Floats
+from measurements.recorded import record
 from scripts.build_crop_models import CRU_MONTHS, training
 from scripts.fit_heat_slopes import us_states
 
@@ -61,8 +62,8 @@ def skill(data: Path) -> pd.DataFrame:
                 for crop in MAIN_CROPS
             }
             for name, guess in [
-                ("four months", older),
-                ("seasonal", {c: tests[c][1] for c in tests}),
+                ("Four-month model", older),
+                ("Seasonal model", {c: tests[c][1] for c in tests}),
             ]
             for kind, by_size in [("weighted", True), ("plain", False)]
         }
@@ -102,8 +103,17 @@ def main(data: Path) -> None:
     )
     table = pd.DataFrame({crop: hottest_third(model, crop) for crop in model.crops}).T
     table["% per global °C"] = warming.per_global_degree(model)
-    print(table.assign(published=pd.Series(warming.PUBLISHED)).round(1).to_string(), flush=True)
-    print(skill(data).round(1).to_string())
+    print(table.round(1).to_string(), flush=True)
+    responses = {
+        "% per °C": table["% per global °C"],
+        "Published (Zhao et al. 2017)": warming.PUBLISHED,
+    }
+    for crop, scores in skill(data).iterrows():
+        row = {"Crop": crop}
+        for name in scores.index.unique(0):
+            row[name] = " / ".join(f"{score:.1f}" for score in scores[name])
+        row |= {name: f"{of[crop]:.1f}" if crop in of else "" for name, of in responses.items()}
+        record("crop_skill", row)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import xarray as xr
 from scipy.signal import lfilter
 
 from hdiv_core import compare_periods
+from measurements.recorded import record
 
 YEARS = np.arange(1981, 2020)
 BEFORE, AFTER = YEARS[:19], YEARS[19:]
@@ -40,11 +41,12 @@ def false_positive_rate(
 
 
 def main() -> None:
-    print("lag-1 correlation  adjust  ignore   (20,000 series each)")
-    for correlation in (0, 0.3, 0.55, 0.7, 0.8, 0.9):
-        adjusted = false_positive_rate(correlation, "adjust", 20)
-        ignored = false_positive_rate(correlation, "ignore", 20)
-        print(f"{correlation:17.2f}  {adjusted:6.1%}  {ignored:6.1%}")
+    for treatment in ("adjust", "ignore"):
+        rates = {
+            f"{correlation:g}": f"{false_positive_rate(correlation, treatment, 20):.1%}"
+            for correlation in (0, 0.3, 0.55, 0.7, 0.8, 0.9)
+        }
+        record("false_positives", {"Lag-1 correlation": f"`{treatment}`"} | rates)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,10 @@
-"""The timings behind the manual's tables, one CSV file to a table."""
+"""The measurements behind the manual's tables, one CSV file to a table."""
 
 from pathlib import Path
 
 import pandas as pd
 
-FOLDER = Path(__file__).with_name("timings")
+FOLDER = Path(__file__).with_name("tables")
 
 
 def recorded(table: str) -> list[dict[str, str]]:

@@ -19,8 +19,10 @@ from data_pipelines.decisions import drainage, water
 from data_pipelines.library import load_input_data, world_data
 from data_pipelines.places.catalogue import regions_of
 from data_pipelines.places.exposure import country_figures
+from data_pipelines.places.geography import country_name
 from data_pipelines.places.weights import station_weights
 from data_pipelines.spec.spec import make_spec
+from measurements.recorded import record
 
 RISE = 1.2
 
@@ -102,11 +104,16 @@ def totals(*kinds: str) -> None:
         shares = (100 * sums.div(gdp, axis=0)).dropna().sort_values("damage_total")
         if len(shares):
             print("World, billion USD a year:", (sums.sum() / 1e9).round(1).to_dict())
-            print(
-                shares.quantile([0, 0.05, 0.5, 0.95, 1]).round(3),
-                shares.round(3).to_string(),
-                sep="\n",
-            )
+            print(shares.round(3).to_string())
+            damage = shares["damage_total"]
+            row = {
+                "Decision": f"`{kind}`",
+                "Least": f"{damage.min():.3f} ({country_name(damage.index[0])})",
+                "Median": f"{damage.median():.3f}",
+                "95th percentile": f"{damage.quantile(0.95):.3f}",
+                "Most": f"{damage.max():.3f} ({country_name(damage.index[-1])})",
+            }
+            record("totals", row)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Write the manual's tables from the bundled benchmark results and the recorded timings.
+"""Write the manual's tables from the bundled benchmark results and the recorded measurements.
 
 python -m scripts.build_benchmark_tables
 
